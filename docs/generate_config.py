@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from searncli.config import Config, describe, dump
-from searncli.model.recipe import METHODS, SECTIONS, Recipe
+from searncli.pipeline.resolved_config import METHODS, SECTIONS, ResolvedConfig
 from searncli.tasks import TASKS, task_type
 
 OPENING = """\
@@ -37,8 +37,8 @@ def title(prefix: str) -> str:
 
 def defaults_of(task: str) -> dict[str, object]:
     """Of every section, where a model saves only those that its method uses."""
-    recipe = Recipe.of(Config.of({"task": task}, ""))
-    sections = (dump(getattr(recipe, prefix or "general"), prefix) for prefix in SECTIONS)
+    resolved = ResolvedConfig.of(Config.of({"task": task}, ""))
+    sections = (dump(getattr(resolved, prefix or "general"), prefix) for prefix in SECTIONS)
     return {name: value for section in sections for name, value in section.items()}
 
 

@@ -6,7 +6,7 @@ from random import Random
 from fuzz.mutations import WORDS
 from fuzz.specimens import Variant
 from searncli.config.declarations import Key, declared, dotted
-from searncli.model.recipe import METHODS, SECTIONS
+from searncli.pipeline.resolved_config import METHODS, SECTIONS
 from searncli.tasks import task_type
 
 _NUMBERS = ["0", "1", "2", "3", "0.5", "1e-320", "1e-9", "1e308", "4294967295", "9e18"]

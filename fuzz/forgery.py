@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzz.mutations import mutated
-from searncli.model.archive import DTYPES, read_archive, write_archive
+from searncli.storage.archive import DTYPES, read_archive, write_archive
 
 _NAMES = "form upos xpos tag lemma feats head deprel tree chunk ner label translation seen".split()
 _VALUES = [

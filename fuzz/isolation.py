@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NoReturn
 
 from fuzz.cases import play
-from searncli.model import archive
+from searncli.storage import archive
 
 Outcome = Literal["result", "refusal", "traceback", "crash", "hang"]
 FAULTS = ("traceback", "crash", "hang")

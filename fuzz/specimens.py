@@ -11,8 +11,8 @@ from typing import Any
 import searncli
 from fuzz.cases import Case
 from searncli.config.declarations import declared
-from searncli.model.recipe import METHODS
-from searncli.scored.settings import InferenceSettings
+from searncli.pipeline.resolved_config import METHODS
+from searncli.structured.settings import InferenceSettings
 from searncli.tasks import TASKS, task_type
 
 ROOT = Path(__file__).parents[1]

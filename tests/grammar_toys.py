@@ -4,11 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from searncli.scored.pcfg.binarisation import Kind
-from searncli.scored.pcfg.emissions import Sentence
-from searncli.scored.pcfg.grammar import NONE, Grammar
-from searncli.scored.pcfg.parser import Pcfg
-from searncli.scored.pcfg.settings import PcfgSettings
+from searncli.structured.pcfg.binarisation import Kind
+from searncli.structured.pcfg.emissions import Sentence
+from searncli.structured.pcfg.grammar import NONE, Grammar
+from searncli.structured.pcfg.parser import Pcfg
+from searncli.structured.pcfg.settings import PcfgSettings
 
 
 def grammar_of(tags, phrases, rules, counts):

@@ -5,7 +5,7 @@ import random
 import numpy as np
 from toys import unmerged_layers
 
-from searncli.corpus.sentences import Column, Corpus
+from searncli.data.corpus import Column, Corpus
 from searncli.search.state import DONE
 from searncli.tasks.translation.preparation import assemble
 from searncli.tasks.translation.settings import TranslationSettings
@@ -69,7 +69,7 @@ def finished(start):
     """A row for each complete path."""
     layers = [state for state, _ in unmerged_layers(start)]
     state = layers[0].joined(layers[1:])
-    return state.take(np.flatnonzero(state.due(np.arange(len(state))) == DONE))
+    return state.take(np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE))
 
 
 def truth_of(words, *references):

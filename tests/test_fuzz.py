@@ -10,7 +10,7 @@ from fuzz.cases import Case
 from fuzz.isolation import FAULTS, LOG, outcome_of
 from fuzz.specimens import variants
 from fuzz.targets import TARGETS
-from searncli.model.methods import INFERENCES, METHODS
+from searncli.pipeline.methods import INFERENCES, METHODS
 from searncli.tasks import TASKS
 
 

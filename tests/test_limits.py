@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import searncli
-from searncli.corpus import reading
-from searncli.corpus.lines import Lines
-from searncli.linear.liblinear import Instances, LiblinearSettings, train
+from searncli.data.formats import reading
+from searncli.data.formats.lines import Lines
+from searncli.learners.linear.liblinear import Instances, LiblinearSettings, train
 
 MEMORY = 1 << 30
 ONCE = {"searn.iterations": 1}

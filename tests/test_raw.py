@@ -10,15 +10,15 @@ from udtools import udeval
 
 import searncli
 from searncli import SearnError
-from searncli.corpus.lines import Lines
-from searncli.corpus.punctuation import Rules
-from searncli.corpus.running_text import cut_out, gaps_after, read_prose, starts_of
-from searncli.model.archive import read_archive, write_archive
-from searncli.model.splitter import _splitter_of
+from searncli.data.formats.lines import Lines
+from searncli.pipeline.prose import _splitter_of
 from searncli.search.exhaustive import Findings, check
+from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks import KINDS, kind_type
 from searncli.tasks.splitting.pieces import piece_ends
 from searncli.tasks.tagging.task import TaggingSettings
+from searncli.text.punctuation import Rules
+from searncli.text.running_text import cut_out, gaps_after, read_prose, starts_of
 
 GOLD = (TREEBANK / "test.conllu").read_text(encoding="utf-8")
 TEXTS = re.findall(r"(?m)^# text = (.*)", GOLD)

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from searncli.chance import seeds_of
 from searncli.config import Config
-from searncli.corpus.sentences import Corpus
+from searncli.data.corpus import Corpus
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
-from searncli.features.templates import Grammar
-from searncli.model.recipe import Recipe
-from searncli.search.policy import all_options
+from searncli.features.templates import TemplateParser
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.runtime.random import seeds_of
+from searncli.search.policy import all_legal_actions
 from searncli.search.problem import Problem
-from searncli.searn.learner import Learner
 from searncli.searn.settings import SearnSettings
+from searncli.searn.training import Learner
 from searncli.tasks.tagging.task import Tagging
 
 SAMPLES = Path(__file__).parents[1] / "data" / "samples"
@@ -52,30 +52,30 @@ def searn_settings(**changes):
     return SearnSettings(**PLAIN | changes)
 
 
-def recipe_of(task, settings=None):
-    return Recipe.of(Config.of({"task": task, **(settings or {})}, "the test"))
+def resolve_config(task, settings=None):
+    return ResolvedConfig.of(Config.of({"task": task, **(settings or {})}, "the test"))
 
 
 def task_of(name, truth, settings=None, kind=None):
     """The task, prepared on this truth. `kind` stands in for its registered class."""
-    recipe = recipe_of(name, settings)
-    kind, roles = kind or recipe.task, recipe.targets[0]
-    return kind(recipe.task_settings, roles, kind.prepare(recipe.task_settings, roles, truth))
+    resolved = resolve_config(name, settings)
+    kind, roles = kind or resolved.task, resolved.targets[0]
+    return kind(resolved.task_settings, roles, kind.prepare(resolved.task_settings, roles, truth))
 
 
 def every_truth(name, length, settings=None):
     """The task, and its generated sentences of this length."""
-    recipe = recipe_of(name, settings)
-    truth = recipe.task.every_truth(recipe.task_settings, recipe.targets[0], length)
-    tables = recipe.task.prepare_check(recipe.task_settings, recipe.targets[0], truth)
-    return recipe.task(recipe.task_settings, recipe.targets[0], tables), truth
+    resolved = resolve_config(name, settings)
+    truth = resolved.task.every_truth(resolved.task_settings, resolved.targets[0], length)
+    tables = resolved.task.prepare_check(resolved.task_settings, resolved.targets[0], truth)
+    return resolved.task(resolved.task_settings, resolved.targets[0], tables), truth
 
 
 def problem_of(task, corpus, templates=((), ("w.form",), ("w-1.label",)), lexicon=None):
     """Every decision gets the same templates, which read no attribute but `form`."""
     lexicon = lexicon or Lexicon.collect(corpus, ["form"], {})
-    parsed = list(map(Grammar(task.sight, ["form"], {}).parse, templates))
-    extractors = [Extractor(parsed, task.sight, lexicon) for _ in task.decisions]
+    parsed = list(map(TemplateParser(task.schema, ["form"], {}).parse, templates))
+    extractors = [Extractor(parsed, task.schema, lexicon) for _ in task.decisions]
     return Problem(task, extractors, corpus, lexicon.encode(corpus), seeds_of(0, np.arange(len(corpus))))
 
 
@@ -83,7 +83,7 @@ def learn(train, dev, *, task=None, templates=((), ("w.form",), ("w-1.label",)),
     """Learn to tag. Returns the policy, the iteration that was kept, each round, and the dev problem."""
     task, lexicon = task or task_of("pos", train), Lexicon.collect(train, ["form"], {})
     problems = [problem_of(task, corpus, templates, lexicon) for corpus in (train, dev)]
-    liblinear = recipe_of(
+    liblinear = resolve_config(
         "pos", {"liblinear.solver": 4, "liblinear.c": 1, "liblinear.epsilon": 0.1}
     ).liblinear
     rounds = Rounds()
@@ -113,8 +113,8 @@ class Always:
 
     move: int
 
-    def scores(self, state, options, seeds):
-        return (options.moves == self.move).astype(float)
+    def scores(self, state, actions, seeds):
+        return (actions.moves == self.move).astype(float)
 
 
 class TaggingFromA(Tagging):
@@ -128,16 +128,16 @@ def unmerged_layers(start):
     """The rows after 0, 1, 2... moves, one for each path. Yields a state and its options."""
     state = start
     while True:
-        every = list(all_options(state, np.arange(len(state))))
+        every = list(all_legal_actions(state, np.arange(len(state))))
         yield state, every
         if not every:
             return
-        children = [after(state, options) for options in every]
+        children = [after(state, actions) for actions in every]
         state = children[0].joined(children[1:])
 
 
-def after(state, options):
+def after(state, actions):
     """A row for each move, with that move made."""
-    children = state.take(options.rows[options.owner])
-    children.step(options.decision, np.arange(len(children)), options.moves)
+    children = state.take(actions.rows[actions.owner])
+    children.step(actions.decision, np.arange(len(children)), actions.moves)
     return children

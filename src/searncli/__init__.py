@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.version import __version__
 
 if TYPE_CHECKING:
@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from searncli.api.oracle_check import OracleReport, check_oracle
     from searncli.api.training import train
     from searncli.api.tuning import Trial, Tuning, tune
-    from searncli.model.explanation import Explanation, Move, Step
-    from searncli.model.inspection import Inspection, Weight
-    from searncli.model.pipeline import Iteration
-    from searncli.scorer.report import Comparison, Confusion, Report
+    from searncli.metrics.report import Comparison, Confusion, Report
+    from searncli.pipeline.decoding.explanation import Explanation, Move, Step
+    from searncli.pipeline.decoding.inspection import Inspection, Weight
+    from searncli.pipeline.model import Iteration
 
 __all__ = [
     "Comparison",
@@ -42,19 +42,19 @@ __all__ = [
 
 # Each is imported when it is first used, so that a command waits for no other's modules.
 _MODULES = {
-    "Comparison": "scorer.report",
-    "Confusion": "scorer.report",
-    "Explanation": "model.explanation",
-    "Inspection": "model.inspection",
-    "Iteration": "model.pipeline",
+    "Comparison": "metrics.report",
+    "Confusion": "metrics.report",
+    "Explanation": "pipeline.decoding.explanation",
+    "Inspection": "pipeline.decoding.inspection",
+    "Iteration": "pipeline.model",
     "Model": "api.model",
-    "Move": "model.explanation",
+    "Move": "pipeline.decoding.explanation",
     "OracleReport": "api.oracle_check",
-    "Report": "scorer.report",
-    "Step": "model.explanation",
+    "Report": "metrics.report",
+    "Step": "pipeline.decoding.explanation",
     "Trial": "api.tuning",
     "Tuning": "api.tuning",
-    "Weight": "model.inspection",
+    "Weight": "pipeline.decoding.inspection",
     "check_oracle": "api.oracle_check",
     "evaluate": "api.evaluation",
     "load": "api.model",

@@ -12,9 +12,9 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 
 import searncli
 from searncli import SearnError
-from searncli.corpus.documents import Expected, Request
-from searncli.corpus.layouts import assign_roles
-from searncli.corpus.sentences import Column
+from searncli.data.corpus import Column
+from searncli.data.formats.documents import Expected, Request
+from searncli.data.formats.layouts import assign_roles
 
 KEEPERS = [each for each in SYSTEMS if each[0] in ("pos", "ner", "dep")] + [("chunk", "searn")]
 ANSWERS = {"pos": [3], "dep": [6, 7], "chunk": [-1], "ner": [-1]}  # their fields in the samples
@@ -87,9 +87,9 @@ def test_a_chains_confidence_is_the_share_of_all_labellings_that_agree(method, t
 def test_a_policys_confidences_in_the_labels_of_a_word_sum_to_one(tagger, decode):
     listed = decode(tagger, "zorp\n", output_format="jsonl", nbest=100, confidence=True)
     assert [each["rank"] for each in listed] == list(range(1, len(listed) + 1))
-    chances = [each["confidences"][0] for each in listed]
-    assert sum(chances) == pytest.approx(1, abs=2e-3)
-    assert chances == sorted(chances, reverse=True)
+    probabilities = [each["confidences"][0] for each in listed]
+    assert sum(probabilities) == pytest.approx(1, abs=2e-3)
+    assert probabilities == sorted(probabilities, reverse=True)
 
 
 @pytest.mark.parametrize("task", ["pos", "dep"])

@@ -8,8 +8,8 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 
 import searncli
 from searncli import SearnError
-from searncli.corpus.sentences import Corpus
-from searncli.search.policy import all_options
+from searncli.data.corpus import Corpus
+from searncli.search.policy import all_legal_actions
 
 COUNTED = [("pos", "hmm"), ("const", "pcfg")]
 FURTHER = {
@@ -79,10 +79,10 @@ def test_the_moves_give_what_decoding_gives(models, name, beam):
             task, corpus = stage.task, Corpus.of(form=[sentence.words])
             state = task.start(corpus)
             for step in (step for step in sentence.steps if step.stage == ",".join(stage.roles)):
-                (options,) = all_options(state, np.arange(1))
+                (options,) = all_legal_actions(state, np.arange(1))
                 names = [task.move_name(options.decision, move) for move in options.moves.tolist()]
                 state.step(options.decision, options.rows, options.moves[[names.index(step.move.name)]])
-            assert not list(all_options(state, np.arange(1)))
+            assert not list(all_legal_actions(state, np.arange(1)))
             replayed = corpus.with_columns(task.output(state))
             assert all(replayed.sentences(role) == [expected[role]] for role in stage.roles)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from searncli.cli import main
-from searncli.errors import log
+from searncli.runtime.errors import log
 
 
 @dataclass(frozen=True)

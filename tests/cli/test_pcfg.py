@@ -7,7 +7,7 @@ import pytest
 from toys import SAMPLES
 
 import searncli
-from searncli.model.archive import read_archive, write_archive
+from searncli.storage.archive import read_archive, write_archive
 
 TRAIN, DEV, TEST = (SAMPLES / "trees" / f"{name}.ptb" for name in ("train", "dev", "test"))
 SETTINGS = {"method": "pcfg", "tags": "given", "cube.epochs": 2, "cube.folds": 3}

@@ -329,4 +329,4 @@ def test_a_sentence_runs_in_the_direction_of_most_of_its_letters(searn, words, d
 def test_the_command_line_imports_none_of_this_until_it_is_asked_for():
     code = "import sys, searncli.cli, searncli.tasks.tagging.task; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"searncli.page", "searncli.scorer.breakdown", "searncli.api.review"} & set(loaded.split())
+    assert not {"searncli.report", "searncli.metrics.breakdown", "searncli.api.review"} & set(loaded.split())

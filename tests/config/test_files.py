@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searncli.config import Config, key
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 CLEAN = "# café\nsearn:\n  beta: 0.25\n"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from searncli.config import Config, key
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 
 @dataclass(frozen=True)

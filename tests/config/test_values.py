@@ -14,7 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from searncli.config import Config, describe, dump, key
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 
 def lower_case(names):

@@ -1,24 +1,24 @@
 import numpy as np
 import pytest
 
-from searncli.corpus.sentences import Corpus
+from searncli.data.corpus import Corpus
 from searncli.features._atoms import read_marks, read_words
-from searncli.features.extractor import NO_WORD, OUTSIDE, Extractor, View
+from searncli.features.extractor import NO_WORD, OUTSIDE, Extractor, StateContext
 from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.features.lexicon import Lexicon
 from searncli.features.spelling import spelling
-from searncli.features.templates import Atom, Grammar, Sight
+from searncli.features.templates import Atom, FeatureSchema, TemplateParser
 
-SIGHT = Sight({"w": 1, "in": 2, "out": 2}, {"label": ["A", "B"]}, {"size": ["1", "2"]})
-GRAMMAR = Grammar(SIGHT, ["form", "tag"], {"year": r"^\d{4}$"})
+SIGHT = FeatureSchema({"w": 1, "in": 2, "out": 2}, {"label": ["A", "B"]}, {"size": ["1", "2"]})
+GRAMMAR = TemplateParser(SIGHT, ["form", "tag"], {"year": r"^\d{4}$"})
 CORPUS = Corpus.of(form=[["a", "b", "c", "d"], ["b", "a"]])
 
 
-def extract(templates, view, corpus=CORPUS):
+def extract(templates, context, corpus=CORPUS):
     """The words a to d have the values 1 to 4."""
     lexicon = Lexicon.collect(CORPUS, ["form"], {})
     extractor = Extractor(list(map(GRAMMAR.parse, templates)), SIGHT, lexicon)
-    return extractor, extractor.rows(view, lexicon.encode(corpus)).atoms
+    return extractor, extractor.rows(context, lexicon.encode(corpus)).atoms
 
 
 @pytest.mark.parametrize(
@@ -77,21 +77,23 @@ def test_spellings_suit_any_script_and_patterns_give_their_groups(name, word, va
 
 def test_a_template_sees_any_earlier_decision_of_its_own_sentence_only():
     marks = {"label": np.array([1, 0, 0, -1, 0, -1])}
-    view = View(np.arange(2), {"w": np.array([3, 1])}, marks, np.array([0, 4]))
-    extractor, atoms = extract([["w-3.label", "w-1.label", "w.label", "w+1.label"]], view)
+    context = StateContext(np.arange(2), {"w": np.array([3, 1])}, marks, np.array([0, 4]))
+    extractor, atoms = extract([["w-3.label", "w-1.label", "w.label", "w+1.label"]], context)
     assert atoms.tolist() == [[2, 1, 0, 0], [0, 1, 0, 0]]
     assert extractor.reach == 3
 
 
 def test_an_unknown_word_differs_from_the_edge_of_the_sentence():
-    view = View(np.array([0]), {"w": np.array([0])}, facts={"size": np.array([1])})
-    _, atoms = extract([["w-1.form", "w.form", "w+1.form", "size"]], view, Corpus.of(form=[["new", "c"]]))
+    context = StateContext(np.array([0]), {"w": np.array([0])}, facts={"size": np.array([1])})
+    _, atoms = extract([["w-1.form", "w.form", "w+1.form", "size"]], context, Corpus.of(form=[["new", "c"]]))
     assert atoms.tolist() == [[0, -1, 3, 2]]
 
 
 def test_the_members_of_a_group_share_their_features():
     sentences = np.array([0, 1, 1])
-    extractor, atoms = extract([["in.form"]], View(sentences, {"in": np.array([[0, 0, 1], [1, 1, OUTSIDE]])}))
+    extractor, atoms = extract(
+        [["in.form"]], StateContext(sentences, {"in": np.array([[0, 0, 1], [1, 1, OUTSIDE]])})
+    )
     index = FeatureIndex.of(frequent_keys(extractor.plan, atoms, sentences, 1))
     (a, b), *others = index.ids(extractor.plan, atoms).tolist()
     assert {a, b} == {0, 1}

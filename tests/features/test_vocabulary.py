@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.corpus.sentences import Column
+from searncli.data.corpus import Column
 from searncli.features.vocabulary import PackedWords, Vocabulary
 
 WORDS = ["a", "", "ab", "é", "b", "a b"]

@@ -18,8 +18,8 @@ from toys import SAMPLES  # noqa: E402
 import searncli  # noqa: E402
 from searncli.cli import searn  # noqa: E402
 from searncli.config import describe  # noqa: E402
-from searncli.model.archive import FORMAT_VERSION  # noqa: E402
-from searncli.model.recipe import SECTIONS  # noqa: E402
+from searncli.pipeline.resolved_config import SECTIONS  # noqa: E402
+from searncli.storage.archive import FORMAT_VERSION  # noqa: E402
 from searncli.tasks import TASKS, task_type  # noqa: E402
 
 SURFACE = HERE / "surface.txt"

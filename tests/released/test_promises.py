@@ -8,7 +8,7 @@ from released.record import DECODINGS, HERE, SURFACE, surface, train
 from systems import SYSTEMS
 
 import searncli
-from searncli.model.archive import FORMAT_VERSION
+from searncli.storage.archive import FORMAT_VERSION
 
 SCORE = re.compile(r"(?:(?<=# score = )|(?<=\|\|\| ))-?[\d.]+(e[-+]\d+)?$", re.MULTILINE)
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from toys import after, every_truth, problem_of
 
-from searncli.chance import derive, seeds_of, uniform
-from searncli.corpus.sentences import Corpus
+from searncli.data.corpus import Corpus
+from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.search.beam import beam_search
-from searncli.search.policy import all_options, run
+from searncli.search.policy import all_legal_actions, run
 from searncli.search.state import DONE
 
 SPACES = {"pos": ("pos", {}), "word": ("chunk", {"space": "word"}), "chunk": ("chunk", {"space": "chunk"})}
@@ -20,23 +20,23 @@ class RandomScores:
         self.problem = problem_of(every_truth(name, 3, settings)[0], corpus, [["w.form"], *templates])
         self.reach = self.problem.extractors[0].reach
 
-    def __call__(self, state, options):
-        atoms = self.problem.rows(state, options).atoms
-        if self.problem.task.decisions[options.decision].classes is not None:
-            atoms = atoms[options.owner]
-        return np.log(uniform(derive(seeds_of(options.decision, options.moves), *atoms.T)))
+    def __call__(self, state, actions):
+        atoms = self.problem.rows(state, actions).atoms
+        if self.problem.task.decisions[actions.decision].classes is not None:
+            atoms = atoms[actions.owner]
+        return np.log(uniform(derive(seeds_of(actions.decision, actions.moves), *atoms.T)))
 
-    def scores(self, state, options, seeds):
-        return self(state, options)
+    def scores(self, state, actions, seeds):
+        return self(state, actions)
 
     def best_by_enumeration(self):
         state, best = self.problem.start(), {}
         totals = np.zeros(len(state))
         while True:
-            for row in np.flatnonzero(state.due(np.arange(len(state))) == DONE):
+            for row in np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE):
                 found = totals[row], state.label[state.cells[row] : state.cells[row + 1]].tolist()
                 best[state.sentence[row]] = max(found, best.get(state.sentence[row], found))
-            every = list(all_options(state, np.arange(len(state))))
+            every = list(all_legal_actions(state, np.arange(len(state))))
             if not every:
                 return [label for sentence in sorted(best) for label in best[sentence][1]]
             totals = np.concatenate([totals[each.rows[each.owner]] + self(state, each) for each in every])

@@ -10,25 +10,25 @@ from searncli.tasks.tagging.oracle import TagOracle
 class GivesUp(TagOracle):
     """After a wrong first label, it takes any move."""
 
-    def choices(self, state, options):
-        first = self.gold[self.truth.offsets[state.sentence[options.rows]]]
-        spoilt = (state.position[options.rows] > 0) & (state.label[state.cells[options.rows]] != first)
-        return super().choices(state, options) | spoilt[options.owner]
+    def choices(self, state, actions):
+        first = self.gold[self.truth.offsets[state.sentence[actions.rows]]]
+        spoilt = (state.position[actions.rows] > 0) & (state.label[state.cells[actions.rows]] != first)
+        return super().choices(state, actions) | spoilt[actions.owner]
 
 
 class Doubles(TagOracle):
-    def costs(self, state, options):
-        return 2 * super().costs(state, options)
+    def costs(self, state, actions):
+        return 2 * super().costs(state, actions)
 
 
 class Shifts(TagOracle):
-    def costs(self, state, options):
-        return super().costs(state, options) + options.rows[options.owner]
+    def costs(self, state, actions):
+        return super().costs(state, actions) + actions.rows[actions.owner]
 
 
 class NeverMoves(TagOracle):
-    def choices(self, state, options):
-        return np.zeros(len(options.moves), bool)
+    def choices(self, state, actions):
+        return np.zeros(len(actions.moves), bool)
 
 
 def findings_of(kind, length):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from toys import Always, task_of
 
-from searncli.chance import seeds_of
+from searncli.runtime.random import seeds_of
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.task import numbered_words
 
@@ -11,8 +11,8 @@ def test_a_run_visits_each_word_once_and_returns_the_longest_trajectory():
     truth = numbered_words({"upos": [["A", "B", "A"], [], ["B"]]})
     state, visited = task_of("pos", truth).start(truth), []
 
-    def visit(state, options, scores, seeds):
-        visited.extend((row, state.position[row]) for row in options.rows)
+    def visit(state, actions, scores, seeds):
+        visited.extend((row, state.position[row]) for row in actions.rows)
 
     assert run(state, Always(1), seeds_of(0, np.arange(3)), visit) == 3
     assert sorted(visited) == [(0, 0), (0, 1), (0, 2), (2, 0)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from toys import Always, problem_of, task_of
 
-from searncli.linear.classifier import Classifier
+from searncli.learners.linear.classifier import LinearClassifier
 from searncli.search.policy import run
 from searncli.search.task import numbered_words
 from searncli.searn.mixture import Mixture
@@ -10,7 +10,7 @@ from searncli.searn.mixture import Mixture
 
 def constant(*scores):
     """One iteration's classifiers, which give these scores in every state."""
-    return [Classifier.of(np.zeros(0, np.uint64), np.zeros((0, len(scores))), np.array([scores]))]
+    return [LinearClassifier.of(np.zeros(0, np.uint64), np.zeros((0, len(scores))), np.array([scores]))]
 
 
 @pytest.fixture(scope="module")

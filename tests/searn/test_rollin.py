@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from toys import TaggingFromA, problem_of, recipe_of, searn_settings, task_of
+from toys import TaggingFromA, problem_of, resolve_config, searn_settings, task_of
 
 from searncli.search.task import numbered_words
 from searncli.searn.mixture import Mixture
@@ -26,7 +26,7 @@ def test_the_first_roll_in_follows_the_truth_with_an_example_at_each_step():
 @pytest.mark.parametrize(("preset", "history"), [("default", [START, A, A]), ("classic", [START, B, B])])
 def test_a_tasks_own_starting_policy_rolls_in_except_under_classic(preset, history):
     task = task_of("pos", TRUTH, {"loss": "hamming"}, TaggingFromA)
-    (examples,) = paths_of(task, TRUTH, recipe_of("pos", {"searn.preset": preset}).searn).examples
+    (examples,) = paths_of(task, TRUTH, resolve_config("pos", {"searn.preset": preset}).searn).examples
     assert examples.rows.atoms.ravel().tolist() == history
 
 
@@ -52,8 +52,8 @@ def test_the_taught_move_among_equals_is_the_first_any_or_the_policys(ties, shar
     task = task_of("chunk", truth, {"space": "word", "loss": "f1", "f1_smoothing": 1})
 
     class OpensAChunk:
-        def scores(self, state, options, seeds):
-            return options.moves.astype(float)
+        def scores(self, state, actions, seeds):
+            return actions.moves.astype(float)
 
     task.starting_policy = OpensAChunk
     (examples,) = paths_of(task, truth, searn_settings(ties=ties)).examples

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from toys import Always, every_truth, task_of, unmerged_layers
 
-from searncli.chance import seeds_of, uniform
+from searncli.runtime.random import seeds_of, uniform
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import OptimalPolicy
 from searncli.search.task import numbered_words
@@ -15,14 +15,14 @@ from searncli.searn.rollout import POLICY_SHARES, RollOut
 class Guessing:
     rows_seen: list = field(default_factory=list)
 
-    def scores(self, state, options, seeds):
-        self.rows_seen.append(len(options.rows))
-        return uniform(seeds[options.owner], options.moves)
+    def scores(self, state, actions, seeds):
+        self.rows_seen.append(len(actions.rows))
+        return uniform(seeds[actions.owner], actions.moves)
 
 
 class Copying:
-    def scores(self, state, options, seeds):
-        return (options.moves == state.earlier(options.rows, 1)[options.owner]).astype(float)
+    def scores(self, state, actions, seeds):
+        return (actions.moves == state.earlier(actions.rows, 1)[actions.owner]).astype(float)
 
 
 def first_costs(policy, share=1.0, samples=1, sentences=400):
@@ -41,9 +41,9 @@ def test_rolling_out_the_optimal_policy_gives_the_closed_form(name, settings):
     oracle = task.oracle(truth)
     roll_out = RollOut(oracle, OptimalPolicy(oracle, random_ties=True), 1.0, 2)
     for state, every in unmerged_layers(task.start(truth)):
-        for options in every:
-            rolled = regrets_of(roll_out.costs(state, options, seeds_of(0, options.rows)), options)
-            np.testing.assert_allclose(rolled, regrets_of(oracle.costs(state, options), options), atol=1e-9)
+        for actions in every:
+            rolled = regrets_of(roll_out.costs(state, actions, seeds_of(0, actions.rows)), actions)
+            np.testing.assert_allclose(rolled, regrets_of(oracle.costs(state, actions), actions), atol=1e-9)
 
 
 def test_a_move_costs_the_loss_that_the_policy_ends_with():

@@ -5,8 +5,8 @@ import pytest
 from toys import Always, after, every_truth, task_of, unmerged_layers
 
 import searncli
-from searncli.chance import seeds_of
-from searncli.corpus.sentences import Corpus
+from searncli.data.corpus import Corpus
+from searncli.runtime.random import seeds_of
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.state import DONE
@@ -30,20 +30,20 @@ def well_formed(labels):
 def every_output(task, corpus):
     outputs = []
     for state, _ in unmerged_layers(task.start(corpus)):
-        for row in np.flatnonzero(state.due(np.arange(len(state))) == DONE):
+        for row in np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE):
             outputs.append(tuple(task.output(state.take(np.array([row])))["chunk"].strings()))
     return outputs
 
 
-@pytest.mark.parametrize("which", ["oracle", "report_oracle"])
+@pytest.mark.parametrize("which", ["oracle", "paper_oracle"])
 def test_the_word_policy_is_equation_2_in_every_state(which):
     task, truth = every_truth("chunk", 4, {"space": "word", "loss": "f1"})
     policy, gold = OptimalPolicy(getattr(task, which)(truth)), truth.sentences("chunk")
     for word, (state, every) in enumerate(unmerged_layers(task.start(truth))):
-        for options in every:
-            scores = policy.scores(state, options, seeds_of(0, options.rows))
-            runs = zip(options.offsets[:-1], options.offsets[1:], strict=True)
-            made = [NAMES[options.moves[first + scores[first:end].argmax()]] for first, end in runs]
+        for actions in every:
+            scores = policy.scores(state, actions, seeds_of(0, actions.rows))
+            runs = zip(actions.offsets[:-1], actions.offsets[1:], strict=True)
+            made = [NAMES[actions.moves[first + scores[first:end].argmax()]] for first, end in runs]
             previous = [NAMES[labels[word - 1]] if word else "O" for labels in state.label.reshape(-1, 4)]
             assert made == [
                 equation_2(gold[n][word], x) for n, x in zip(state.sentence, previous, strict=True)
@@ -93,8 +93,8 @@ def test_only_smoothing_makes_a_second_false_chunk_cost_anything(k, regret):
     task = task_of("chunk", truth, {"space": "word", "loss": "f1", "f1_smoothing": k})
     state, row = task.start(truth), np.array([0])
     state.step(0, row, np.array([NAMES.index("B-X")]))
-    options = state.legal(0, row)
-    assert regrets_of(task.oracle(truth).costs(state, options), options) == pytest.approx([0, regret, 0])
+    actions = state.legal(0, row)
+    assert regrets_of(task.oracle(truth).costs(state, actions), actions) == pytest.approx([0, regret, 0])
 
 
 @pytest.mark.parametrize("space", ["word", "chunk"])
@@ -111,10 +111,10 @@ def test_the_reports_policy_is_optimal_but_its_costs_are_not_exact():
 def test_no_move_is_longer_than_the_longest_training_chunk_or_the_sentence():
     task = task_of("chunk", numbered_words({"chunk": [["B-X", "I-X", "O"]]}), {"space": "chunk"})
     state = task.start(Corpus.of(form=[["a"] * 5, ["a"]]))
-    options = state.legal(0, np.arange(2))
-    assert options.moves.tolist() == [1, 2, 1]
+    actions = state.legal(0, np.arange(2))
+    assert actions.moves.tolist() == [1, 2, 1]
     # Only a single word may be out.
-    assert after(state, options).legal(1, np.arange(3)).moves.tolist() == [0, 1, 1, 0, 1]
+    assert after(state, actions).legal(1, np.arange(3)).moves.tolist() == [0, 1, 1, 0, 1]
 
 
 def test_data_with_no_chunk_is_refused():

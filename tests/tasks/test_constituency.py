@@ -3,7 +3,7 @@ import pytest
 from toys import SAMPLES, TREEBANK, every_truth, task_of
 
 import searncli
-from searncli.search.policy import all_options
+from searncli.search.policy import all_legal_actions
 from searncli.search.task import numbered_words
 
 TREES = SAMPLES / "trees"
@@ -18,15 +18,15 @@ def after(tree, moves, **settings):
     task = task_of("const", truth, settings)
     state = task.start(truth.without(["tree"]))
     for move in moves.split(", "):
-        (decision,) = state.due(ROW)
+        (decision,) = state.next_decision(ROW)
         state.step(decision, ROW, np.array([task.decisions[decision].classes.index(move)]))
-    return task, task.oracle(truth), state, next(all_options(state, ROW), None)
+    return task, task.oracle(truth), state, next(all_legal_actions(state, ROW), None)
 
 
 def costs(tree, moves):
-    task, oracle, state, options = after(tree, moves, f1_smoothing=0)
-    names = [task.move_name(options.decision, move) for move in options.moves]
-    return dict(zip(names, oracle.costs(state, options), strict=True))
+    task, oracle, state, actions = after(tree, moves, f1_smoothing=0)
+    names = [task.move_name(actions.decision, move) for move in actions.moves]
+    return dict(zip(names, oracle.costs(state, actions), strict=True))
 
 
 def test_three_children_make_one_phrase_in_whichever_order_they_are_combined():
@@ -35,8 +35,8 @@ def test_three_children_make_one_phrase_in_whichever_order_they_are_combined():
         f"{WORDS}, combine, no label",
         "shift, no label, shift, no label, combine, no label, shift, no label",
     ):
-        task, _, state, options = after(CLAUSE, f"{start}, combine, NP, shift, VP, combine, S")
-        assert (task.output(state)["tree"].strings(), options) == (CLAUSE.split(), None)
+        task, _, state, actions = after(CLAUSE, f"{start}, combine, NP, shift, VP, combine, S")
+        assert (task.output(state)["tree"].strings(), actions) == (CLAUSE.split(), None)
         keys.append(state.key(0))
     assert keys[0] == keys[1]
 
@@ -52,18 +52,18 @@ def test_a_chain_gets_credit_for_each_bracket_that_it_shares():
 
 
 def test_of_two_orders_of_a_chain_the_policy_favours_the_true_one():
-    _, oracle, state, options = after("(VP(S*)) (S(VP*))", "shift")
-    assert oracle.costs(state, options)[1:] == pytest.approx([0, 0])
-    assert oracle.favourites(state, options).tolist() == [False, False, True]  # no label, S VP, VP S
+    _, oracle, state, actions = after("(VP(S*)) (S(VP*))", "shift")
+    assert oracle.costs(state, actions)[1:] == pytest.approx([0, 0])
+    assert oracle.favourites(state, actions).tolist() == [False, False, True]  # no label, S VP, VP S
 
 
 def test_features_see_the_edges_of_a_span_and_of_its_outer_children():
-    task, _, state, options = after(CLAUSE, f"{WORDS}, combine, no label, combine, NP, shift, VP, combine")
-    view, labels = state.view(options), task.sight.marks["opens"]
-    places = {name: view.places[name][0] for name in ("s0", "l0", "r0", "e0", "s1", "b")}
+    task, _, state, actions = after(CLAUSE, f"{WORDS}, combine, no label, combine, NP, shift, VP, combine")
+    context, labels = state.context(actions), task.schema.marks["opens"]
+    places = {name: context.places[name][0] for name in ("s0", "l0", "r0", "e0", "s1", "b")}
     assert places == {"s0": 0, "l0": 2, "r0": 3, "e0": 3, "s1": -1, "b": -1}
-    assert (labels[view.marks["closes"][2]], labels[view.marks["opens"][3]]) == ("NP", "VP")
-    facts = [task.sight.facts[name][view.facts[name][0]] for name in ("label0", "size0", "children0")]
+    assert (labels[context.marks["closes"][2]], labels[context.marks["opens"][3]]) == ("NP", "VP")
+    facts = [task.schema.facts[name][context.facts[name][0]] for name in ("label0", "size0", "children0")]
     assert facts == ["no label", "4", "2"]
 
 

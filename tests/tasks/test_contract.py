@@ -7,9 +7,9 @@ import pytest
 from toys import after, every_truth, unmerged_layers
 
 import searncli
-from searncli.chance import seeds_of
 from searncli.config.declarations import declared
-from searncli.features.templates import Grammar
+from searncli.features.templates import TemplateParser
+from searncli.runtime.random import seeds_of
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.state import DONE
 from searncli.tasks import TASKS, task_type
@@ -51,7 +51,7 @@ def test_the_optimal_policy_ends_at_the_least_loss_of_all_paths(name, settings, 
     oracle, start = task.oracle(truth), task.start(truth.without(task.roles))
     least = np.full(len(truth), np.inf)
     for state, _ in unmerged_layers(start):
-        if len(done := np.flatnonzero(state.due(np.arange(len(state))) == DONE)):
+        if len(done := np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE)):
             np.minimum.at(least, state.sentence[done], oracle.loss(state.take(done)))
     run(start, OptimalPolicy(oracle, random_ties), seeds_of(0, np.arange(len(truth))))
     assert oracle.loss(start) == pytest.approx(least)
@@ -60,9 +60,9 @@ def test_the_optimal_policy_ends_at_the_least_loss_of_all_paths(name, settings, 
 def test_every_open_state_has_a_move_and_every_move_makes_progress(name, settings):
     task, truth = every_truth(name, 3, settings)
     for state, every in unmerged_layers(task.start(truth.without(task.roles))):
-        for options in every:
-            assert np.diff(options.offsets).min() >= 1
-            assert state.progress(options).min() >= 1
+        for actions in every:
+            assert np.diff(actions.offsets).min() >= 1
+            assert state.progress(actions).min() >= 1
 
 
 def test_stepping_a_copy_leaves_the_original_alone(name, settings):
@@ -70,16 +70,16 @@ def test_stepping_a_copy_leaves_the_original_alone(name, settings):
     for state, every in unmerged_layers(task.start(truth.without(task.roles))):
         arrays = state.arrays("row") | state.arrays("cell")
         before = {field: array.copy() for field, array in arrays.items()}
-        for options in every:
-            after(state, options)
+        for actions in every:
+            after(state, actions)
         np.testing.assert_equal(arrays, before)
 
 
 def test_the_default_templates_name_only_what_the_task_shows(name, settings):
     task, truth = every_truth(name, 3, settings)
     inputs = [*task.reads, *task.optional]
-    grammar = Grammar(task.sight, ["form", *inputs, *task.annotate(truth, training=True)], {})
+    parser = TemplateParser(task.schema, ["form", *inputs, *task.annotate(truth, training=True)], {})
     for decision in range(len(task.decisions)):
         templates = list(task.templates(decision, task.reads, task.optional))
         assert templates
-        assert [each for each in templates if each not in grammar.applicable(templates)] == []
+        assert [each for each in templates if each not in parser.applicable(templates)] == []

@@ -6,9 +6,9 @@ import pytest
 from toys import SAMPLES, TREEBANK, every_truth, task_of
 
 import searncli
-from searncli.chance import seeds_of
-from searncli.corpus.dependencies import ROOT, read_heads
-from searncli.corpus.sentences import Column
+from searncli.data.corpus import Column
+from searncli.data.dependencies import ROOT, read_heads
+from searncli.runtime.random import seeds_of
 from searncli.search.exhaustive import Findings, check
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.task import numbered_words
@@ -45,16 +45,16 @@ def test_the_generated_trees_are_all_the_projective_ones(length):
     assert all(is_tree(heads) and not crosses(heads) for heads in found)
 
 
-@pytest.mark.parametrize("oracle", ["oracle", "report_oracle"])
+@pytest.mark.parametrize("oracle", ["oracle", "paper_oracle"])
 def test_the_reports_sentence_is_derived_move_by_move(oracle):
     words, truth = ["the", "man", "ate", "a", "big", "sandwich", "."], trees("2 3 0 6 6 3 3")
     task = task_of("dep", truth, SHIFT_REDUCE)
     steps = []
 
-    def note(state, options, scores, seeds):
-        if options.decision == 0:
-            move = task.move_name(0, options.moves[scores.argmax()])
-            under, top = (words[state.stacked(options.rows, down)[0]] for down in (1, 0))
+    def note(state, actions, scores, seeds):
+        if actions.decision == 0:
+            move = task.move_name(0, actions.moves[scores.argmax()])
+            under, top = (words[state.stacked(actions.rows, down)[0]] for down in (1, 0))
             arcs = {"left": f"{under} ← {top}", "right": f"{under} → {top}"}
             steps.append(arcs.get(move) or f"shift {words[state.front[0]]}")
 
@@ -76,7 +76,7 @@ def test_equation_5_first_fails_on_a_chain_of_three_words():
 
 def test_equation_5_loses_arcs_on_334_of_the_728_trees_of_six_words():
     task, truth = every_truth("dep", 6, SHIFT_REDUCE)
-    state, oracle = task.start(truth), task.report_oracle(truth)
+    state, oracle = task.start(truth), task.paper_oracle(truth)
     run(state, OptimalPolicy(oracle), seeds_of(0, np.arange(len(truth))))
     assert (np.count_nonzero(oracle.loss(state)), len(truth)) == (334, 728)
 

@@ -3,8 +3,8 @@
 import pytest
 
 import searncli
-from searncli.corpus.reading import Expected, Reading, stream
-from searncli.model.inputs import given_tags
+from searncli.data.formats.reading import Expected, Reading, stream
+from searncli.data.tag_columns import given_tags
 
 QUICK = {"searn.iterations": 1, "tags": "given"}
 CELLS = {

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from toys import every_truth
 
-from searncli.corpus.chunks import read_spans, write_spans
-from searncli.corpus.sentences import Corpus
+from searncli.data.chunks import read_spans, write_spans
+from searncli.data.corpus import Corpus
 from searncli.search.oracle import regrets_of
-from searncli.search.policy import all_options
+from searncli.search.policy import all_legal_actions
 from searncli.search.state import DONE
 from searncli.search.task import numbered_words
 
@@ -24,14 +24,14 @@ def reached(task, given):
     oracle, state, found = task.partial_oracle(given), task.start(given), [set() for _ in given.lengths]
     while len(state):
         rows, children = np.arange(len(state)), []
-        done = state.take(rows[state.due(rows) == DONE])
+        done = state.take(rows[state.next_decision(rows) == DONE])
         corpus = given.take(done.sentence).with_columns(task.output(done))
         for sentence, output in zip(done.sentence, outputs(task, corpus), strict=True):
             found[sentence].add(output)
-        for options in all_options(state, rows):
-            cheapest = regrets_of(oracle.costs(state, options), options) == 0
-            children.append(child := state.take(options.rows[options.owner[cheapest]]))
-            child.step(options.decision, np.arange(len(child)), options.moves[cheapest])
+        for actions in all_legal_actions(state, rows):
+            cheapest = regrets_of(oracle.costs(state, actions), actions) == 0
+            children.append(child := state.take(actions.rows[actions.owner[cheapest]]))
+            child.step(actions.decision, np.arange(len(child)), actions.moves[cheapest])
         state = state.take(rows[:0]).joined(children)
     return found
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from searncli.api.arguments import File, Settings, TaskName, combine, recipe_of
+from searncli.api.arguments import File, Settings, TaskName, combine, resolve_config
 from searncli.api.model import READING_KEYS, Model, check_task, for_trained, reading_of, scoring_of
 from searncli.config import Config
-from searncli.corpus.reading import Reading, read_labelled
-from searncli.corpus.sentences import Corpus
-from searncli.corpus.tokens import TOKEN, running_text
-from searncli.corpus.writing import FIELDS
-from searncli.errors import SearnError
-from searncli.model.recipe import DECODING_KEYS
-from searncli.model.truth import Source, read_truth, with_roles
-from searncli.scorer.conll2018 import score_aligned
-from searncli.scorer.report import Report
+from searncli.data.corpus import Corpus
+from searncli.data.formats.reading import Reading, read_labelled
+from searncli.data.formats.writing import FIELDS
+from searncli.data.tokens import TOKEN, running_text
+from searncli.metrics.conll2018 import score_aligned
+from searncli.metrics.report import Report
+from searncli.pipeline.resolved_config import DECODING_KEYS
+from searncli.pipeline.truth import Source, read_truth, with_roles
+from searncli.runtime.errors import SearnError
 
 
 def evaluate_aligned(
@@ -35,10 +35,15 @@ def evaluate_aligned(
         return _of_model(
             gold, predicted, beam, jobs, for_trained(config, settings, *READING_KEYS, "data.partial")
         )
-    recipe = recipe_of(task, combine(config, settings))
-    _check(recipe.name, recipe.roles, combine(None, settings), recipe.task.is_partial(recipe.task_settings))
-    truth = read_truth(gold, recipe, "gold", tokens=True)
-    return score_aligned(truth, read_truth(predicted, recipe, "predicted", tokens=True), recipe.roles)
+    resolved = resolve_config(task, combine(config, settings))
+    _check(
+        resolved.name,
+        resolved.roles,
+        combine(None, settings),
+        resolved.task.is_partial(resolved.task_settings),
+    )
+    truth = read_truth(gold, resolved, "gold", tokens=True)
+    return score_aligned(truth, read_truth(predicted, resolved, "predicted", tokens=True), resolved.roles)
 
 
 def _of_model(gold: Source, model: Model, beam: int | None, jobs: int | None, settings: Config) -> Report:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from searncli.config import Config
-from searncli.errors import SearnError
-from searncli.model.recipe import GeneralSettings, Recipe
+from searncli.pipeline.resolved_config import GeneralSettings, ResolvedConfig
+from searncli.runtime.errors import SearnError
 from searncli.tasks import own_task
 
 if TYPE_CHECKING:
-    from searncli.model.truth import Source
+    from searncli.pipeline.truth import Source
 
 File: TypeAlias = str | os.PathLike[str]
 Token: TypeAlias = str | Mapping[str, str | float | None]  # a word, or its `form`, `label` and features
@@ -30,10 +30,10 @@ def combine(config: File | None, settings: Settings | None, named: Mapping[str, 
     )
 
 
-def recipe_of(task: TaskName | None, given: Config, preset: str = "default") -> Recipe:
+def resolve_config(task: TaskName | None, given: Config, preset: str = "default") -> ResolvedConfig:
     """`given` must be the user's own keys, and never a model's: the task that they name is imported."""
     given |= Config.of({"task": task_name(task)}, "the arguments")
-    return Recipe.of(given, preset, own_task(task or given.read(GeneralSettings).task))
+    return ResolvedConfig.of(given, preset, own_task(task or given.read(GeneralSettings).task))
 
 
 def task_name(task: TaskName | None) -> str | None:
@@ -55,9 +55,9 @@ def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bo
         items = list(items)
         if all(isinstance(each, str | os.PathLike) for each in items):
             return paths_of(items)
-    from searncli.corpus.listed import Listed
+    from searncli.data.sentence_lists import SentenceList
 
-    return Listed.of(name, items)
+    return SentenceList.of(name, items)
 
 
 def paths_of(files: File | Sequence[File]) -> list[str]:

@@ -12,7 +12,7 @@ from searncli.api.arguments import (
     TaskName,
     combine,
     paths_of,
-    recipe_of,
+    resolve_config,
     source_of,
 )
 from searncli.api.model import (
@@ -25,12 +25,12 @@ from searncli.api.model import (
     scoring_of,
 )
 from searncli.config import Config
-from searncli.corpus.sentences import Corpus
-from searncli.errors import SearnError
-from searncli.model.dispatch import dispatching
-from searncli.model.prediction import Prediction, Search
-from searncli.model.truth import Source, cased, read_source, read_truth, warn_if_misread, with_roles
-from searncli.scorer.report import Report
+from searncli.data.corpus import Corpus
+from searncli.metrics.report import Report
+from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.truth import Source, cased, read_source, read_truth, warn_if_misread, with_roles
+from searncli.runtime.errors import SearnError
 
 if TYPE_CHECKING:
     from searncli.api.review import Review
@@ -82,19 +82,21 @@ def evaluate(
             source_of("gold", gold),
             paths_of(references),
             predicted,
-            Search(beam, retag=retag),
+            DecodingOptions(beam, retag=retag),
             jobs,
             for_trained(config, settings, *READING_KEYS, *SCORING_KEYS),
             review,
         )
     if beam not in (None, 1) or retag:
         raise SearnError("--beam and --retag steer a model, and these predictions are a file; leave them out")
-    recipe = recipe_of(task, combine(config, settings))
-    truth = read_truth(source_of("gold", gold), recipe, "gold", paths_of(references))
-    guess = read_truth(source_of("predicted", predicted), recipe, "predicted")
-    warn_if_misread(guess, truth, recipe.roles)
-    scored = recipe.task.score(recipe.task_settings, recipe.roles, truth, cased(guess, truth, recipe.roles))
-    tags = [role for role in ("tag", *recipe.task.reads) if role in guess.columns]
+    resolved = resolve_config(task, combine(config, settings))
+    truth = read_truth(source_of("gold", gold), resolved, "gold", paths_of(references))
+    guess = read_truth(source_of("predicted", predicted), resolved, "predicted")
+    warn_if_misread(guess, truth, resolved.roles)
+    scored = resolved.task.score(
+        resolved.task_settings, resolved.roles, truth, cased(guess, truth, resolved.roles)
+    )
+    tags = [role for role in ("tag", *resolved.task.reads) if role in guess.columns]
     same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
     # A column file keeps its input's tags even where the model made its own.
     given = "unknown" if guess.layout else "given"
@@ -102,7 +104,7 @@ def evaluate(
     if review is None:
         return scored
     return review.of(
-        scored, truth, guess, recipe.task, recipe.task_settings, recipe.targets, recipe.data.reading
+        scored, truth, guess, resolved.task, resolved.task_settings, resolved.targets, resolved.data.reading
     )
 
 
@@ -110,7 +112,7 @@ def _of_model(
     gold: Source,
     references: Sequence[str],
     model: Model,
-    search: Search,
+    search: DecodingOptions,
     jobs: int | None,
     settings: Config,
     review: "Review | None",
@@ -118,7 +120,7 @@ def _of_model(
     reading, pipeline = reading_of(settings, model.task, *SCORING_KEYS), model._pipeline.searching(settings)
     task, scoring = pipeline.stages[-1].task, scoring_of(model, settings)
     if not isinstance(gold, Sequence):
-        from searncli.model.listed import for_model
+        from searncli.pipeline.sentence_lists import for_model
 
         gold = for_model(gold, pipeline)
     truth = read_source(type(task), scoring, gold, reading, "test", references)

@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, paths_of, task_name
 from searncli.config import Config
-from searncli.corpus.alternatives import render_alternatives
-from searncli.corpus.documents import JSONL
-from searncli.corpus.files import check_output, open_output
-from searncli.corpus.reading import Document, Expected, Reading, stream
-from searncli.corpus.sentences import Corpus
-from searncli.errors import SearnError, log
-from searncli.model.dispatch import dispatching
-from searncli.model.pipeline import Iteration, Pipeline
-from searncli.model.prediction import Prediction, Search
-from searncli.model.recipe import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
-from searncli.model.storage import check_destination, load_model, save_model
+from searncli.data.corpus import Corpus
+from searncli.data.formats.alternatives import render_alternatives
+from searncli.data.formats.documents import JSONL
+from searncli.data.formats.files import check_output, open_output
+from searncli.data.formats.reading import Document, Expected, Reading, stream
+from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.model import Iteration, Pipeline
+from searncli.pipeline.resolved_config import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
+from searncli.runtime.errors import SearnError, log
+from searncli.storage.model_file import check_destination, load_model, save_model
 from searncli.tasks import own_task
 
 if TYPE_CHECKING:
-    from searncli.model.explanation import Explanation
-    from searncli.model.inspection import Inspection
+    from searncli.pipeline.decoding.explanation import Explanation
+    from searncli.pipeline.decoding.inspection import Inspection
 
 READING_KEYS = ("data.format", "data.columns", "data.encoding")
 SCORING_KEYS = ("eval", "data.partial")
@@ -56,7 +56,7 @@ class Model:
     def predict(self, sentences: Sentences, *, beam: int | None = None) -> list[dict[str, list[str]]]:
         """For each sentence, the predicted columns by name. Answers that it already holds are never read."""
         corpus = self._corpus_of(sentences)
-        columns = self._pipeline.predict(corpus, Search(beam)).all_columns
+        columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
         found = {role: corpus.with_columns(columns).sentences(role) for role in columns}
         return [{role: found[role][n] for role in columns} for n in range(len(corpus))]
 
@@ -90,7 +90,7 @@ class Model:
             names = " or ".join([*formats, JSONL])
             raise SearnError(f"the task {self.task} writes {names}; change --output-format")
         check_output(output, [source, self.path, *paths_of(config or ())])
-        search, sentences = Search(beam, nbest, retag, skip_long, confidence, keep_labels), 0
+        search, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
         expected = replace(expected, kept=tuple(pipeline.roles) if keep_labels else ())
         bare = pipeline.stages[-1].settings.get("data.scheme") == "bare"
         read = self._reader(source, reading, expected, raw)
@@ -122,10 +122,10 @@ class Model:
         settings: Settings | None = None,
     ) -> Iterator[Explanation]:
         """For each sentence of a file or in memory, the moves that `decode` makes, and why."""
-        from searncli.model.explanation import Explainer
+        from searncli.pipeline.decoding.explanation import Explainer
 
         pipeline, reading, expected = self._for_input(config, settings)
-        explainer = Explainer(pipeline, Search(beam, retag=retag), rivals, features)
+        explainer = Explainer(pipeline, DecodingOptions(beam, retag=retag), rivals, features)
         if isinstance(source, str | os.PathLike):
             read = self._reader(os.fspath(source), reading, expected, raw)
             documents = _with_warning(pipeline, read(on_pause=lambda: None))
@@ -137,7 +137,7 @@ class Model:
 
     def inspect(self, *, features: int = 5) -> Inspection:
         """Its settings, data hashes and learning curve, and so many of each move's strongest features."""
-        from searncli.model.inspection import inspect
+        from searncli.pipeline.decoding.inspection import inspect
 
         return inspect(self._pipeline, features)
 
@@ -158,7 +158,7 @@ class Model:
         self, source: str, reading: Reading, expected: Expected, raw: bool
     ) -> partial[Iterator[Document]]:
         if raw:
-            from searncli.model.splitter import prose_reader
+            from searncli.pipeline.prose import prose_reader
 
             if expected.kept:
                 log.warning("--raw reads prose, which has no labels to keep; leave it out, or --keep-labels")
@@ -166,11 +166,11 @@ class Model:
         return partial(stream, source, reading, expected)
 
     def _corpus_of(self, sentences: Sentences) -> Corpus:
-        from searncli.corpus.listed import Listed
-        from searncli.model.listed import for_model
+        from searncli.data.sentence_lists import SentenceList
+        from searncli.pipeline.sentence_lists import for_model
 
-        task, listed = self._pipeline.stages[-1].task, Listed.of("sentences", sentences)
-        return task.read_listed(task.settings, for_model(listed, self._pipeline), None).without(["label"])
+        task, listed = self._pipeline.stages[-1].task, SentenceList.of("sentences", sentences)
+        return task.read_sentences(task.settings, for_model(listed, self._pipeline), None).without(["label"])
 
 
 def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator[Document]:
@@ -184,7 +184,7 @@ def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator
 
 def _rendered(document: Document, first: int, prediction: Prediction, format: str, bare: bool) -> str:
     if format == JSONL:
-        from searncli.corpus.jsonl import render_jsonl
+        from searncli.data.formats.jsonl import render_jsonl
 
         return render_jsonl(document, first, prediction.columns, prediction.tags, prediction.ranking, bare)
     # A column file gains only the task's own columns; other formats have places for the tags.

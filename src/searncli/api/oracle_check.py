@@ -1,29 +1,29 @@
 """Check a task's optimal policy and costs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, recipe_of, source_of
-from searncli.chance import seeds_of
-from searncli.corpus.sentences import Corpus
-from searncli.errors import SearnError, log
-from searncli.frozen import frozen
-from searncli.model.pipeline import check_lengths
-from searncli.model.recipe import Recipe
-from searncli.model.stage_recipes import stage_recipe
-from searncli.model.truth import read_truth
+from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, resolve_config, source_of
+from searncli.data.corpus import Corpus
+from searncli.pipeline.model import check_lengths
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.training.stage_configs import stage_recipe
+from searncli.pipeline.truth import read_truth
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.random import seeds_of
+from searncli.runtime.tables import Tables
 from searncli.search.exhaustive import Counterexample, Findings, check
 from searncli.search.oracle import Oracle
 from searncli.search.policy import OptimalPolicy, run
-from searncli.search.task import Tables, Task, Workshop
+from searncli.search.task import Task, TrainingContext
 
 POLICIES = ("exact", "report")
 
 
-@frozen
+@dataclass(unsafe_hash=True)
 class OracleReport:
     states: int
     suboptimal: int  # states where the policy's move loses
@@ -59,38 +59,38 @@ def check_oracle(
     """Compare the oracle with enumeration on generated inputs, and run its policy over `data`."""
     # The report's equations are about the report's search spaces and losses.
     preset = "classic" if policy == "report" else "default"
-    recipe = recipe_of(task, combine(config, settings), preset)
+    resolved = resolve_config(task, combine(config, settings), preset)
     if policy not in POLICIES:
         raise SearnError(f"unknown policy {policy!r}; choose from {', '.join(POLICIES)}")
-    usual, most = recipe.task.check_lengths
+    usual, most = resolved.task.check_lengths
     if max_length is not None and not 1 <= max_length <= most:
         raise SearnError(f"--max-length must be from 1 to {most} for this task: states grow exponentially")
-    roles, findings = recipe.own_targets[0], Findings()
-    recipe = stage_recipe(recipe, roles)
+    roles, findings = resolved.own_targets[0], Findings()
+    resolved = stage_recipe(resolved, roles)
 
     def build(tables: Tables) -> Task[Any]:
-        return recipe.task(recipe.task_settings, roles, tables)
+        return resolved.task(resolved.task_settings, roles, tables)
 
     def oracle(task: Task[Any], truth: Corpus) -> Oracle[Any]:
-        return task.oracle(truth) if policy == "exact" else task.report_oracle(truth)
+        return task.oracle(truth) if policy == "exact" else task.paper_oracle(truth)
 
     known: Corpus | None = None
     sentences: int | None = None
     unreachable: list[str] = []
     scores: dict[str, float] = {}
     if source := source_of("data", data, several=True):
-        truth = read_truth(source, recipe, "test" if recipe.data.train else "train")
-        known = read_truth(recipe.data.train, recipe, "train") if recipe.data.train else truth
+        truth = read_truth(source, resolved, "test" if resolved.data.train else "train")
+        known = read_truth(resolved.data.train, resolved, "train") if resolved.data.train else truth
         for corpus in (truth, known):
-            check_lengths(corpus, recipe.data.max_length)
-            recipe.task.check_truth(recipe.task_settings, roles, corpus)
-        built = build(_tables(recipe, known))
+            check_lengths(corpus, resolved.data.max_length)
+            resolved.task.check_truth(resolved.task_settings, roles, corpus)
+        built = build(_tables(resolved, known))
         truth = built.tokenized(_answered(truth, roles, warn=truth is not known))
         sentences = len(truth)
         unreachable, scores = _follow(built, oracle(built, truth), truth)
     for length in range(1, (max_length or usual) + 1):
-        truth = recipe.task.truths_to_check(recipe.task_settings, roles, length, known)
-        built = build(recipe.task.prepare_check(recipe.task_settings, roles, truth))
+        truth = resolved.task.truths_to_check(resolved.task_settings, roles, length, known)
+        built = build(resolved.task.prepare_check(resolved.task_settings, roles, truth))
         check(built, oracle(built, truth), truth, findings)
     smallest = findings.counterexamples.get("suboptimal") or findings.counterexamples.get("wrong_costs")
     return OracleReport(
@@ -98,13 +98,13 @@ def check_oracle(
     )
 
 
-def _tables(recipe: Recipe, truth: Corpus) -> Tables:
+def _tables(resolved: ResolvedConfig, truth: Corpus) -> Tables:
     """Those that a model trained on this would have."""
-    from searncli.parallel import available_cores, workers
+    from searncli.runtime.workers import available_cores, workers
 
     with workers(available_cores()) as executor:
-        workshop = Workshop(executor, recipe.general.seed, recipe.data.encoding)
-        return recipe.task.rehearse(recipe.task_settings, recipe.own_targets[0], truth, workshop).tables
+        context = TrainingContext(executor, resolved.general.seed, resolved.data.encoding)
+        return resolved.task.jackknife(resolved.task_settings, resolved.own_targets[0], truth, context).tables
 
 
 def _answered(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:

@@ -2,28 +2,27 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from searncli.api.arguments import File, Sentences, source_of
-from searncli.corpus.files import check_output, open_output
-from searncli.corpus.parallel import files_of
-from searncli.corpus.reading import Reading
-from searncli.corpus.sentences import Corpus
-from searncli.errors import SearnError
-from searncli.frozen import frozen
-from searncli.model.pipeline import Iteration
-from searncli.model.truth import cased, read_source, warn_if_misread, with_roles
-from searncli.page.document import render_page
-from searncli.scorer.alignment import check_aligned
-from searncli.scorer.bootstrap import compare
-from searncli.scorer.breakdown import Breakdown
-from searncli.scorer.confusions import confusions
-from searncli.scorer.report import Report
+from searncli.data.corpus import Corpus
+from searncli.data.formats.files import check_output, open_output
+from searncli.data.formats.parallel import files_of
+from searncli.data.formats.reading import Reading
+from searncli.metrics.alignment import check_aligned
+from searncli.metrics.bootstrap import compare
+from searncli.metrics.breakdown import Breakdown
+from searncli.metrics.confusions import confusions
+from searncli.metrics.report import Report
+from searncli.pipeline.model import Iteration
+from searncli.pipeline.truth import cased, read_source, warn_if_misread, with_roles
+from searncli.report.document import render_page
+from searncli.runtime.errors import SearnError
 from searncli.search.task import Task
 
 
-@frozen
+@dataclass(frozen=True)
 class Review:
     baseline: File | Sentences | None
     max_drop: float | None

@@ -12,15 +12,15 @@ from searncli.api.arguments import (
     TaskName,
     combine,
     paths_of,
-    recipe_of,
+    resolve_config,
     source_of,
 )
 from searncli.api.model import Model
-from searncli.errors import SearnError
-from searncli.model.archive import read_manifest
-from searncli.model.pipeline import Iteration
-from searncli.model.recipe import DEFAULT_MODEL
-from searncli.model.storage import check_destination, save_model
+from searncli.pipeline.model import Iteration
+from searncli.pipeline.resolved_config import DEFAULT_MODEL
+from searncli.runtime.errors import SearnError
+from searncli.storage.archive import read_manifest
+from searncli.storage.model_file import check_destination, save_model
 
 
 def train(
@@ -42,10 +42,10 @@ def train(
     With `save=False` nothing is written. `resume` goes on from the last iteration that a broken run finished.
     """
     # Imported here, so that decoding does not wait for them.
-    from searncli.model.checkpoints import Checkpoint
-    from searncli.model.listed import with_listed
-    from searncli.model.training import train_model
-    from searncli.parallel import usable_jobs, workers
+    from searncli.pipeline.sentence_lists import with_sentence_lists
+    from searncli.pipeline.training.model import train_model
+    from searncli.runtime.workers import usable_jobs, workers
+    from searncli.storage.checkpoints import Checkpoint
 
     sources = {
         "data": source_of("data", data, several=True),
@@ -53,23 +53,23 @@ def train(
     }
     paths = {name: each for name, each in sources.items() if isinstance(each, Sequence) and each}
     named = {"data.train": paths.get("data"), "data.dev": dev if "dev" in paths else None, "model": model}
-    recipe = recipe_of(task, combine(config, settings, named))
-    recipe = with_listed(
-        recipe, {name: each for name, each in sources.items() if not isinstance(each, Sequence)}
+    resolved = resolve_config(task, combine(config, settings, named))
+    resolved = with_sentence_lists(
+        resolved, {name: each for name, each in sources.items() if not isinstance(each, Sequence)}
     )
-    recipe.require_data()
+    resolved.require_data()
     if not save and (resume or model is not None):
         raise SearnError("save=False writes no model and no checkpoint; leave out `model` and `resume`")
-    path = (recipe.general.model or DEFAULT_MODEL) if save else ""
+    path = (resolved.general.model or DEFAULT_MODEL) if save else ""
     if save:
-        check_destination(path, chain(*recipe.files.values(), paths_of(config or ())))
-        if model is None and (other := _task_of(path)) not in (None, recipe.name):
+        check_destination(path, chain(*resolved.files.values(), paths_of(config or ())))
+        if model is None and (other := _task_of(path)) not in (None, resolved.name):
             raise SearnError(
                 f"{path}: this model's task is {other}; give --model, to replace it or to write elsewhere"
             )
     jobs, report = usable_jobs(jobs), on_iteration or (lambda _: None)
     with workers(jobs, cluster) as executor, closing(Checkpoint(path, resume)) as checkpoint:
-        pipeline = train_model(recipe, executor, checkpoint, report, jobs > 1 or cluster is not None)
+        pipeline = train_model(resolved, executor, checkpoint, report, jobs > 1 or cluster is not None)
     if save:
         save_model(pipeline, path)
         checkpoint.remove()

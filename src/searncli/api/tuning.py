@@ -3,27 +3,27 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, recipe_of, source_of
+from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, resolve_config, source_of
 from searncli.config import JSON
-from searncli.corpus.files import STANDARD, check_output, open_output
-from searncli.errors import SearnError, log
-from searncli.frozen import frozen
-from searncli.model.grid import recipes_of
-from searncli.model.prediction import Search
+from searncli.data.formats.files import STANDARD, check_output, open_output
+from searncli.pipeline.decoding.prediction import DecodingOptions
+from searncli.pipeline.tuning.grid import configs_of
+from searncli.runtime.errors import SearnError, log
 
 
-@frozen
+@dataclass(unsafe_hash=True)
 class Trial:
     settings: dict[str, JSON]  # its value for each key of the grid
     dev: float
 
 
-@frozen
+@dataclass(unsafe_hash=True)
 class Tuning:
     config: str  # the file that was written
     metric: str
@@ -47,9 +47,9 @@ def tune(
 
     `grid` gives dotted keys their lists of values. With `retag`, dev is scored as if it were plain text.
     """
-    from searncli.model.trials import run_trials
-    from searncli.model.written_config import config_text
-    from searncli.parallel import usable_jobs
+    from searncli.pipeline.tuning.trials import run_trials
+    from searncli.pipeline.tuning.written_config import config_text
+    from searncli.runtime.workers import usable_jobs
 
     train = source_of("data", data, several=True)
     for name, source in {"data": train, "dev": [] if dev is None else source_of("dev", dev)}.items():
@@ -60,14 +60,14 @@ def tune(
             )
     named = {"data.train": train or None, "data.dev": dev}
     recipes, output = (
-        recipes_of(grid, combine(config, settings, named), partial(recipe_of, task)),
+        configs_of(grid, combine(config, settings, named), partial(resolve_config, task)),
         os.fspath(output),
     )
     if output == STANDARD:
         raise SearnError("a config's paths are relative to its file; give --output a file")
-    inputs = {file for recipe in recipes for file in chain(*recipe.files.values())}
+    inputs = {file for resolved in recipes for file in chain(*resolved.files.values())}
     check_output(output, [*inputs, *paths_of(config or ())])
-    points = [{name: own.get(name) for name in grid} for own in (recipe.given() for recipe in recipes)]
+    points = [{name: own.get(name) for name in grid} for own in (resolved.given() for resolved in recipes)]
 
     def report(number: int, score: float) -> None:
         point = " ".join(
@@ -75,7 +75,7 @@ def tune(
         )
         log.info("run %d of %d: %.2f with %s", number + 1, len(recipes), score, point)
 
-    metric, scores = run_trials(recipes, Search(retag=retag), usable_jobs(jobs), report)
+    metric, scores = run_trials(recipes, DecodingOptions(retag=retag), usable_jobs(jobs), report)
     best, trials = scores.index(max(scores)), list(map(Trial, points, scores))
     heading = f"# The best of {len(trials)} in `searn tune`: {metric} {scores[best]:.2f} on dev.\n"
     with open_output(output, compress=False) as stream:

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130

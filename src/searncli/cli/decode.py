@@ -16,8 +16,8 @@ from searncli.cli.options import (
     raw_option,
     retag_option,
 )
-from searncli.corpus.documents import JSONL, OUTPUT_FORMATS
-from searncli.heap import keep_freed_memory
+from searncli.data.formats.documents import JSONL, OUTPUT_FORMATS
+from searncli.runtime.allocator import keep_freed_memory
 
 
 @click.command()

@@ -3,16 +3,16 @@
 import json
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
 import click
 
 from searncli.config import Config
-from searncli.corpus.reading import FORMATS
-from searncli.errors import log
-from searncli.frozen import frozen
-from searncli.model.recipe import GeneralSettings
+from searncli.data.formats.reading import FORMATS
+from searncli.pipeline.resolved_config import GeneralSettings
+from searncli.runtime.errors import log
 from searncli.tasks import TASKS
 
 CHECK_FAILED = 1
@@ -57,7 +57,7 @@ raw_option = click.option("--raw", is_flag=True, help="INPUT is prose: split it 
 retag_option = click.option("--retag", is_flag=True, help="Use the model's own tagger, not the input's tags.")
 
 
-@frozen
+@dataclass(frozen=True)
 class Common:
     settings: Config
     jobs: int | None

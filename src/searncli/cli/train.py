@@ -19,7 +19,7 @@ from searncli.cli.options import (
     train_option,
 )
 from searncli.config import Config
-from searncli.errors import log
+from searncli.runtime.errors import log
 
 _ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
 

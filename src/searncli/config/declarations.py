@@ -3,16 +3,15 @@
 import dataclasses
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, TypeAlias, Union, get_args, get_origin, get_type_hints
 
-from searncli.frozen import frozen
-
 JSON: TypeAlias = bool | int | float | str | list["JSON"] | dict[str, "JSON"] | None
 
 
-@frozen
+@dataclass(frozen=True)
 class Key:
     """One declaration. `kind` is the field's annotation, less the `| None` that makes it `optional`."""
 

@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 # Hundreds of times a real config, yet quick to parse.
 MAX_BYTES = 256 * 1024

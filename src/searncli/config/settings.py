@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from searncli.config.declarations import Key, declared, dotted
 from searncli.config.files import read_text
 from searncli.config.values import Value, convert, convert_mapping
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 Section = TypeVar("Section")
 

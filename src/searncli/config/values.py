@@ -5,12 +5,12 @@ A scalar stays text until its key is known. YAML's own guesses would make `1e-3`
 
 import math
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from searncli.config.declarations import Key
-from searncli.errors import SearnError
-from searncli.frozen import frozen
+from searncli.runtime.errors import SearnError
 
 BOOLEANS = {
     "true": True,
@@ -25,7 +25,7 @@ BOOLEANS = {
 NULLS = ("null", "Null", "NULL", "~")
 
 
-@frozen
+@dataclass(frozen=True)
 class Value:
     content: "str | tuple[Value, ...]"  # empty text for a key that was left blank
     where: str  # `file:line`, `--set`, ...

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from searncli.config.values import Value
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 MAX_DEPTH = 16
 HARMLESS_TAGS = {

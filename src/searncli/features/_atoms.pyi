@@ -1,4 +1,4 @@
-from searncli.arrays import Ids, Ints
+from searncli.runtime.arrays import Ids, Ints
 
 def read_words(
     values: Ids,

@@ -1,4 +1,4 @@
-from searncli.arrays import Hashes, Ids, Ints
+from searncli.runtime.arrays import Hashes, Ids, Ints
 
 def insert(table: Hashes, keys: Hashes, ids: Ints) -> None: ...
 def look_up(

@@ -8,15 +8,15 @@ combinations wraps around, and then its keys behave as hashes.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.arrays import Hashes, Ids, Ints, offsets_of
 from searncli.features import _index
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Hashes, Ids, Ints, offsets_of
 
 
-@frozen
+@dataclass(frozen=True)
 class KeyPlan:
     """A slot is a template, or one copy of a template over a group. Its key is a sum of terms."""
 
@@ -47,7 +47,7 @@ class KeyPlan:
         return keys % np.uint64((int(self.templates.max()) + 1) | 1)
 
 
-@frozen
+@dataclass(frozen=True)
 class FeatureIndex:
     table: Hashes  # [bucket, 2]; open addressing: a key, and its feature's id plus 1 (0 in an empty bucket)
 

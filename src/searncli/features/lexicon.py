@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from searncli.arrays import Ids, Ints, Reals, renumbered, select_runs
-from searncli.corpus.sentences import MISSING, Column, Corpus
+from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.features.memory import WordMemory
 from searncli.features.spelling import spelling
 from searncli.features.vocabulary import Vocabulary
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Ids, Ints, Reals, renumbered, select_runs
 
 TYPE = ""  # the last attribute: the number of the token's type
 
 
-@frozen
+@dataclass(frozen=True)
 class Tokens:
     """A corpus as features read it. Tokens of one type agree in every column."""
 

@@ -5,8 +5,8 @@ from itertools import repeat
 
 import numpy as np
 
-from searncli.arrays import Ids
-from searncli.corpus.sentences import MISSING, Column
+from searncli.data.corpus import MISSING, Column
+from searncli.runtime.arrays import Ids
 
 _MOST_REMEMBERED = 200_000  # words, so that endless input takes constant memory
 _LONGEST_MEAN = 100  # characters, likewise

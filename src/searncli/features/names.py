@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from math import prod
 
-from searncli.arrays import Ids
+from searncli.features.dense import is_real
 from searncli.features.extractor import Extractor
-from searncli.features.gauge import is_real
 from searncli.features.lexicon import Lexicon
-from searncli.features.templates import Grammar, Template
+from searncli.features.templates import Template, TemplateParser
+from searncli.runtime.arrays import Ids
 
 BIAS = "bias"
 NONE = "<none>"  # no word, or no decision yet
@@ -20,21 +20,21 @@ class FeatureNames:
     def __init__(
         self,
         templates: Sequence[Template],
-        measures: Sequence[str],
-        grammar: Grammar,
+        dense_names: Sequence[str],
+        parser: TemplateParser,
         lexicon: Lexicon,
         extractor: Extractor,
     ) -> None:
         """`measures` are the task's own."""
-        values = {**lexicon.vocabularies, **grammar.sight.marks, **grammar.sight.facts}
-        self.plan, self.measures = extractor.plan, [*measures, *extractor.gauge.names]
+        values = {**lexicon.vocabularies, **parser.schema.marks, **parser.schema.facts}
+        self.plan, self.dense_names = extractor.plan, [*dense_names, *extractor.dense_features.names]
         self._atoms: list[list[tuple[str, Sequence[str]]]] = []  # [template][atom]; its prefix, its values
         for template in templates:
-            if is_real(grammar.parse(template), grammar.sight, extractor.gauge.widths):
+            if is_real(parser.parse(template), parser.schema, extractor.dense_features.widths):
                 continue  # it gives measures, and has no number in the plan
             # A group of facts is a bag of features, whose values are whole names.
             written = {
-                grammar.parse([text])[0]: "" if text in grammar.sight.widths else f"{text}="
+                parser.parse([text])[0]: "" if text in parser.schema.widths else f"{text}="
                 for text in template
             }
             self._atoms.append([(text, values[atom.attribute]) for atom, text in written.items()])

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from searncli.features.buckets cimport scatter
-from searncli.prefetch cimport prefetch
+from searncli.runtime.prefetch cimport prefetch
 
 cdef enum:
     RUN = 32

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from searncli.config import key
-from searncli.frozen import frozen
 
 
 def _check_patterns(patterns: Mapping[str, str]) -> Mapping[str, str]:
@@ -29,7 +29,7 @@ def split_roles(roles: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(role.strip() for text in roles for role in text.split(","))
 
 
-@frozen
+@dataclass(frozen=True)
 class FeatureSettings:
     extend: tuple[tuple[str, ...], ...] = key((), "Templates to add to the task's own.")
     replace: tuple[tuple[str, ...], ...] | None = key(None, "Templates to use in place of the task's own.")

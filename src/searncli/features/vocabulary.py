@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from searncli.arrays import Ints
-from searncli.corpus.sentences import Column
+from searncli.data.corpus import Column
+from searncli.runtime.arrays import Ints
 
 _SEARCHES = 200  # for single words in packed ones. So many cost about what indexing them all does
 

@@ -1,4 +1,4 @@
-from searncli.arrays import Bools, Ints
+from searncli.runtime.arrays import Bools, Ints
 
 def set_columns(mask: Bools) -> tuple[Ints, Ints]:
     """The offsets and the values of a run for each row: the columns where it is true."""

@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Generic
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints
-from searncli.chance import derive
-from searncli.corpus.splits import shards_of
-from searncli.frozen import frozen
-from searncli.ranking import best_of_groups
+from searncli.data.splits import shards_of
+from searncli.runtime.arrays import Bools, Floats, Ints
+from searncli.runtime.random import derive
+from searncli.runtime.ranking import best_of_groups
 from searncli.search.lattice import START, Lattice, Path
 from searncli.search.oracle import S
-from searncli.search.policy import all_options
-from searncli.search.state import DONE, Options, State
+from searncli.search.policy import all_legal_actions
+from searncli.search.state import DONE, LegalActions, State
 
-MoveScorer = Callable[[State, Options], Floats]  # [move]; scores that add up along a path
+MoveScorer = Callable[[State, LegalActions], Floats]  # [move]; scores that add up along a path
 
 _WAIT = -2  # in place of a decision: a hypothesis that is ahead of the others stays as it is
 _CELLS_AT_ONCE = 100_000  # words times the width
 
 
-@frozen
+@dataclass(frozen=True)
 class _Hypotheses(Generic[S]):
     state: S
     total: Floats  # [row]; the sum of its moves' scores
@@ -32,13 +32,13 @@ class _Hypotheses(Generic[S]):
     node: Ints  # [row]; in the lattice, if one is kept
 
 
-@frozen
+@dataclass(frozen=True)
 class NBest(Generic[S]):
     """Finished rows, by sentence and then from the best down."""
 
     state: S
     total: Floats  # [row]
-    measures: Floats  # [row, measure]; summed over its moves
+    dense_values: Floats  # [row, measure]; summed over its moves
     paths: Sequence[Path]  # [row]
 
 
@@ -53,7 +53,9 @@ def beam_search(start: S, score: MoveScorer, width: int, reach: int) -> S:
     return result.take(np.argsort(result.sentence))
 
 
-def n_best(start: S, score: MoveScorer, width: int, reach: int, count: int, measures: int = 0) -> NBest[S]:
+def n_best(
+    start: S, score: MoveScorer, width: int, reach: int, count: int, dense_values: int = 0
+) -> NBest[S]:
     """The `count` best paths that the beam met for each sentence. Its moves have so many `measures`."""
     found: list[tuple[int, float, Path]] = []
     for shard in _shards(start, width):
@@ -65,7 +67,7 @@ def n_best(start: S, score: MoveScorer, width: int, reach: int, count: int, meas
     found.sort(key=lambda each: each[0])
     state = start.take(np.array([sentence for sentence, _, _ in found], np.int64))
     paths = [path for _, _, path in found]
-    sums = _replay(state, paths, measures)
+    sums = _replay(state, paths, dense_values)
     return NBest(state, np.array([total for _, total, _ in found]), sums, paths)
 
 
@@ -73,26 +75,26 @@ def _shards(start: State, width: int) -> list[Ints]:
     return shards_of(np.arange(len(start)), np.diff(start.cells) + 1, max(_CELLS_AT_ONCE // width, 1))
 
 
-def _replay(state: State, paths: Sequence[Path], measures: int) -> Floats:
+def _replay(state: State, paths: Sequence[Path], dense_values: int) -> Floats:
     """Make each row's moves, and return the sums of their measures."""
-    sums, lengths = np.zeros((len(paths), measures)), np.array(list(map(len, paths)), np.int64)
+    sums, lengths = np.zeros((len(paths), dense_values)), np.array(list(map(len, paths)), np.int64)
     for step in range(lengths.max(initial=0)):
         rows = np.flatnonzero(lengths > step)
         decisions, moves = np.array([paths[row][step] for row in rows.tolist()]).T
         for decision in np.unique(decisions).tolist():
-            made = Options(
+            made = LegalActions(
                 decision,
                 rows[decisions == decision],
                 np.arange(np.sum(decisions == decision) + 1),
                 moves[decisions == decision],
             )
-            if measures:
-                sums[made.rows] += np.asarray(state.view(made).measures)
+            if dense_values:
+                sums[made.rows] += np.asarray(state.context(made).dense_values)
             state.step(decision, made.rows, made.moves)
     return sums
 
 
-@frozen
+@dataclass(frozen=True)
 class _Beam:
     score: MoveScorer
     width: int
@@ -105,7 +107,10 @@ class _Beam:
         alive = np.arange(len(start))
         beam = _Hypotheses(start, np.zeros(len(alive)), np.zeros_like(alive), np.full_like(alive, START))
         while len(alive):
-            sentence, open_ = beam.state.sentence[alive] - start.sentence[0], beam.state.due(alive) != DONE
+            sentence, open_ = (
+                beam.state.sentence[alive] - start.sentence[0],
+                beam.state.next_decision(alive) != DONE,
+            )
             over = np.bincount(sentence[open_], minlength=len(start))[sentence] == 0
             if over.any():
                 yield beam, alive[over]
@@ -124,11 +129,11 @@ class _Beam:
         waiting = rows[~behind]
         stay = np.full(len(waiting), _WAIT)
         entries = [(waiting, stay, stay, beam.total[waiting], beam.progress[waiting])]
-        for options in all_options(state, rows[behind]):
-            parent = options.rows[options.owner]
-            total = beam.total[parent] + self.score(state, options)
-            progress = beam.progress[parent] + state.progress(options)
-            entries.append((parent, np.full(len(parent), options.decision), options.moves, total, progress))
+        for actions in all_legal_actions(state, rows[behind]):
+            parent = actions.rows[actions.owner]
+            total = beam.total[parent] + self.score(state, actions)
+            progress = beam.progress[parent] + state.progress(actions)
+            entries.append((parent, np.full(len(parent), actions.decision), actions.moves, total, progress))
         parent, decision, move, total, progress = map(np.concatenate, zip(*entries, strict=True))
 
         ahead = np.maximum(progress - least[sentence[parent]], 0)

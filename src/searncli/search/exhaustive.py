@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints
-from searncli.corpus.sentences import Corpus
-from searncli.frozen import frozen
+from searncli.data.corpus import Corpus
+from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.oracle import Oracle, regrets_of
-from searncli.search.policy import all_options
-from searncli.search.state import DONE, Options, State
+from searncli.search.policy import all_legal_actions
+from searncli.search.state import DONE, LegalActions, State
 from searncli.search.task import Task
 
 _SENTENCES_AT_ONCE = 64
 
 
-@frozen
+@dataclass(frozen=True)
 class Counterexample:
     """A state where the oracle is wrong."""
 
@@ -60,13 +59,15 @@ class Findings:
     counterexamples: dict[str, Counterexample] = field(default_factory=dict)
 
 
-@frozen
+@dataclass(frozen=True)
 class _Layer:
     """The distinct states after some number of moves."""
 
     state: State
     origin: Ints  # [row, 3]; a row of the layer before, and a decision and move that lead here from it
-    edges: list[tuple[Options, Ints]] = field(default_factory=list)  # with each move's row in the next layer
+    edges: list[tuple[LegalActions, Ints]] = field(
+        default_factory=list
+    )  # with each move's row in the next layer
 
 
 def check(task: Task[Any], oracle: Oracle[Any], truth: Corpus, findings: Findings) -> None:
@@ -74,10 +75,10 @@ def check(task: Task[Any], oracle: Oracle[Any], truth: Corpus, findings: Finding
     start = task.start(truth.without(task.roles))
     for first in range(0, len(start), _SENTENCES_AT_ONCE):
         layers = _enumerate(start.take(np.arange(first, min(first + _SENTENCES_AT_ONCE, len(start)))))
-        for depth, options, regrets in reversed(list(_true_regrets(layers, oracle))):
-            state, starts = layers[depth].state, options.offsets[:-1]
-            claimed = regrets_of(oracle.costs(state, options), options)
-            chosen = oracle.choices(state, options)
+        for depth, actions, regrets in reversed(list(_true_regrets(layers, oracle))):
+            state, starts = layers[depth].state, actions.offsets[:-1]
+            claimed = regrets_of(oracle.costs(state, actions), actions)
+            chosen = oracle.choices(state, actions)
             faults: dict[str, Bools] = {
                 "suboptimal": np.logical_or.reduceat(chosen & (regrets > 0), starts)
                 | ~np.logical_or.reduceat(chosen, starts),
@@ -85,12 +86,12 @@ def check(task: Task[Any], oracle: Oracle[Any], truth: Corpus, findings: Finding
                     ~np.isclose(claimed, regrets, rtol=0, atol=1e-7), starts
                 ),
             }
-            findings.states += len(options.rows)
+            findings.states += len(actions.rows)
             findings.suboptimal += int(faults["suboptimal"].sum())
             findings.wrong_costs += int(faults["wrong_costs"].sum())
             for kind, faulty in faults.items():
                 if faulty.any() and kind not in findings.counterexamples:
-                    one, moves = options.take(np.flatnonzero(faulty)[:1])
+                    one, moves = actions.take(np.flatnonzero(faulty)[:1])
                     sentence = truth.take(state.sentence[one.rows])
                     findings.counterexamples[kind] = Counterexample(
                         {role: column.strings() for role, column in sentence.columns.items()},
@@ -104,13 +105,13 @@ def check(task: Task[Any], oracle: Oracle[Any], truth: Corpus, findings: Finding
 
 def _enumerate(start: State) -> list[_Layer]:
     layers = [_Layer(start, np.empty((len(start), 3), np.int64))]
-    while every := list(all_options(state := layers[-1].state, np.arange(len(state)))):
+    while every := list(all_legal_actions(state := layers[-1].state, np.arange(len(state)))):
         children, origins = [], []
-        for options in every:
-            parent = options.rows[options.owner]
+        for actions in every:
+            parent = actions.rows[actions.owner]
             children.append(state.take(parent))
-            children[-1].step(options.decision, np.arange(len(parent)), options.moves)
-            origins.append(np.stack([parent, np.full(len(parent), options.decision), options.moves], 1))
+            children[-1].step(actions.decision, np.arange(len(parent)), actions.moves)
+            origins.append(np.stack([parent, np.full(len(parent), actions.decision), actions.moves], 1))
         reached = children[0].joined(children[1:])
         # Merging on the contents, and not on `key`, takes nothing on trust.
         _, distinct, merged = np.unique(reached.contents(), return_index=True, return_inverse=True)
@@ -120,17 +121,17 @@ def _enumerate(start: State) -> list[_Layer]:
     return layers
 
 
-def _true_regrets(layers: list[_Layer], oracle: Oracle[Any]) -> Iterator[tuple[int, Options, Floats]]:
+def _true_regrets(layers: list[_Layer], oracle: Oracle[Any]) -> Iterator[tuple[int, LegalActions, Floats]]:
     """The depth, options and regrets of all unfinished states, from the last layer back."""
     later = np.empty(0)  # [row of the next layer]; the least loss that can be reached from it
     for depth, layer in reversed(list(enumerate(layers))):
         least = np.empty(len(layer.state))
-        done = np.flatnonzero(layer.state.due(np.arange(len(least))) == DONE)
+        done = np.flatnonzero(layer.state.next_decision(np.arange(len(least))) == DONE)
         if len(done):
             least[done] = oracle.loss(layer.state.take(done))
-        for options, children in layer.edges:
-            least[options.rows] = np.minimum.reduceat(later[children], options.offsets[:-1])
-            yield depth, options, regrets_of(later[children], options)
+        for actions, children in layer.edges:
+            least[actions.rows] = np.minimum.reduceat(later[children], actions.offsets[:-1])
+            yield depth, actions, regrets_of(later[children], actions)
         later = least
 
 

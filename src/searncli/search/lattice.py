@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from searncli.arrays import Floats, Ints
+from searncli.runtime.arrays import Floats, Ints
 
 START = -1  # the node of a hypothesis that has made no move
 Path = tuple[tuple[int, int], ...]  # decisions with their moves

@@ -1,24 +1,24 @@
 """What every method's training gives a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from searncli.arrays import Floats, Ints
-from searncli.corpus.sentences import Column
-from searncli.features.gauge import Gauge
-from searncli.features.templates import Sight, Template
-from searncli.frozen import frozen
-from searncli.linear.classifier import Classifier
+from searncli.data.corpus import Column
+from searncli.features.dense import DenseFeatures
+from searncli.features.templates import FeatureSchema, Template
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.runtime.arrays import Floats, Ints
+from searncli.runtime.tables import Tables
 from searncli.search.problem import Problem
-from searncli.search.task import Decision, Tables
+from searncli.search.task import Decision
 
 
-class Design(Protocol):
+class FeatureDesign(Protocol):
     """What a method's templates describe: a task's own decisions, or the parts of a score-based model."""
 
     @property
-    def sight(self) -> Sight: ...
+    def schema(self) -> FeatureSchema: ...
 
     @property
     def decisions(self) -> Sequence[Decision]: ...
@@ -28,7 +28,7 @@ class Design(Protocol):
     def placed(self, decision: int, template: Template) -> Template | None: ...
 
 
-@frozen
+@dataclass(frozen=True)
 class Alternatives:
     """Several outputs for each sentence, from the best down."""
 
@@ -37,23 +37,25 @@ class Alternatives:
     columns: Mapping[str, Column]  # over the outputs, end to end
 
 
-@frozen
-class Saved:
+@dataclass(frozen=True)
+class SavedPredictor:
     """A predictor in the forms that a model's file holds."""
 
-    members: Sequence[Sequence[Classifier]] = ()  # [member][decision]
+    members: Sequence[Sequence[LinearClassifier]] = ()  # [member][decision]
     tables: Tables = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)  # JSON
 
 
 def check_members(
-    members: Sequence[Sequence[Classifier]], decisions: Sequence[Decision], gauges: Sequence[Gauge]
+    members: Sequence[Sequence[LinearClassifier]],
+    decisions: Sequence[Decision],
+    gauges: Sequence[DenseFeatures],
 ) -> None:
     """Raise ValueError unless each member has a sound classifier for each decision."""
     for member in members:
-        for each, decision, gauge in zip(member, decisions, gauges, strict=True):
+        for each, decision, dense_features in zip(member, decisions, gauges, strict=True):
             columns = 1 if decision.classes is None else len(decision.classes)
-            each.check(columns, len(decision.measures) + len(gauge.names))
+            each.check(columns, len(decision.dense_names) + len(dense_features.names))
 
 
 class Decoder(Protocol):
@@ -63,4 +65,4 @@ class Decoder(Protocol):
 
 
 class Predictor(Decoder, Protocol):
-    def saved(self) -> Saved: ...
+    def saved(self) -> SavedPredictor: ...

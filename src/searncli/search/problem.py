@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from searncli.arrays import Floats, Hashes, Ints
-from searncli.corpus.sentences import Column, Corpus
+from searncli.data.corpus import Column, Corpus
+from searncli.features.dense import DenseFeatures
 from searncli.features.extractor import Extractor, Rows
-from searncli.features.gauge import Gauge
 from searncli.features.lexicon import Tokens
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.search.oracle import Oracle, regrets_of
-from searncli.search.state import Options, State
+from searncli.search.state import LegalActions, State
 from searncli.search.task import Task
 
 # Taken off a move or a part that loses a given label. It is finite, so that a search always has an output.
 PENALTY = 1e6
 
 
-@frozen
+@dataclass(frozen=True)
 class Problem:
     task: Task[Any]
     extractors: Sequence[Extractor]  # [decision]
@@ -36,8 +35,8 @@ class Problem:
         return max(extractor.reach for extractor in self.extractors)
 
     @property
-    def gauges(self) -> list[Gauge]:
-        return [extractor.gauge for extractor in self.extractors]
+    def gauges(self) -> list[DenseFeatures]:
+        return [extractor.dense_features for extractor in self.extractors]
 
     def take(self, sentences: Ints) -> Problem:
         corpus, tokens = self.corpus.take(sentences), self.tokens.take(sentences)
@@ -52,11 +51,11 @@ class Problem:
         """The oracle of the answers to keep."""
         return self.task.partial_oracle(self.corpus)
 
-    def kept(self, scores: Floats, state: State, options: Options) -> Floats:
+    def kept(self, scores: Floats, state: State, actions: LegalActions) -> Floats:
         """[move]; these scores, with a penalty on the moves that put an answer to keep out of reach."""
         if not self.keeping:
             return scores
-        return scores - PENALTY * (regrets_of(self.given.costs(state, options), options) > 0)
+        return scores - PENALTY * (regrets_of(self.given.costs(state, actions), actions) > 0)
 
     def start(self) -> State:
         state: State = self.task.start(self.corpus.without(self.task.roles))
@@ -69,5 +68,5 @@ class Problem:
             task.score(task.settings, task.roles, gold, gold.with_columns(predicted)).value(task.metric)
         )
 
-    def rows(self, state: State, options: Options) -> Rows:
-        return self.extractors[options.decision].rows(state.view(options), self.tokens)
+    def rows(self, state: State, actions: LegalActions) -> Rows:
+        return self.extractors[actions.decision].rows(state.context(actions), self.tokens)

@@ -11,16 +11,15 @@ from typing import Annotated, Any, Self, TypeAlias, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
-from searncli.features.extractor import View
-from searncli.frozen import frozen
+from searncli.features.extractor import StateContext
+from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
 from searncli.search._masks import set_columns
 
 DONE = -1  # the decision that is due in a finished row
 
 
-@frozen
-class Options:
+@dataclass(frozen=True)
+class LegalActions:
     """The legal moves of some rows that face the same decision. Each row has at least one."""
 
     decision: int
@@ -29,12 +28,12 @@ class Options:
     moves: Ints  # [move]; classes in rising order, or the task's own numbers for candidates
 
     @classmethod
-    def of(cls, decision: int, rows: Ints, legal: Bools) -> Options:
+    def of(cls, decision: int, rows: Ints, legal: Bools) -> LegalActions:
         """From a mask [state, class]."""
         return cls(decision, rows, *set_columns(legal))
 
     @classmethod
-    def every(cls, decision: int, rows: Ints, classes: int) -> Options:
+    def every(cls, decision: int, rows: Ints, classes: int) -> LegalActions:
         return cls(decision, rows, np.arange(len(rows) + 1) * classes, np.tile(np.arange(classes), len(rows)))
 
     @cached_property
@@ -42,15 +41,15 @@ class Options:
         """[move]; the state that it belongs to, as an index into `rows`."""
         return owners(self.offsets)
 
-    def take(self, states: Ints) -> tuple[Options, Ints]:
+    def take(self, states: Ints) -> tuple[LegalActions, Ints]:
         """The options of some states, and where their moves are among these."""
         offsets, moves = select_runs(self.offsets, states)
-        return Options(self.decision, self.rows[states], offsets, self.moves[moves]), moves
+        return LegalActions(self.decision, self.rows[states], offsets, self.moves[moves]), moves
 
-    def keep(self, moves: Ints) -> Options:
+    def keep(self, moves: Ints) -> LegalActions:
         """Only the moves at these rising places, which leave each state at least one."""
         counts = np.bincount(self.owner[moves], minlength=len(self.rows))
-        return Options(self.decision, self.rows, offsets_of(counts), self.moves[moves])
+        return LegalActions(self.decision, self.rows, offsets_of(counts), self.moves[moves])
 
 
 PerRow: TypeAlias = Annotated[Ints, "row"]  # an array whose first axis is the row
@@ -75,23 +74,23 @@ class State(ABC):
     cells: Ints  # [row + 1]
 
     @abstractmethod
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         """The decision that each of these rows faces, or DONE."""
 
     @abstractmethod
-    def legal(self, decision: int, rows: Ints) -> Options: ...
+    def legal(self, decision: int, rows: Ints) -> LegalActions: ...
 
     @abstractmethod
-    def view(self, options: Options) -> View:
+    def context(self, actions: LegalActions) -> StateContext:
         """What features may see: a row per state where moves are classes, else a row per move."""
 
     @abstractmethod
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         """Make one move in each of these distinct rows, in place."""
 
-    def progress(self, options: Options) -> Ints:
+    def progress(self, actions: LegalActions) -> Ints:
         """[move]; how far it leads, at least 1. A beam compares hypotheses that have come equally far."""
-        return np.ones_like(options.moves)
+        return np.ones_like(actions.moves)
 
     def key(self, reach: int) -> Hashes | None:
         """[row]; equal for rows of equal sentence and progress that no feature can ever tell apart.

@@ -3,39 +3,38 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from searncli.arrays import Bools, Ints, run_sums
-from searncli.corpus.gaps import with_gaps
-from searncli.corpus.reading import Reading, read_labelled
-from searncli.corpus.sentences import Column, Corpus
-from searncli.errors import SearnError
-from searncli.features.templates import Sight, Template
-from searncli.frozen import frozen
-from searncli.scorer.report import Report
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.reading import Reading, read_labelled
+from searncli.data.gaps import with_gaps
+from searncli.features.templates import FeatureSchema, Template
+from searncli.metrics.report import Report
+from searncli.runtime.arrays import Bools, Ints, run_sums
+from searncli.runtime.errors import SearnError
+from searncli.runtime.tables import Tables
 from searncli.search.oracle import Oracle, S
 from searncli.search.policy import Policy
 
 if TYPE_CHECKING:
-    from searncli.corpus.listed import Listed
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.data.sentence_lists import SentenceList
+    from searncli.metrics.breakdown import Breakdown
 
-Tables = Mapping[str, Sequence[str] | NDArray[Any]]  # what a model saves of a task
 # Why labelled data is read: to learn from, to be decoded and scored, or as either side of a comparison.
 Purpose = Literal["train", "test", "gold", "predicted"]
 RAW_HELP = "Learn from CoNLL-U's own text to split prose, for `decode --raw`."
 
 
-@frozen
+@dataclass(frozen=True)
 class Decision:
     """A kind of decision. Each has its own templates and its own classifier."""
 
     name: str
     classes: Sequence[str] | None  # None where moves are candidates, with a row of features each
-    measures: Sequence[str] = ()  # the names of its real-valued features
+    dense_names: Sequence[str] = ()  # the names of its real-valued features
     # A weight for each measure, where their weighted sums over whole paths can be compared as they are.
     untuned: Sequence[float] = ()
     # Where default templates read a gazetteer or the like: the places that it is about and words beside them
@@ -43,8 +42,8 @@ class Decision:
     focus: Sequence[str] | None = None
 
 
-@frozen
-class Workshop:
+@dataclass(frozen=True)
+class TrainingContext:
     """What training lends a task for making its tables."""
 
     executor: Executor
@@ -52,8 +51,8 @@ class Workshop:
     encoding: str  # of any further files that its settings name
 
 
-@frozen
-class Rehearsal:
+@dataclass(frozen=True)
+class JackknifedTables:
     """The tables to save, and what the policy is trained on in their place."""
 
     tables: Tables
@@ -79,7 +78,7 @@ class Task(ABC, Generic[S]):
     # Columns and annotations that its states read: never predicted, and never hidden.
     needs: Sequence[str] = ()
     decisions: Sequence[Decision]
-    sight: Sight
+    schema: FeatureSchema
     metric: str  # the figure of its report that training watches on dev; higher is better
 
     def __init__(self, settings: Any, roles: Sequence[str], tables: Tables) -> None:
@@ -146,7 +145,7 @@ class Task(ABC, Generic[S]):
         return getattr(settings, "partial", False) is True
 
     @classmethod
-    def read_listed(cls, settings: Any, listed: "Listed", purpose: Purpose | None) -> Corpus:
+    def read_sentences(cls, settings: Any, listed: "SentenceList", purpose: Purpose | None) -> Corpus:
         """`read`, from memory. With no purpose they are input to decode, and need no answers."""
         if purpose is None:
             return listed.tokens()
@@ -162,10 +161,12 @@ class Task(ABC, Generic[S]):
     def prepare(cls, settings: Any, roles: Sequence[str], truth: Corpus) -> Tables: ...
 
     @classmethod
-    def rehearse(cls, settings: Any, roles: Sequence[str], truth: Corpus, workshop: Workshop) -> Rehearsal:
+    def jackknife(
+        cls, settings: Any, roles: Sequence[str], truth: Corpus, context: TrainingContext
+    ) -> JackknifedTables:
         """`prepare`, for training. A task whose tables would give answers away leaves some sentences out."""
         tables = cls.prepare(settings, roles, truth)
-        return Rehearsal(tables, tables, np.arange(len(truth)))
+        return JackknifedTables(tables, tables, np.arange(len(truth)))
 
     @property
     def tokenizes(self) -> bool:
@@ -206,7 +207,7 @@ class Task(ABC, Generic[S]):
     @abstractmethod
     def oracle(self, truth: Corpus) -> Oracle[S]: ...
 
-    def report_oracle(self, truth: Corpus) -> Oracle[S]:
+    def paper_oracle(self, truth: Corpus) -> Oracle[S]:
         """The policy and costs as *SEARN in Practice* prints them, where they differ from `oracle`."""
         return self.oracle(truth)
 

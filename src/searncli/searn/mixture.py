@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from searncli.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
-from searncli.chance import uniform
-from searncli.corpus.sentences import Column
-from searncli.frozen import frozen
-from searncli.linear.classifier import Classifier
-from searncli.linear.reader import Reader
+from searncli.data.corpus import Column
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.linear.scorer import LinearScorer
+from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
+from searncli.runtime.random import uniform
 from searncli.search.beam import MoveScorer, beam_search, n_best
 from searncli.search.policy import Policy, run
-from searncli.search.predictor import Alternatives, Saved
+from searncli.search.predictor import Alternatives, SavedPredictor
 from searncli.search.problem import Problem
-from searncli.search.state import Options, State
+from searncli.search.state import LegalActions, State
 
-Learned = Sequence[Classifier]  # one iteration's classifiers, by decision
+Learned = Sequence[LinearClassifier]  # one iteration's classifiers, by decision
 _PATHS_AN_OUTPUT = 5
 
 
-@frozen
+@dataclass(frozen=True)
 class Mixture:
     """Each move is made by one member, drawn by its share, or by the starting policy, which has the rest."""
 
@@ -73,11 +73,11 @@ class Mixture:
         found = n_best(problem.start(), score, max(beam, count), problem.reach, _PATHS_AN_OUTPUT * count)
         return Alternatives(found.state.sentence, found.total, problem.task.output(found.state))
 
-    def saved(self) -> Saved:
-        return Saved(self.members, facts={"shares": self.shares, "sharpness": self.sharpness})
+    def saved(self) -> SavedPredictor:
+        return SavedPredictor(self.members, facts={"shares": self.shares, "sharpness": self.sharpness})
 
     @classmethod
-    def restore(cls, saved: Saved) -> Mixture:
+    def restore(cls, saved: SavedPredictor) -> Mixture:
         shares, sharpness = saved.facts["shares"], saved.facts["sharpness"]
         if not saved.members or len(saved.members) != len(shares):
             raise ValueError("a policy is incomplete")
@@ -92,54 +92,59 @@ class Mixture:
         return partial(self._path_scores, problem, policies, sharpness)
 
     def _path_scores(
-        self, problem: Problem, policies: Sequence[Policy], sharpness: float, state: State, options: Options
+        self,
+        problem: Problem,
+        policies: Sequence[Policy],
+        sharpness: float,
+        state: State,
+        actions: LegalActions,
     ) -> Floats:
         """[move]. Margins mean nothing across states; the chances that each move is the right one do."""
-        scores = [policy.scores(state, options, problem.seeds[:0]) for policy in policies]
-        if problem.task.decisions[options.decision].untuned:  # measures add up along a path as they are
+        scores = [policy.scores(state, actions, problem.seeds[:0]) for policy in policies]
+        if problem.task.decisions[actions.decision].untuned:  # measures add up along a path as they are
             mean: Floats = np.sum(
                 [share * each for share, each in zip(self.shares, scores, strict=True)], axis=0
             )
-            return problem.kept(mean, state, options)
-        chances = [
-            np.log(share) + log_softmax(sharpness * member[options.decision].scale * each, options.offsets)
+            return problem.kept(mean, state, actions)
+        probabilities = [
+            np.log(share) + log_softmax(sharpness * member[actions.decision].scale * each, actions.offsets)
             for member, share, each in zip(self.members, self.shares, scores, strict=True)
         ]
-        mixed: Floats = np.logaddexp.reduce(chances, axis=0)
-        return problem.kept(mixed, state, options)
+        mixed: Floats = np.logaddexp.reduce(probabilities, axis=0)
+        return problem.kept(mixed, state, actions)
 
 
 class _LearnedPolicy:
     def __init__(self, problem: Problem, learned: Learned) -> None:
-        self._readers = list(map(partial(Reader, tokens=problem.tokens), learned, problem.extractors))
+        self._readers = list(map(partial(LinearScorer, tokens=problem.tokens), learned, problem.extractors))
 
-    def scores(self, state: State, options: Options, seeds: Hashes) -> Floats:
-        return self._readers[options.decision].scores(state.view(options), options.offsets, options.moves)
+    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
+        return self._readers[actions.decision].scores(state.context(actions), actions.offsets, actions.moves)
 
 
 def _toss(thresholds: Floats, seeds: Hashes) -> Ints:
     return np.searchsorted(thresholds, uniform(seeds, "member"), side="right")
 
 
-@frozen
+@dataclass(frozen=True)
 class _Keeping:
     policy: Policy
     problem: Problem
 
-    def scores(self, state: State, options: Options, seeds: Hashes) -> Floats:
-        return self.problem.kept(self.policy.scores(state, options, seeds), state, options)
+    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
+        return self.problem.kept(self.policy.scores(state, actions, seeds), state, actions)
 
 
-@frozen
+@dataclass(frozen=True)
 class _CoinToss:
     policies: Sequence[Policy]
     thresholds: Floats
 
-    def scores(self, state: State, options: Options, seeds: Hashes) -> Floats:
+    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         drawn = _toss(self.thresholds, seeds)
-        scores = np.empty(len(options.moves))
+        scores = np.empty(len(actions.moves))
         for member in np.unique(drawn).tolist():
             states = np.flatnonzero(drawn == member)
-            theirs, moves = options.take(states)
+            theirs, moves = actions.take(states)
             scores[moves] = self.policies[member].scores(state, theirs, seeds[states])
         return scores

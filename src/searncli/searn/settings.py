@@ -1,10 +1,10 @@
 """The `searn` section of a config, and its presets."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from searncli.config import key
-from searncli.frozen import frozen
 
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "default": {},
@@ -27,7 +27,7 @@ def _rivalled(candidates: int) -> int:
     return candidates
 
 
-@frozen
+@dataclass(frozen=True)
 class SearnSettings:
     preset: str = key("default", "`classic` is the report's algorithm to the letter.", choices=tuple(PRESETS))
     iterations: int = key(2, "Rounds of rolling in and fitting.", minimum=1)

@@ -1,16 +1,15 @@
 """Learn from a shard where it lies, so that no machine ever holds all the examples."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.arrays import Ints
-from searncli.chance import derive
-from searncli.corpus.splits import shards_of
-from searncli.frozen import frozen
-from searncli.linear.examples import Examples
-from searncli.linear.reductions import Fitting, fit_near
+from searncli.data.splits import shards_of
+from searncli.learners.examples import Examples
+from searncli.learners.linear.reductions import Fitting, fit_near
+from searncli.runtime.arrays import Ints
+from searncli.runtime.random import derive
 from searncli.search.problem import Problem
 from searncli.searn.mixture import Learned, Mixture
 from searncli.searn.rollin import roll_in
@@ -19,7 +18,7 @@ from searncli.searn.settings import SearnSettings
 RUN_TOKENS = 40_000  # that are rolled in together
 
 
-@frozen
+@dataclass(frozen=True)
 class Fitted:
     learned: Learned
     examples: int

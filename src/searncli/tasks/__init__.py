@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.search.task import Task
 
 TASKS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from searncli.arrays import Floats, Ints
+from searncli.runtime.arrays import Floats, Ints
 
 SMOOTHING_HELP = "k in a sentence's loss 1 − (2·matched + k) / (gold + predicted + k)."
 

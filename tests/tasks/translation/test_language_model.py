@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from searncli.arrays import offsets_of
-from searncli.errors import SearnError
+from searncli.runtime.arrays import offsets_of
+from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.arpa import read_arpa
 from searncli.tasks.translation.tables.discounts import discounts_of
 from searncli.tasks.translation.tables.language_model import LanguageModel, estimate

@@ -4,7 +4,7 @@ import pytest
 from toys import SAMPLES
 
 import searncli
-from searncli.searn.learner import Learner
+from searncli.searn.training import Learner
 
 
 def pair(split):

@@ -9,9 +9,9 @@ from phrase_toys import SOURCE, Toy, finished, output_of, random_pairs
 from toys import after
 
 from searncli.search.beam import beam_search, n_best
-from searncli.search.policy import MeasurePolicy, all_options
+from searncli.search.policy import DenseWeightsPolicy, all_legal_actions
 from searncli.search.state import DONE
-from searncli.tasks.translation.measures import OF_OUTLOOK, OF_PHRASE, UNTUNED
+from searncli.tasks.translation.dense_features import OF_OUTLOOK, OF_PHRASE, UNTUNED
 from searncli.tasks.translation.tables.text import END, START, UNKNOWN, Text
 
 NAMES, WEIGHTS = list(UNTUNED), np.array(list(UNTUNED.values()))
@@ -21,14 +21,14 @@ def paths(state):
     """Each complete path's (origins, output), and [path, measure], the sums of its moves' measures."""
     totals, names, sums = np.zeros((1, len(NAMES))), [], []
     while True:
-        done = np.flatnonzero(state.due(np.arange(len(state))) == DONE)
+        done = np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE)
         names += names_of(state.take(done))
         sums += list(totals[done])
         if len(done) == len(state):
             return names, np.array(sums)
-        (options,) = all_options(state, np.arange(len(state)))
-        totals = totals[options.rows[options.owner]] + state.view(options).measures
-        state = after(state, options)
+        (actions,) = all_legal_actions(state, np.arange(len(state)))
+        totals = totals[actions.rows[actions.owner]] + state.context(actions).dense_values
+        state = after(state, actions)
 
 
 def names_of(state):
@@ -112,10 +112,10 @@ def test_random_walks_over_a_long_sentence_meet_no_dead_end_and_no_long_jump(lim
     known = [(word, word) for word in words if chance.random() < 0.6]
     state = Toy(known, distortion_limit=limit, moves=moves).start(words).take(np.zeros(20, int))
     for _ in words:
-        options = state.legal(0, np.arange(len(state)))
-        counts = np.diff(options.offsets)
+        actions = state.legal(0, np.arange(len(state)))
+        counts = np.diff(actions.offsets)
         assert 1 <= counts.min() <= counts.max() <= moves
-        state.step(0, options.rows, options.moves[options.offsets[:-1] + chance.integers(counts)])
+        state.step(0, actions.rows, actions.moves[actions.offsets[:-1] + chance.integers(counts)])
     for order, output in names_of(state):
         assert sorted(output) == sorted(words)
         assert np.abs(np.diff([-1, *order]) - 1).max() <= limit
@@ -137,17 +137,17 @@ def test_the_first_estimate_of_the_future_is_the_best_cover_out_of_context():
     toy = Toy(random_pairs(0), distortion_limit=0)
 
     def estimate(derivation):
-        measures = plain_measures(toy, derivation)[: len(OF_PHRASE)]
+        dense_values = plain_measures(toy, derivation)[: len(OF_PHRASE)]
         targets = [[toy.numbers.get(word, UNKNOWN) for word in each[2].split()] for each in derivation]
         text = Text(np.cumsum([0, *map(len, targets)]), np.concatenate(targets).astype(np.int64))
-        measures[NAMES.index("language_model")] = toy.task.model.score_phrases(text).sum()
-        return np.dot(measures, list(OF_PHRASE.values()))
+        dense_values[NAMES.index("language_model")] = toy.task.model.score_phrases(text).sum()
+        return np.dot(dense_values, list(OF_PHRASE.values()))
 
     best = max(map(estimate, toy.derivations(SOURCE)))
     assert paths(toy.start(SOURCE))[1][:, NAMES.index("future")] == pytest.approx(-best, abs=1e-4)
 
 
-SCORE = partial(MeasurePolicy(WEIGHTS.tolist()).scores, seeds=None)
+SCORE = partial(DenseWeightsPolicy(WEIGHTS.tolist()).scores, seeds=None)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -164,18 +164,20 @@ def test_an_n_best_list_comes_from_the_best_down_with_the_measures_of_its_paths(
     (names, sums), found = paths(start), n_best(start, SCORE, 4, 0, 8, len(NAMES))
     assert len(found.total) == 8
     assert found.total.tolist() == sorted(found.total, reverse=True)
-    assert found.total == pytest.approx(found.measures @ WEIGHTS, abs=1e-4)
-    for name, measures in zip(names_of(found.state), found.measures, strict=True):
-        assert any(np.allclose(sums[n], measures, atol=1e-4) for n, each in enumerate(names) if each == name)
+    assert found.total == pytest.approx(found.dense_values @ WEIGHTS, abs=1e-4)
+    for name, dense_values in zip(names_of(found.state), found.dense_values, strict=True):
+        assert any(
+            np.allclose(sums[n], dense_values, atol=1e-4) for n, each in enumerate(names) if each == name
+        )
 
 
 def test_hypotheses_that_a_beam_merges_have_the_same_moves_and_measures():
     state, seen = Toy(random_pairs(1), distortion_limit=3).start(SOURCE), {}
     visits = 0
-    while every := list(all_options(state, np.arange(len(state)))):
-        (options,) = every
-        measures = np.split(state.view(options).measures, options.offsets[1:-1])
-        for key, own in zip(state.key(0)[options.rows].tolist(), measures, strict=True):
+    while every := list(all_legal_actions(state, np.arange(len(state)))):
+        (actions,) = every
+        dense_values = np.split(state.context(actions).dense_values, actions.offsets[1:-1])
+        for key, own in zip(state.key(0)[actions.rows].tolist(), dense_values, strict=True):
             np.testing.assert_array_equal(seen.setdefault(key, own), own)
-        visits, state = visits + len(options.rows), after(state, options)
+        visits, state = visits + len(actions.rows), after(state, actions)
     assert len(seen) < visits

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.links import Links
 from searncli.tasks.translation.tables.moses import read_phrase_table
 from searncli.tasks.translation.tables.phrases import extract

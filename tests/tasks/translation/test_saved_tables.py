@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import searncli
-from searncli.corpus.sentences import Column, Corpus
-from searncli.model.archive import read_archive, write_archive
-from searncli.search.task import Workshop
+from searncli.data.corpus import Column, Corpus
+from searncli.search.task import TrainingContext
+from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.task import Translation
 
@@ -18,17 +18,17 @@ def test_practice_pairs_are_left_out_of_the_tables_that_they_are_translated_with
     truth = Corpus.of(form=[[f"s{n}"] for n in range(20)]).with_columns({"translation": translations})
     settings, roles = TranslationSettings(), ["translation"]
     with ThreadPoolExecutor(1) as executor:
-        rehearsal = Translation.rehearse(settings, roles, truth, Workshop(executor, 0, "utf-8"))
+        jackknifed = Translation.jackknife(settings, roles, truth, TrainingContext(executor, 0, "utf-8"))
 
     def copied(tables):
         state = Translation(settings, roles, tables).start(truth)
-        options = state.legal(0, np.arange(20))
-        state.step(0, options.rows, options.moves[options.offsets[:-1]])
+        actions = state.legal(0, np.arange(20))
+        state.step(0, actions.rows, actions.moves[actions.offsets[:-1]])
         return [n for n, words in enumerate(state.words()) if words == [f"s{n}"]]
 
-    assert len(rehearsal.sentences) == 20 / 5
-    assert copied(rehearsal.practice_tables) == rehearsal.sentences.tolist()
-    assert copied(rehearsal.tables) == []
+    assert len(jackknifed.sentences) == 20 / 5
+    assert copied(jackknifed.practice_tables) == jackknifed.sentences.tolist()
+    assert copied(jackknifed.tables) == []
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from phrase_toys import SOURCE, Toy, finished, random_pairs, truth_of
 from toys import SAMPLES, after
 
 import searncli
-from searncli.chance import seeds_of
+from searncli.runtime.random import seeds_of
 from searncli.search.policy import OptimalPolicy, run
 
 UNLIMITED = 10**9
@@ -24,10 +24,10 @@ def claimed_and_least(seed, **settings):
     """[first move] twice: the oracle's cost, and the least loss of all the paths that begin with it."""
     toy = Toy(random_pairs(seed), distortion_limit=4, **settings)
     oracle, start = toy.task.oracle(random_truth(seed)), toy.start(SOURCE)
-    options = start.legal(0, np.arange(1))
-    children = after(start, options)
+    actions = start.legal(0, np.arange(1))
+    children = after(start, actions)
     losses = [oracle.loss(finished(children.take(np.array([n])))) for n in range(len(children))]
-    return oracle.costs(start, options), losses
+    return oracle.costs(start, actions), losses
 
 
 @pytest.mark.parametrize("loss", ["bleu", "nist"])
@@ -62,7 +62,7 @@ def test_after_a_wrong_c_the_best_completion_repeats_it_and_the_reports_policy_d
     toy = Toy([*zip(words, "cabcde", strict=True), ("w3", "")], oracle_budget=UNLIMITED)
     truth, outputs = truth_of(words, "a b c d e"), []
     exact = toy.task.oracle(truth)
-    for oracle in exact, toy.task.report_oracle(truth):
+    for oracle in exact, toy.task.paper_oracle(truth):
         children = after(start := toy.start(words), start.legal(0, np.arange(1)))
         first = (children.origin[children.cells[:-1]] == 0).nonzero()[0]
         outputs.append(state := children.take(first))

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.alignment import WINDOW, align, parse_links, symmetrise
 from searncli.tasks.translation.tables.text import END, RESERVED, START, number
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.arrays import Bools, Ints, ranges
-from searncli.corpus.chunks import Spans
+from searncli.data.chunks import Spans
+from searncli.runtime.arrays import Bools, Ints, ranges
 
 OUT = 0
 

@@ -6,16 +6,16 @@ the loss. So a move's cost under F1 follows from the chunks that are matched and
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
-from searncli.corpus.chunks import Spans
-from searncli.frozen import frozen
-from searncli.scorer.chunks import chunk_counts
+from searncli.data.chunks import Spans
+from searncli.metrics.chunks import chunk_counts
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.chunking.labels import OUT, begins, continuation, continues, labels_of, spans_of
 from searncli.tasks.chunking.spaces import LABEL, ChunkByChunk, WordByWord
 from searncli.tasks.f1 import corpus_f1, f1_loss
@@ -25,7 +25,7 @@ from searncli.tasks.tagging.state import Labelling
 L = TypeVar("L", bound=Labelling)
 
 
-@frozen
+@dataclass(frozen=True)
 class Tally:
     """Where some states stand, [state]."""
 
@@ -75,11 +75,11 @@ class ChunkOracle(Oracle[L]):
     def f1_loss(self, matched: Ints, gold: Ints, predicted: Ints) -> Floats:
         return f1_loss(matched, gold, predicted, self.smoothing)
 
-    def costs(self, state: L, options: Options) -> Floats:
-        return self.move_costs(state, options, self.tally(state, options.rows))
+    def costs(self, state: L, actions: LegalActions) -> Floats:
+        return self.move_costs(state, actions, self.tally(state, actions.rows))
 
     @abstractmethod
-    def move_costs(self, state: L, options: Options, tally: Tally) -> Floats: ...
+    def move_costs(self, state: L, actions: LegalActions, tally: Tally) -> Floats: ...
 
     def tally(self, state: L, rows: Ints) -> Tally:
         first, end = self.offsets[state.sentence[rows]], self.offsets[state.sentence[rows] + 1]
@@ -109,18 +109,18 @@ class ChunkOracle(Oracle[L]):
 class WordOracle(ChunkOracle[WordByWord]):
     """Its first choice is that of the report's equation 2."""
 
-    def favourites(self, state: WordByWord, options: Options) -> Bools:
-        gold = self.gold[self.offsets[state.sentence[options.rows]] + state.position[options.rows]]
-        possible = begins(gold) | (gold == continuation(state.earlier(options.rows, 1)))
-        return np.equal(options.moves, np.where(possible, gold, OUT)[options.owner])
+    def favourites(self, state: WordByWord, actions: LegalActions) -> Bools:
+        gold = self.gold[self.offsets[state.sentence[actions.rows]] + state.position[actions.rows]]
+        possible = begins(gold) | (gold == continuation(state.earlier(actions.rows, 1)))
+        return np.equal(actions.moves, np.where(possible, gold, OUT)[actions.owner])
 
-    def move_costs(self, state: WordByWord, options: Options, tally: Tally) -> Floats:
-        owner, move = options.owner, options.moves
+    def move_costs(self, state: WordByWord, actions: LegalActions, tally: Tally) -> Floats:
+        owner, move = actions.owner, actions.moves
         token = tally.token[owner]
         gold, following = self.gold[token], self.gold[token + 1]
         if self.loss_name != "f1":
             stranded = continues(following) & (continuation(move) != following)
-            return self.hamming_costs(state, options.rows, owner, (move != gold).astype(np.int64) + stranded)
+            return self.hamming_costs(state, actions.rows, owner, (move != gold).astype(np.int64) + stranded)
         later = self.before[tally.end[owner]] - self.before[token + 1]
         # A chunk on track stays so if it goes on, or stops, just when the true one does.
         kept = tally.on_track[owner] & (continues(move) == continues(gold))
@@ -128,19 +128,19 @@ class WordOracle(ChunkOracle[WordByWord]):
         return self.f1_loss(matched, tally.gold[owner], tally.begun[owner] + begins(move) + later)
 
 
-class ReportOracle(WordOracle):
+class PaperOracle(WordOracle):
     """Equations 2, 3 and 4 as printed. The policy is optimal under F1; equation 4 counts a chunk twice."""
 
-    def choices(self, state: WordByWord, options: Options) -> Bools:
-        return self.favourites(state, options)
+    def choices(self, state: WordByWord, actions: LegalActions) -> Bools:
+        return self.favourites(state, actions)
 
-    def move_costs(self, state: WordByWord, options: Options, tally: Tally) -> Floats:
+    def move_costs(self, state: WordByWord, actions: LegalActions, tally: Tally) -> Floats:
         if self.loss_name != "f1":
-            return super().move_costs(state, options, tally)
+            return super().move_costs(state, actions, tally)
         # The equations value a state, so they are read after the move: t is the next word.
-        after = state.take(options.rows[options.owner])
+        after = state.take(actions.rows[actions.owner])
         rows = np.arange(len(after))
-        after.step(options.decision, rows, options.moves)
+        after.step(actions.decision, rows, actions.moves)
         tally = self.tally(after, rows)
         inside, later = continues(self.gold[tally.token]), self.before[tally.end] - self.before[tally.token]
         n_i = tally.matched + tally.on_track + later
@@ -151,16 +151,18 @@ class ReportOracle(WordOracle):
 class ChunkAtATimeOracle(ChunkOracle[ChunkByChunk]):
     """Exact where no true chunk is longer than the longest move, which holds for the training data."""
 
-    def move_costs(self, state: ChunkByChunk, options: Options, tally: Tally) -> Floats:
-        owner = options.owner
-        if options.decision == LABEL:
+    def move_costs(self, state: ChunkByChunk, actions: LegalActions, tally: Tally) -> Floats:
+        owner = actions.owner
+        if actions.decision == LABEL:
             return self._costs(
-                state, options.rows, tally, owner, state.length[options.rows][owner], options.moves
+                state, actions.rows, tally, owner, state.length[actions.rows][owner], actions.moves
             )
         # A length costs what its best label does.
-        labels = Options.of(LABEL, owner, (np.arange(state.classes) != OUT) | (options.moves[:, None] == 1))
+        labels = LegalActions.of(
+            LABEL, owner, (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
+        )
         costs = self._costs(
-            state, options.rows, tally, owner[labels.owner], options.moves[labels.owner], labels.moves
+            state, actions.rows, tally, owner[labels.owner], actions.moves[labels.owner], labels.moves
         )
         return np.minimum.reduceat(costs, labels.offsets[:-1])
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints
-from searncli.corpus.chunks import read_spans
-from searncli.corpus.sentences import MISSING, Corpus
-from searncli.search.state import Options
+from searncli.data.chunks import read_spans
+from searncli.data.corpus import MISSING, Corpus
+from searncli.runtime.arrays import Bools, Floats, Ints
+from searncli.search.state import LegalActions
 from searncli.tasks.chunking.labels import OUT, continuation, continues, labels_of
 from searncli.tasks.chunking.spaces import LABEL, ChunkByChunk, WordByWord
 from searncli.tasks.tagging.partial import L, PartialLabelOracle
@@ -51,10 +51,10 @@ class _PartialChunkOracle(PartialLabelOracle[L]):
 
 
 class PartialWordOracle(_PartialChunkOracle[WordByWord]):
-    def costs(self, state: WordByWord, options: Options) -> Floats:
-        following = self.tokens(state, options) + 1
-        leads_on = self.permitted[following.clip(max=len(self.permitted) - 1), continuation(options.moves)]
-        costs: Floats = super().costs(state, options) + (self.bound[following] & ~leads_on)
+    def costs(self, state: WordByWord, actions: LegalActions) -> Floats:
+        following = self.tokens(state, actions) + 1
+        leads_on = self.permitted[following.clip(max=len(self.permitted) - 1), continuation(actions.moves)]
+        costs: Floats = super().costs(state, actions) + (self.bound[following] & ~leads_on)
         return costs
 
 
@@ -64,14 +64,14 @@ class PartialChunkAtATimeOracle(_PartialChunkOracle[ChunkByChunk]):
         # [token + 1, kind]; how many earlier words cannot be inside such a chunk
         self._refusing = np.pad(np.cumsum(~permitted[:, ::2], axis=0, dtype=np.int32), ((1, 0), (0, 0)))
 
-    def costs(self, state: ChunkByChunk, options: Options) -> Floats:
-        token = self.tokens(state, options)
-        if options.decision == LABEL:
-            return self._costs(token, state.length[options.rows][options.owner], options.moves)
+    def costs(self, state: ChunkByChunk, actions: LegalActions) -> Floats:
+        token = self.tokens(state, actions)
+        if actions.decision == LABEL:
+            return self._costs(token, state.length[actions.rows][actions.owner], actions.moves)
         # A length costs what its best label does.
-        legal = (np.arange(state.classes) != OUT) | (options.moves[:, None] == 1)
-        labels = Options.of(LABEL, options.owner, legal)
-        costs = self._costs(token[labels.owner], options.moves[labels.owner], labels.moves)
+        legal = (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
+        labels = LegalActions.of(LABEL, actions.owner, legal)
+        costs = self._costs(token[labels.owner], actions.moves[labels.owner], labels.moves)
         return np.minimum.reduceat(costs, labels.offsets[:-1])
 
     def _costs(self, token: Ints, length: Ints, kind: Ints) -> Floats:

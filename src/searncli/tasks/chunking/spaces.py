@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.arrays import Hashes, Ints, offsets_of, ranges
-from searncli.chance import derive
-from searncli.features.extractor import NO_WORD, OUTSIDE, View
-from searncli.search.state import DONE, Options, PerRow
+from searncli.features.extractor import NO_WORD, OUTSIDE, StateContext
+from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges
+from searncli.runtime.random import derive
+from searncli.search.state import DONE, LegalActions, PerRow
 from searncli.tasks.chunking.labels import OUT, continuation, continues
 from searncli.tasks.tagging.state import Labelling
 
@@ -19,9 +19,9 @@ INNER_WORDS = 8  # how many of a chunk's words after its first the place `in` ra
 class WordByWord(Labelling):
     """A move labels one word: out, begin X, or in X where a chunk of type X is open."""
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         labels = np.arange(self.classes)
-        return Options.of(
+        return LegalActions.of(
             decision, rows, ~continues(labels) | (labels == continuation(self.earlier(rows, 1))[:, None])
         )
 
@@ -34,22 +34,22 @@ class ChunkByChunk(Labelling):
     previous: PerRow  # the first word of the chunk before
     longest: int
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         return np.where(self.remaining(rows) == 0, DONE, np.where(self.length[rows] == 0, LENGTH, LABEL))
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         if decision == LABEL:
-            return Options.of(
+            return LegalActions.of(
                 decision, rows, (np.arange(self.classes) != OUT) | (self.length[rows, None] == 1)
             )
         counts = np.minimum(self.remaining(rows), self.longest)
-        return Options(decision, rows, offsets_of(counts), ranges(1, counts))
+        return LegalActions(decision, rows, offsets_of(counts), ranges(1, counts))
 
-    def view(self, options: Options) -> View:
-        if options.decision == LENGTH:
-            rows, length = options.rows[options.owner], options.moves
+    def context(self, actions: LegalActions) -> StateContext:
+        if actions.decision == LENGTH:
+            rows, length = actions.rows[actions.owner], actions.moves
         else:
-            rows, length = options.rows, self.length[options.rows]
+            rows, length = actions.rows, self.length[actions.rows]
         first, inner = self.position[rows], np.arange(1, INNER_WORDS + 1)[:, None]
         places = {
             "w": first,
@@ -57,7 +57,7 @@ class ChunkByChunk(Labelling):
             "in": np.where(inner < length, first + inner, OUTSIDE),
             "p": np.where(first > 0, self.previous[rows], NO_WORD),
         }
-        return View(
+        return StateContext(
             self.sentence[rows], places, {"label": self.label}, self.cells[rows], {"length": length - 1}
         )
 
@@ -76,9 +76,9 @@ class ChunkByChunk(Labelling):
         length = moves if decision == LENGTH else self.length[rows]
         return np.repeat(np.arange(len(rows)), length), ranges(self.position[rows], length)
 
-    def progress(self, options: Options) -> Ints:
+    def progress(self, actions: LegalActions) -> Ints:
         # A word counts 2, and a chunk that awaits its label is 1 short of its end.
-        return 2 * options.moves - 1 if options.decision == LENGTH else np.ones_like(options.moves)
+        return 2 * actions.moves - 1 if actions.decision == LENGTH else np.ones_like(actions.moves)
 
     def key(self, reach: int) -> Hashes | None:
         rows = np.arange(len(self))

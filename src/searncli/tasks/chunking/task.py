@@ -1,14 +1,15 @@
 """The `chunk` and `ner` tasks."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from searncli.arrays import Bools
 from searncli.config import key
-from searncli.corpus.chunks import SCHEMES, Spans, detect_scheme, read_spans, scheme_labels, write_spans
-from searncli.corpus.gaps import (
+from searncli.data.chunks import SCHEMES, Spans, detect_scheme, read_spans, scheme_labels, write_spans
+from searncli.data.corpus import Column, Corpus
+from searncli.data.gaps import (
     PARTIAL_HELP,
     check_partial_loss,
     filled_in,
@@ -17,18 +18,17 @@ from searncli.corpus.gaps import (
     require_labels,
     with_gaps,
 )
-from searncli.corpus.sentences import Column, Corpus
-from searncli.errors import SearnError
-from searncli.features.templates import Sight, Template, listed
-from searncli.frozen import frozen
-from searncli.scorer.chunks import chunk_counts, score_chunks
-from searncli.scorer.report import Report
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.metrics.chunks import chunk_counts, score_chunks
+from searncli.metrics.report import Report
+from searncli.runtime.arrays import Bools
+from searncli.runtime.errors import SearnError
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.oracle import Oracle
-from searncli.search.tables import checked_numbers, checked_strings
-from searncli.search.task import Decision, Tables, Task, numbered_words
+from searncli.search.task import Decision, Task, numbered_words
 from searncli.tasks.chunking import templates
 from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
-from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, ReportOracle, WordOracle
+from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
 from searncli.tasks.chunking.partial import PartialChunkAtATimeOracle, PartialWordOracle, permitted_labels
 from searncli.tasks.chunking.spaces import INNER_WORDS, ChunkByChunk, WordByWord
 from searncli.tasks.f1 import SMOOTHING_HELP
@@ -36,12 +36,12 @@ from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.state import Labelling
 
 if TYPE_CHECKING:
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.metrics.breakdown import Breakdown
 
 _LONGEST_CHUNK = 1_000_000  # words that one move may cover
 
 
-@frozen
+@dataclass(frozen=True)
 class ChunkingSettings:
     space: str = key(
         "word", "A move labels a word, or gives a chunk its length or label.", choices=("word", "chunk")
@@ -83,7 +83,7 @@ class Chunking(Task[Labelling]):
         marks = {"label": label_names(self.types)}
         if settings.space == "word":
             self.decisions = [Decision("label", marks["label"])]
-            self.sight = Sight({"w": 1}, marks)
+            self.schema = FeatureSchema({"w": 1}, marks)
         else:
             focus = ("w-1", "w", "e", "e+1")
             self.decisions = [
@@ -91,7 +91,9 @@ class Chunking(Task[Labelling]):
                 Decision("label", ["O", *self.types], focus=focus),
             ]
             lengths = [str(length + 1) for length in range(self.longest)]
-            self.sight = Sight({"w": 1, "e": 1, "in": INNER_WORDS, "p": 1}, marks, {"length": lengths})
+            self.schema = FeatureSchema(
+                {"w": 1, "e": 1, "in": INNER_WORDS, "p": 1}, marks, {"length": lengths}
+            )
 
     @classmethod
     def defaults(cls, settings: ChunkingSettings, preset: str) -> Mapping[str, Any]:
@@ -150,7 +152,7 @@ class Chunking(Task[Labelling]):
                 decision
             ]
         )
-        return listed(words, *map(column.format, [*tags, *others]))
+        return parse_template_table(words, *map(column.format, [*tags, *others]))
 
     def start(self, corpus: Corpus) -> Labelling:
         if self.settings.space == "word":
@@ -181,12 +183,12 @@ class Chunking(Task[Labelling]):
             return predicted
         return {self.role: filled_in(given.column(self.role), predicted[self.role])}
 
-    def report_oracle(self, truth: Corpus) -> Oracle[Any]:
+    def paper_oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
             raise SearnError("the report's equations need every label; set searn.start=optimal")
         if self.settings.space != "word":
             raise SearnError("the report has equations for word-at-a-time chunking only; set space=word")
-        return self._oracle(ReportOracle, truth)
+        return self._oracle(PaperOracle, truth)
 
     def _oracle(self, kind: type[ChunkOracle[Any]], truth: Corpus) -> Oracle[Any]:
         settings = self.settings
@@ -204,7 +206,7 @@ class Chunking(Task[Labelling]):
     def itemize(
         cls, settings: ChunkingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_chunks
+        from searncli.metrics.itemize import itemize_chunks
 
         return itemize_chunks(gold, predicted, cls.role, settings.scheme == "bare", settings.partial)
 

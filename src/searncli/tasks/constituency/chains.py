@@ -1,19 +1,19 @@
 """A unary chain, the labels of all phrases over one span, is one move. It is spelt from the top: `S VP`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from searncli.arrays import Ints, offsets_of, owners, select_runs
-from searncli.corpus.sentences import Column
-from searncli.corpus.trees import Brackets
-from searncli.frozen import frozen
+from searncli.data.corpus import Column
+from searncli.data.trees import Brackets
+from searncli.runtime.arrays import Ints, offsets_of, owners, select_runs
 
 NO_LABEL = 0  # the number of the empty chain
 
 
-@frozen
+@dataclass(frozen=True)
 class Phrases:
     """Distinct spans with their chains."""
 

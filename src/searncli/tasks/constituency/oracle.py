@@ -6,22 +6,22 @@ one (Cross and Huang 2016). A move's cost is therefore the loss of the brackets 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints, owners, ranges, run_sums, select_runs
-from searncli.chance import seeds_of, uniform
-from searncli.corpus.trees import Brackets
-from searncli.frozen import frozen
-from searncli.scorer.brackets import bracket_counts
+from searncli.data.trees import Brackets
+from searncli.metrics.brackets import bracket_counts
+from searncli.runtime.arrays import Bools, Floats, Ints, owners, ranges, run_sums, select_runs
+from searncli.runtime.random import seeds_of, uniform
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.constituency.chains import NO_LABEL, Phrases, collapse
 from searncli.tasks.constituency.state import COMBINE, LABEL, SHIFT, SpanStack
 from searncli.tasks.f1 import f1_loss
 
 
-@frozen
+@dataclass(frozen=True)
 class Prospects:
     """Counts of the true brackets of some states, [state]."""
 
@@ -52,12 +52,12 @@ class BracketOracle(Oracle[SpanStack]):
         counts = bracket_counts(self.chains.brackets(truth), self.chains.brackets(made), state.cells)
         return f1_loss(*counts, self.smoothing)
 
-    def costs(self, state: SpanStack, options: Options) -> Floats:
-        rows, owner, moves = options.rows, options.owner, options.moves
+    def costs(self, state: SpanStack, actions: LegalActions) -> Floats:
+        rows, owner, moves = actions.rows, actions.owner, actions.moves
         prospects = self._prospects(state, rows)
         matched, predicted = (count[owner] for count in self._so_far(state, rows))
         later = prospects.reachable[owner]
-        if options.decision == LABEL:
+        if actions.decision == LABEL:
             matched += self.overlaps[self._top_chain(state, rows)[owner], moves]
             predicted += self.chains.sizes[moves]
         else:
@@ -66,17 +66,17 @@ class BracketOracle(Oracle[SpanStack]):
             )
         return f1_loss(matched + later, prospects.gold[owner], predicted + later, self.smoothing)
 
-    def favourites(self, state: SpanStack, options: Options) -> Bools:
+    def favourites(self, state: SpanStack, actions: LegalActions) -> Bools:
         """The loss sees neither the order within a chain, nor that in which children are combined.
 
         A tie teaches nothing, so a learned policy will combine children in any order, and must have met
         them all. Hence a coin for those ties; `searn.ties: random` would shuffle the chains as well.
         """
-        rows = options.rows
-        if options.decision == LABEL:
-            return np.equal(options.moves, self._top_chain(state, rows)[options.owner])
+        rows = actions.rows
+        if actions.decision == LABEL:
+            return np.equal(actions.moves, self._top_chain(state, rows)[actions.owner])
         coin = uniform(seeds_of(0, state.remaining(rows)), state.position[rows], state.depth[rows])
-        return np.equal(options.moves, np.where(coin < 0.5, SHIFT, COMBINE)[options.owner])
+        return np.equal(actions.moves, np.where(coin < 0.5, SHIFT, COMBINE)[actions.owner])
 
     def _so_far(self, state: SpanStack, rows: Ints) -> tuple[Ints, Ints]:
         """[state]; the brackets that are matched, and all that are made."""

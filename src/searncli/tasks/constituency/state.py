@@ -9,11 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from searncli.arrays import Hashes, Ints, offsets_of, owners, ranges
-from searncli.chance import derive
-from searncli.corpus.sentences import Corpus
-from searncli.features.extractor import NO_WORD, OnDemand, View
-from searncli.search.state import DONE, Options, PerCell, PerRow, State
+from searncli.data.corpus import Corpus
+from searncli.features.extractor import NO_WORD, OnDemand, StateContext
+from searncli.runtime.arrays import Hashes, Ints, offsets_of, owners, ranges
+from searncli.runtime.random import derive
+from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State
 from searncli.tasks.constituency.chains import NO_LABEL, Phrases
 
 STRUCTURE, LABEL = range(2)
@@ -57,18 +57,20 @@ class SpanStack(State):
         fields |= {name: np.zeros(corpus.tokens, np.int64) for name in (*stack, *tree)}
         return cls(rows, corpus.offsets, classes=classes, **fields)
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         unfinished = (self.decision[rows] == LABEL) | (self.remaining(rows) > 0) | (self.depth[rows] > 1)
         return np.where(unfinished, self.decision[rows], DONE)
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         if decision == LABEL:
-            return Options.every(decision, rows, self.classes)
-        return Options.of(decision, rows, np.stack([self.remaining(rows) > 0, self.depth[rows] > 1], axis=1))
+            return LegalActions.every(decision, rows, self.classes)
+        return LegalActions.of(
+            decision, rows, np.stack([self.remaining(rows) > 0, self.depth[rows] > 1], axis=1)
+        )
 
-    def view(self, options: Options) -> View:
-        rows = options.rows
-        return View(
+    def context(self, actions: LegalActions) -> StateContext:
+        rows = actions.rows
+        return StateContext(
             self.sentence[rows],
             OnDemand(lambda name: self._place(rows, name)),
             {"opens": self.opens, "closes": self.closes},

@@ -1,22 +1,22 @@
 """The `const` task."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from searncli.arrays import Bools
 from searncli.config import key
-from searncli.corpus.sentences import Column, Corpus
-from searncli.corpus.trees import TREE, read_brackets, write_brackets
-from searncli.errors import SearnError
-from searncli.features.templates import Sight, Template, listed
-from searncli.frozen import frozen
-from searncli.scorer.brackets import bracket_counts, score_brackets
-from searncli.scorer.report import Report
-from searncli.search.tables import checked_strings
-from searncli.search.task import Decision, Tables, Task, numbered_words
+from searncli.data.corpus import Column, Corpus
+from searncli.data.trees import TREE, read_brackets, write_brackets
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.metrics.brackets import bracket_counts, score_brackets
+from searncli.metrics.report import Report
+from searncli.runtime.arrays import Bools
+from searncli.runtime.errors import SearnError
+from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.task import Decision, Task, numbered_words
 from searncli.tasks.constituency import templates
 from searncli.tasks.constituency.chains import Chains, collapse
 from searncli.tasks.constituency.oracle import BracketOracle
@@ -24,10 +24,10 @@ from searncli.tasks.constituency.state import SIZES, STRUCTURE, VISIBLE_SPANS, S
 from searncli.tasks.f1 import SMOOTHING_HELP
 
 if TYPE_CHECKING:
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.metrics.breakdown import Breakdown
 
 
-@frozen
+@dataclass(frozen=True)
 class ConstituencySettings:
     loss: str = key("f1", "What SEARN minimises.", choices=("f1",))
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
@@ -51,7 +51,7 @@ class Constituency(Task[SpanStack]):
             Decision("label", labels, focus=("s0-1", "s0", "e0", "e0+1")),
         ]
         spans, facts = range(VISIBLE_SPANS), {"label": labels, "size": sizes, "children": sizes}
-        self.sight = Sight(
+        self.schema = FeatureSchema(
             {"b": 1} | {f"{edge}{down}": 1 for down in spans for edge in "selr"},
             {"opens": labels, "closes": labels},
             {f"{fact}{down}": values for fact, values in facts.items() for down in spans},
@@ -89,7 +89,7 @@ class Constituency(Task[SpanStack]):
             if decision == STRUCTURE
             else (templates.LABEL, templates.LABEL_TAGS)
         )
-        return listed(words, *map(column.format, [*tags, *others]))
+        return parse_template_table(words, *map(column.format, [*tags, *others]))
 
     def start(self, corpus: Corpus) -> SpanStack:
         return SpanStack.start(corpus, len(self.chains))
@@ -112,7 +112,7 @@ class Constituency(Task[SpanStack]):
     def itemize(
         cls, settings: ConstituencySettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_brackets
+        from searncli.metrics.itemize import itemize_brackets
 
         return itemize_brackets(gold, predicted)
 

@@ -1,4 +1,4 @@
-from searncli.arrays import Ints
+from searncli.runtime.arrays import Ints
 
 def reachable_arcs(
     stack: Ints, cells: Ints, depth: Ints, front: Ints, tokens: Ints, heads: Ints, undirected: bool

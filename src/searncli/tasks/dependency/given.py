@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from searncli.arrays import owners
-from searncli.corpus.dependencies import ROOT, UNKNOWN, read_heads, write_heads
-from searncli.corpus.gaps import filled_in
-from searncli.corpus.sentences import Column, Corpus
+from searncli.data.corpus import Column, Corpus
+from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
+from searncli.data.gaps import filled_in
+from searncli.runtime.arrays import owners
 
 
 def with_given_arcs(given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:

@@ -4,11 +4,11 @@ from abc import abstractmethod
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, run_sums
-from searncli.corpus.dependencies import ROOT, UNKNOWN
-from searncli.scorer.attachment import right_heads
+from searncli.data.dependencies import ROOT, UNKNOWN
+from searncli.metrics.attachment import right_heads
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, run_sums
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.dependency._table import reachable_arcs
 from searncli.tasks.dependency.spaces import LABEL, LEFT, MOVE, RIGHT, SHIFT, Parse
 
@@ -35,18 +35,18 @@ class ParseOracle(Oracle[Parse]):
             + self.label_price * wrong_labels
         )
 
-    def costs(self, state: Parse, options: Options) -> Floats:
-        if options.decision == MOVE:
-            return self.lost_arcs(state, options).astype(np.float64)
-        word = state.unlabelled[options.rows]
-        token = self.offsets[state.sentence[options.rows]] + word
-        attached = self.heads[token] == state.head[state.cells[options.rows] + word]
+    def costs(self, state: Parse, actions: LegalActions) -> Floats:
+        if actions.decision == MOVE:
+            return self.lost_arcs(state, actions).astype(np.float64)
+        word = state.unlabelled[actions.rows]
+        token = self.offsets[state.sentence[actions.rows]] + word
+        attached = self.heads[token] == state.head[state.cells[actions.rows] + word]
         attached = (attached | (self.heads[token] == UNKNOWN)) & (self.labels[token] != UNKNOWN)
-        wrong: Bools = options.moves != self.labels[token][options.owner]
-        return np.where(wrong & attached[options.owner], self.label_price, 0.0)
+        wrong: Bools = actions.moves != self.labels[token][actions.owner]
+        return np.where(wrong & attached[actions.owner], self.label_price, 0.0)
 
     @abstractmethod
-    def lost_arcs(self, state: Parse, options: Options) -> Ints:
+    def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
         """[move]; the true arcs that it puts out of reach, up to a constant for each state."""
 
     def true_head(self, state: Parse, rows: Ints, words: Ints) -> Ints:
@@ -56,8 +56,8 @@ class ParseOracle(Oracle[Parse]):
 class ArcHybridOracle(ParseOracle):
     """Arcs that can each be reached can all be reached together (Goldberg and Nivre 2013)."""
 
-    def lost_arcs(self, state: Parse, options: Options) -> Ints:
-        rows = options.rows
+    def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
+        rows = actions.rows
         front, depth, rest = state.front[rows], state.depth[rows], state.rest(rows)
         top, under = state.stacked(rows, 0), state.stacked(rows, 1)  # ROOT, in effect, under the bottom
         top_head, front_head = self.true_head(state, rows, top), self.true_head(state, rows, front)
@@ -73,38 +73,38 @@ class ArcHybridOracle(ParseOracle):
         lost[:, LEFT] = orphans + ((top_head == under) | (top_head > front))
         lost[:, RIGHT] = orphans + (top_head >= front)
         lost[:, SHIFT] = buried + (head_is_deep & (front_head != top))
-        return lost[options.owner, options.moves]
+        return lost[actions.owner, actions.moves]
 
 
 class ShiftReduceOracle(ParseOracle):
     """Its arcs can exclude one another, so each move's cost takes a table."""
 
-    def lost_arcs(self, state: Parse, options: Options) -> Ints:
-        after = state.take(options.rows[options.owner])
-        after.step(MOVE, np.arange(len(after)), options.moves)
+    def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
+        after = state.take(actions.rows[actions.owner])
+        after.step(MOVE, np.arange(len(after)), actions.moves)
         truth = self.offsets[after.sentence], self.heads
         later = reachable_arcs(after.stack, after.cells, after.depth, after.front, *truth, self.undirected)
-        return -later - self.makes_true_arc(state, options)
+        return -later - self.makes_true_arc(state, actions)
 
-    def makes_true_arc(self, state: Parse, options: Options) -> Bools:
-        top, under = state.stacked(options.rows, 0), state.stacked(options.rows, 1)
-        true = np.zeros((len(options.rows), 3), bool)
-        true[:, LEFT] = self.true_head(state, options.rows, under) == top
-        true[:, RIGHT] = self.true_head(state, options.rows, top) == under
+    def makes_true_arc(self, state: Parse, actions: LegalActions) -> Bools:
+        top, under = state.stacked(actions.rows, 0), state.stacked(actions.rows, 1)
+        true = np.zeros((len(actions.rows), 3), bool)
+        true[:, LEFT] = self.true_head(state, actions.rows, under) == top
+        true[:, RIGHT] = self.true_head(state, actions.rows, top) == under
         if self.undirected:
             true[:, [LEFT, RIGHT]] = true.any(axis=1, keepdims=True)
-        return true[options.owner, options.moves]
+        return true[actions.owner, actions.moves]
 
 
-class ReportOracle(ShiftReduceOracle):
+class PaperOracle(ShiftReduceOracle):
     """Equation 5, with the loss so far as the cost. Neither sees that a move can lose later arcs."""
 
-    def lost_arcs(self, state: Parse, options: Options) -> Ints:
-        return np.where((options.moves == SHIFT) | self.makes_true_arc(state, options), 0, 1)
+    def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
+        return np.where((actions.moves == SHIFT) | self.makes_true_arc(state, actions), 0, 1)
 
-    def choices(self, state: Parse, options: Options) -> Bools:
-        if options.decision == LABEL:
-            return super().choices(state, options)
-        true = self.makes_true_arc(state, options)
-        has_arc, can_shift = run_sums(true, options.offsets) > 0, state.rest(options.rows) > 0
-        return np.where(has_arc[options.owner], true, (options.moves == SHIFT) == can_shift[options.owner])
+    def choices(self, state: Parse, actions: LegalActions) -> Bools:
+        if actions.decision == LABEL:
+            return super().choices(state, actions)
+        true = self.makes_true_arc(state, actions)
+        has_arc, can_shift = run_sums(true, actions.offsets) > 0, state.rest(actions.rows) > 0
+        return np.where(has_arc[actions.owner], true, (actions.moves == SHIFT) == can_shift[actions.owner])

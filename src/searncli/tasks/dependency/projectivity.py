@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.arrays import Ints, owners
-from searncli.corpus.dependencies import ROOT, UNKNOWN, read_heads
-from searncli.corpus.sentences import Column, Corpus
+from searncli.data.corpus import Column, Corpus
+from searncli.data.dependencies import ROOT, UNKNOWN, read_heads
+from searncli.runtime.arrays import Ints, owners
 
 LIFTED = "\t"  # between a lifted arc's own label and its true head's; no label in a file holds a tab
 UNSPECIFIED = "dep"  # the label of an arc for which the data has none

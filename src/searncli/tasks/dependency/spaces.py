@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from searncli.arrays import Bools, Ints
-from searncli.corpus.dependencies import ROOT
-from searncli.corpus.sentences import Corpus
-from searncli.features.extractor import NO_WORD, OnDemand, View
+from searncli.data.corpus import Corpus
+from searncli.data.dependencies import ROOT
+from searncli.features.extractor import NO_WORD, OnDemand, StateContext
+from searncli.runtime.arrays import Bools, Ints
 from searncli.search._masks import read_cells
-from searncli.search.state import DONE, Options, PerCell, PerRow, State
+from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State
 
 MOVE, LABEL = range(2)  # the decisions
 MOVES = ("left", "right", "shift")  # a tie goes to the first, so words are attached as early as can be
@@ -90,16 +90,16 @@ class Parse(State):
         """The word so far below the top of the stack."""
         return read_cells(self.stack, self.cells[rows], self.depth[rows] - (1 + down))
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         moving = (self.rest(rows) > 0) | (self.depth[rows] > 1)
         return np.where(self.unlabelled[rows] != NO_WORD, LABEL, np.where(moving, MOVE, DONE))
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         if decision == LABEL:
             is_root = self.head[self.cells[rows] + self.unlabelled[rows]] == ROOT
-            return Options.of(decision, rows, self.legal_labels[is_root.astype(np.int64)])
+            return LegalActions.of(decision, rows, self.legal_labels[is_root.astype(np.int64)])
         legal = np.stack([self.can_left(rows), self.depth[rows] > 1, self.rest(rows) > 0], axis=1)
-        return Options.of(decision, rows, legal)
+        return LegalActions.of(decision, rows, legal)
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         if decision == LABEL:
@@ -131,8 +131,8 @@ class Parse(State):
         self.stack[cells] = NO_WORD
         return top
 
-    def view(self, options: Options) -> View:
-        rows = options.rows
+    def context(self, actions: LegalActions) -> StateContext:
+        rows = actions.rows
         first, depth, rest = self.cells[rows], self.depth[rows], self.rest(rows)
 
         def place(name: str) -> Ints:
@@ -160,7 +160,7 @@ class Parse(State):
 
         places = OnDemand(place)
         marks = {"label": self.label, "lefts": self.lefts, "rights": self.rights}
-        return View(self.sentence[rows], places, marks, first, OnDemand(fact))
+        return StateContext(self.sentence[rows], places, marks, first, OnDemand(fact))
 
     def subjects(self, decision: int, rows: Ints, moves: Ints) -> tuple[Ints, Ints]:
         """The word that is labelled or attached, or that a shift leaves to wait."""
@@ -169,9 +169,9 @@ class Parse(State):
         word = np.where(moves == LEFT, self.left_arc(rows)[1], self.stacked(rows, 0))
         return np.flatnonzero(word != NO_WORD), word[word != NO_WORD]
 
-    def progress(self, options: Options) -> Ints:
+    def progress(self, actions: LegalActions) -> Ints:
         # A shift counts as much as an arc with its label, so that a beam compares equal numbers of moves.
-        return np.where((options.decision == MOVE) & (options.moves == SHIFT), 2, 1)
+        return np.where((actions.decision == MOVE) & (actions.moves == SHIFT), 2, 1)
 
 
 class ArcHybrid(Parse):

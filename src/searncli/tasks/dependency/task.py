@@ -2,38 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from searncli.config import key
-from searncli.corpus.dependencies import ROOT, UNKNOWN, read_heads, write_heads
-from searncli.corpus.gaps import PARTIAL_HELP, check_partial_targets, require_known, require_labels, with_gaps
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.corpus.writing import TAG_FIELDS
-from searncli.errors import SearnError
-from searncli.features.templates import Sight, Template, listed
-from searncli.frozen import frozen
-from searncli.scorer.attachment import score_attachment
-from searncli.scorer.report import Report
-from searncli.scorer.tags import score_tags
-from searncli.search.tables import checked_numbers, checked_strings
-from searncli.search.task import RAW_HELP, Decision, Tables, Task, numbered_words
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
+from searncli.data.formats.writing import TAG_FIELDS
+from searncli.data.gaps import PARTIAL_HELP, check_partial_targets, require_known, require_labels, with_gaps
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.metrics.attachment import score_attachment
+from searncli.metrics.report import Report
+from searncli.metrics.tags import score_tags
+from searncli.runtime.errors import SearnError
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings
+from searncli.search.task import RAW_HELP, Decision, Task, numbered_words
 from searncli.tasks.dependency import templates
-from searncli.tasks.dependency.oracle import ArcHybridOracle, ParseOracle, ReportOracle, ShiftReduceOracle
+from searncli.tasks.dependency.oracle import ArcHybridOracle, PaperOracle, ParseOracle, ShiftReduceOracle
 from searncli.tasks.dependency.projectivity import LIFTED, UNSPECIFIED, lowered, training_trees
 from searncli.tasks.dependency.spaces import COUNTS, FACTS, MOVE, MOVES, PLACES, ArcHybrid, Parse, ShiftReduce
 
 if TYPE_CHECKING:
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.metrics.breakdown import Breakdown
 
 _METRICS = {"labeled": "las", "directed": "uas", "undirected": "undirected"}
 _MOST_LIFTED_LABELS = 100  # each is a class; an arc with a rarer one is learned as lifted, and stays so
 
 
-@frozen
+@dataclass(frozen=True)
 class DependencySettings:
     space: str = key("arc-hybrid", "The transition system.", choices=("arc-hybrid", "shift-reduce"))
     loss: str = key("labeled", "What SEARN minimises: wrong arcs, in one of three senses.", choices=_METRICS)
@@ -75,7 +74,7 @@ class Dependencies(Task[Parse]):
             Decision("move", MOVES, focus=("s1", "s0", "b0", "b0+1")),
             Decision("label", names, focus=("side", "h", "d")),
         ]
-        self.sight = Sight(
+        self.schema = FeatureSchema(
             dict.fromkeys(PLACES, 1), {"label": names, "lefts": COUNTS, "rights": COUNTS}, FACTS
         )
 
@@ -134,7 +133,7 @@ class Dependencies(Task[Parse]):
         tags = tags or ["norm.suffix2"]  # the nearest thing to a tag that bare words have
         main += feats if "feats" in others else ""
         further = (other.format(o=column, c=tags[0]) for column in (*tags[1:-1], *others))
-        return listed(main.format(t=tags[-1], c=tags[0]), *further)
+        return parse_template_table(main.format(t=tags[-1], c=tags[0]), *further)
 
     def start(self, corpus: Corpus) -> Parse:
         return (ArcHybrid if self.settings.space == "arc-hybrid" else ShiftReduce).start(
@@ -170,12 +169,12 @@ class Dependencies(Task[Parse]):
     def _exact(self) -> type[ParseOracle]:
         return ArcHybridOracle if self.settings.space == "arc-hybrid" else ShiftReduceOracle
 
-    def report_oracle(self, truth: Corpus) -> ParseOracle:
+    def paper_oracle(self, truth: Corpus) -> ParseOracle:
         if self.settings.space != "shift-reduce":
             raise SearnError("the report's equation 5 is for its own transitions; set space=shift-reduce")
         if self.settings.partial:
             raise SearnError("the report's equation 5 needs every head; set searn.start=optimal")
-        return self._oracle(ReportOracle, truth, self.settings.loss, partial=False)
+        return self._oracle(PaperOracle, truth, self.settings.loss, partial=False)
 
     def _oracle(self, kind: type[ParseOracle], truth: Corpus, loss: str, partial: bool) -> ParseOracle:
         heads, arcs = training_trees(truth, partial)
@@ -203,7 +202,7 @@ class Dependencies(Task[Parse]):
     def itemize(
         cls, settings: DependencySettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_arcs
+        from searncli.metrics.itemize import itemize_arcs
 
         return itemize_arcs(
             gold,

@@ -6,21 +6,21 @@ from itertools import product
 
 import numpy as np
 
-from searncli.arrays import Bools, Ints, offsets_of, owners
-from searncli.corpus.running_text import cut_out
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.corpus.tokens import GAPS
-from searncli.features.extractor import View
-from searncli.features.templates import Sight, Template, listed
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.tokens import GAPS
+from searncli.features.extractor import StateContext
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.features.vocabulary import Vocabulary
-from searncli.scorer.report import Report
-from searncli.scorer.tags import score_tags
-from searncli.search.state import Options
-from searncli.search.tables import checked_numbers, checked_strings
-from searncli.search.task import Decision, Tables, Task
+from searncli.metrics.report import Report
+from searncli.metrics.tags import score_tags
+from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings
+from searncli.search.state import LegalActions
+from searncli.search.task import Decision, Task
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.tagging.task import TaggingSettings
+from searncli.text.running_text import cut_out
 
 ENDS = ["nothing", "token", "sentence"]  # what ends with a piece
 NOTHING, TOKEN_END, SENTENCE_END = range(3)
@@ -55,14 +55,14 @@ class Splitting(Labelling):
     undecided: Ints  # [piece + 1]; the first piece from here on with a choice
     spaced: Bools  # [piece]
 
-    def legal(self, decision: int, rows: Ints) -> Options:
-        return Options.of(decision, rows, self.allowed[self._piece(rows)])
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
+        return LegalActions.of(decision, rows, self.allowed[self._piece(rows)])
 
-    def view(self, options: Options) -> View:
-        rows = options.rows
+    def context(self, actions: LegalActions) -> StateContext:
+        rows = actions.rows
         # Nothing that was decided before a space shows, so text may be cut at any space.
         last = np.where(self.spaced[self._piece(rows) - 1], -1, self.earlier(rows, 1))
-        return View(self.sentence[rows], {"w": self.position[rows]}, facts={"last": last})
+        return StateContext(self.sentence[rows], {"w": self.position[rows]}, facts={"last": last})
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         super().step(decision, rows, moves)
@@ -88,7 +88,7 @@ class Boundaries(Task[Splitting]):
         if not self._legal.any(axis=1).all():
             raise ValueError("some piece can have no label")
         self._common = Vocabulary(checked_strings(tables, "common"))
-        self.decisions, self.sight = [Decision("end", ENDS)], Sight({"w": 1}, facts={"last": ENDS})
+        self.decisions, self.schema = [Decision("end", ENDS)], FeatureSchema({"w": 1}, facts={"last": ENDS})
 
     @classmethod
     def targets(cls, settings: TaggingSettings) -> Sequence[Sequence[str]]:
@@ -142,7 +142,7 @@ class Boundaries(Task[Splitting]):
         }
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        return listed(_TEMPLATES)
+        return parse_template_table(_TEMPLATES)
 
     def start(self, corpus: Corpus) -> Splitting:
         allowed = self._allowed(corpus)

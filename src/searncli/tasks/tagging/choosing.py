@@ -7,19 +7,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from searncli.arrays import Floats, Ids, Ints, offsets_of, ranges, run_sums, select_runs
-from searncli.chance import seeds_of
-from searncli.corpus.gaps import filled_in
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.features.extractor import OnDemand, View
-from searncli.features.templates import Sight, Template, listed
-from searncli.frozen import frozen
-from searncli.scorer.report import Report
-from searncli.scorer.tags import score_tags
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.gaps import filled_in
+from searncli.features.extractor import OnDemand, StateContext
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.metrics.report import Report
+from searncli.metrics.tags import score_tags
+from searncli.runtime.arrays import Floats, Ids, Ints, offsets_of, ranges, run_sums, select_runs
+from searncli.runtime.random import seeds_of
+from searncli.runtime.tables import Tables, checked_strings
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options, PerCell
-from searncli.search.tables import checked_strings
-from searncli.search.task import Decision, Tables, Task, numbered_words
+from searncli.search.state import LegalActions, PerCell
+from searncli.search.task import Decision, Task, numbered_words
 from searncli.tasks.tagging import scripts
 from searncli.tasks.tagging.shortlists import LENGTH, SOURCES, Shortlists, pairs_of
 from searncli.tasks.tagging.state import Labelling
@@ -46,7 +45,7 @@ _TAG = """
 _TAG_CONTEXT = "choice w-2.{0} w-1.{0} | choice w+1.{0} w+2.{0} | choice w-3.{0} w-2.{0}"
 
 
-@frozen
+@dataclass(frozen=True)
 class Candidates:
     """Those of each word give distinct results."""
 
@@ -64,15 +63,15 @@ class Choice(Labelling):
     chosen: PerCell  # a candidate
     candidates: Candidates
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         offsets, places = select_runs(self.candidates.offsets, self._word(rows))
-        return Options(decision, rows, offsets, self.candidates.keys[places] % self.classes)
+        return LegalActions(decision, rows, offsets, self.candidates.keys[places] % self.classes)
 
-    def view(self, options: Options) -> View:
-        rows = options.rows[options.owner]
-        ranks, sources = self.candidates.ranks[self.find(rows, options.moves)], list(SOURCES)
-        facts = OnDemand(lambda name: options.moves if name == "choice" else ranks[:, sources.index(name)])
-        return View(
+    def context(self, actions: LegalActions) -> StateContext:
+        rows = actions.rows[actions.owner]
+        ranks, sources = self.candidates.ranks[self.find(rows, actions.moves)], list(SOURCES)
+        facts = OnDemand(lambda name: actions.moves if name == "choice" else ranks[:, sources.index(name)])
+        return StateContext(
             self.sentence[rows], {"w": self.position[rows]}, {"label": self.label}, self.cells[rows], facts
         )
 
@@ -102,14 +101,14 @@ class ChoiceOracle(Oracle[Choice]):
         wrong = run_sums(np.array([true not in ("", found) for true, found in pairs], bool), state.cells)
         return (np.minimum(wrong, 1) if self.zero_one else wrong).astype(np.float64)
 
-    def costs(self, state: Choice, options: Options) -> Floats:
-        rows, wrong = options.rows, self._wrong(state)
-        costs = wrong[state.find(rows[options.owner], options.moves)]
+    def costs(self, state: Choice, actions: LegalActions) -> Floats:
+        rows, wrong = actions.rows, self._wrong(state)
+        costs = wrong[state.find(rows[actions.owner], actions.moves)]
         if self.zero_one:  # all is lost after a mistake, or before a word that has no right candidate
             made = wrong[state.chosen[ranges(state.cells[rows], state.position[rows])]]
             hopeless = run_sums(np.minimum.reduceat(wrong, state.candidates.offsets[:-1]), self.offsets)
             lost = run_sums(made, offsets_of(state.position[rows])) + hopeless[state.sentence[rows]]
-            costs = costs | (lost > 0)[options.owner]
+            costs = costs | (lost > 0)[actions.owner]
         return costs.astype(np.float64)
 
     def _wrong(self, state: Choice) -> Ints:
@@ -138,7 +137,9 @@ class Choosing(Task[Choice]):
         self.needs = [*self._shortlists.tags, _SHORTLIST]
         self._names = names = self._named(self.labels)
         self.decisions = [Decision("label", None)]
-        self.sight = Sight({"w": 1}, {"label": names}, {"choice": names, **dict.fromkeys(SOURCES, _RANKS)})
+        self.schema = FeatureSchema(
+            {"w": 1}, {"label": names}, {"choice": names, **dict.fromkeys(SOURCES, _RANKS)}
+        )
 
     @classmethod
     def targets(cls, settings: TaggingSettings) -> Sequence[Sequence[str]]:
@@ -166,12 +167,14 @@ class Choosing(Task[Choice]):
         return {_SHORTLIST: Column([each.tobytes().decode("latin-1") for each in lists[examples]], types)}
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        return listed(_EVIDENCE, _CONTEXT, *map(f"{_TAG}{_TAG_CONTEXT}".format, [*tags, *others]))
+        return parse_template_table(
+            _EVIDENCE, _CONTEXT, *map(f"{_TAG}{_TAG_CONTEXT}".format, [*tags, *others])
+        )
 
     def placed(self, decision: int, template: Template) -> Template:
         """A feature that all of a word's candidates share could not choose among them."""
         return (
-            ["choice", *template] if template and self.sight.facts.keys().isdisjoint(template) else template
+            ["choice", *template] if template and self.schema.facts.keys().isdisjoint(template) else template
         )
 
     def start(self, corpus: Corpus) -> Choice:
@@ -259,7 +262,7 @@ class Lemmatizing(Choosing):
     cases: ClassVar[tuple[str, ...]] = tuple(scripts.CASES)
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        return listed(_EVIDENCE, _SPELLING, *map(_TAG.format, [*tags, *others]))
+        return parse_template_table(_EVIDENCE, _SPELLING, *map(_TAG.format, [*tags, *others]))
 
     @classmethod
     def _truth(cls, corpus: Corpus, role: str) -> Column:

@@ -8,14 +8,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from searncli.arrays import Ids, Ints, owners
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.corpus.splits import folds_of
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.splits import folds_of
 from searncli.features.memory import WordMemory
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
-from searncli.search.tables import checked_numbers, checked_strings, checked_words
-from searncli.search.task import Tables
+from searncli.runtime.arrays import Ids, Ints, owners
+from searncli.runtime.tables import Tables, checked_numbers, checked_string_sequence, checked_strings
 
 _NAMES = ("seen", "seen_exact", "seen_case")
 _FOLDS = 10
@@ -44,7 +43,7 @@ class Dictionaries:
         self._tables: dict[str, tuple[Vocabulary, list[str], Ints]] = {}
         for name in _NAMES:
             words, entries = (
-                checked_words(tables, f"{name}.words"),
+                checked_string_sequence(tables, f"{name}.words"),
                 checked_strings(tables, f"{name}.entries"),
             )
             if _UNSEEN not in entries:

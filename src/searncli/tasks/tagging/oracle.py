@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
-from searncli.corpus.sentences import Column, Corpus
-from searncli.scorer.tags import wrong_tokens
+from searncli.data.corpus import Column, Corpus
+from searncli.metrics.tags import wrong_tokens
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.tagging.state import Labelling
 
 
@@ -29,11 +29,11 @@ class TagOracle(Oracle[Labelling]):
         )
         return (np.minimum(wrong, 1) if self.zero_one else wrong).astype(np.float64)
 
-    def costs(self, state: Labelling, options: Options) -> Floats:
-        first = self.truth.offsets[state.sentence[options.rows]]
-        wrong: Bools = options.moves != self.gold[first + state.position[options.rows]][options.owner]
+    def costs(self, state: Labelling, actions: LegalActions) -> Floats:
+        first = self.truth.offsets[state.sentence[actions.rows]]
+        wrong: Bools = actions.moves != self.gold[first + state.position[actions.rows]][actions.owner]
         if self.zero_one:
-            wrong |= (mistakes(state, options.rows, self.gold, first) > 0)[options.owner]
+            wrong |= (mistakes(state, actions.rows, self.gold, first) > 0)[actions.owner]
         return wrong.astype(np.float64)
 
 

@@ -4,9 +4,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Ints, ranges, run_sums
+from searncli.runtime.arrays import Bools, Floats, Ints, ranges, run_sums
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.tagging.state import Labelling
 
 L = TypeVar("L", bound=Labelling)
@@ -23,9 +23,9 @@ class PartialLabelOracle(Oracle[L]):
         tokens = ranges(self.offsets[state.sentence], np.diff(state.cells))
         return run_sums(~self.permitted[tokens, state.label], state.cells).astype(np.float64)
 
-    def costs(self, state: L, options: Options) -> Floats:
-        return np.where(self.permitted[self.tokens(state, options), options.moves], 0.0, 1.0)
+    def costs(self, state: L, actions: LegalActions) -> Floats:
+        return np.where(self.permitted[self.tokens(state, actions), actions.moves], 0.0, 1.0)
 
-    def tokens(self, state: L, options: Options) -> Ints:
+    def tokens(self, state: L, actions: LegalActions) -> Ints:
         """[move]; its state's next word, as a token of the truth."""
-        return (self.offsets[state.sentence[options.rows]] + state.position[options.rows])[options.owner]
+        return (self.offsets[state.sentence[actions.rows]] + state.position[actions.rows])[actions.owner]

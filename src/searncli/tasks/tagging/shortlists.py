@@ -7,12 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.arrays import Ids, Ints, owners, renumbered
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.corpus.splits import folds_of
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.splits import folds_of
 from searncli.features.vocabulary import Vocabulary
-from searncli.search.tables import checked_numbers, checked_strings
-from searncli.search.task import Tables
+from searncli.runtime.arrays import Ids, Ints, owners, renumbered
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 
 # For each source of labels: the part of the word in its key, and whether the word's tags are in it too.
 SOURCES = {

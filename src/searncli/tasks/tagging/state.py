@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from searncli.arrays import Hashes, Ints, ranges
-from searncli.chance import derive
-from searncli.corpus.sentences import Corpus
-from searncli.features.extractor import View
-from searncli.search.state import DONE, Options, PerCell, PerRow, State
+from searncli.data.corpus import Corpus
+from searncli.features.extractor import StateContext
+from searncli.runtime.arrays import Hashes, Ints, ranges
+from searncli.runtime.random import derive
+from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State
 
 
 @dataclass
@@ -23,15 +23,17 @@ class Labelling(State):
         rows = np.arange(len(corpus))
         return cls(rows, corpus.offsets, np.zeros_like(rows), np.full(corpus.tokens, -1), classes, **more)
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         return np.where(self.remaining(rows) > 0, 0, DONE)
 
-    def legal(self, decision: int, rows: Ints) -> Options:
-        return Options.every(decision, rows, self.classes)
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
+        return LegalActions.every(decision, rows, self.classes)
 
-    def view(self, options: Options) -> View:
-        rows = options.rows
-        return View(self.sentence[rows], {"w": self.position[rows]}, {"label": self.label}, self.cells[rows])
+    def context(self, actions: LegalActions) -> StateContext:
+        rows = actions.rows
+        return StateContext(
+            self.sentence[rows], {"w": self.position[rows]}, {"label": self.label}, self.cells[rows]
+        )
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         self.label[self.cells[rows] + self.position[rows]] = moves

@@ -1,14 +1,17 @@
 """The `pos` task."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from searncli.config import key
-from searncli.corpus.chunks import looks_like_chunks
-from searncli.corpus.gaps import (
+from searncli.data.chunks import looks_like_chunks
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.formats.writing import TAG_FIELDS
+from searncli.data.gaps import (
     PARTIAL_HELP,
     PARTIAL_REMEDY,
     check_partial_loss,
@@ -16,16 +19,13 @@ from searncli.corpus.gaps import (
     require_known,
     require_labels,
 )
-from searncli.corpus.sentences import MISSING, Column, Corpus
-from searncli.corpus.writing import TAG_FIELDS
-from searncli.errors import SearnError, log
-from searncli.features.templates import Sight, Template, listed
-from searncli.frozen import frozen
-from searncli.scorer.report import Report
-from searncli.scorer.tags import score_tags
+from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.metrics.report import Report
+from searncli.metrics.tags import score_tags
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.tables import Tables, checked_strings
 from searncli.search.oracle import Oracle
-from searncli.search.tables import checked_strings
-from searncli.search.task import RAW_HELP, Decision, Tables, Task, numbered_words
+from searncli.search.task import RAW_HELP, Decision, Task, numbered_words
 from searncli.tasks.tagging import templates
 from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.oracle import TagOracle
@@ -33,7 +33,7 @@ from searncli.tasks.tagging.partial import PartialLabelOracle
 from searncli.tasks.tagging.state import Labelling
 
 if TYPE_CHECKING:
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.metrics.breakdown import Breakdown
 
 
 def _some(roles: tuple[str, ...]) -> tuple[str, ...]:
@@ -42,7 +42,7 @@ def _some(roles: tuple[str, ...]) -> tuple[str, ...]:
     return roles
 
 
-@frozen
+@dataclass(frozen=True)
 class TaggingSettings:
     loss: str = key(
         "hamming", "What SEARN minimises: wrong words, or wrong sentences.", choices=("hamming", "zero-one")
@@ -77,7 +77,7 @@ class Tagging(Task[Labelling]):
         super().__init__(settings, roles, tables)
         self.labels = checked_strings(tables, "labels", fewest=1)
         self.decisions = [Decision("label", self.labels)]
-        self.sight = Sight({"w": 1}, {"label": self.labels})
+        self.schema = FeatureSchema({"w": 1}, {"label": self.labels})
         self._dictionaries = Dictionaries(tables)
 
     @classmethod
@@ -131,7 +131,7 @@ class Tagging(Task[Labelling]):
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         columns = [*tags, *others]
-        return listed(
+        return parse_template_table(
             templates.WORDS, templates.HISTORY, templates.DICTIONARY, *map(templates.COLUMN.format, columns)
         )
 
@@ -165,7 +165,7 @@ class Tagging(Task[Labelling]):
     def itemize(
         cls, settings: TaggingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_tags
+        from searncli.metrics.itemize import itemize_tags
 
         return itemize_tags(gold, predicted, roles, settings.partial)
 

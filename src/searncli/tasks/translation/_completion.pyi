@@ -1,4 +1,4 @@
-from searncli.arrays import Floats, Ints
+from searncli.runtime.arrays import Floats, Ints
 from searncli.tasks.translation._moves import Moves
 from searncli.tasks.translation.oracle import Grams
 

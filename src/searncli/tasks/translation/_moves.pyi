@@ -1,4 +1,4 @@
-from searncli.arrays import Ints, Reals
+from searncli.runtime.arrays import Ints, Reals
 from searncli.tasks.translation.phrasebook import Phrasebook
 from searncli.tasks.translation.tables.language_model import LanguageModel
 
@@ -21,10 +21,10 @@ class Moves:
         A phrase has at most `longest` words, a jump `jump` words, and a state `most` moves.
         """
 
-    def options(self, rows: Ints) -> tuple[Ints, Ints]:
+    def actions(self, rows: Ints) -> tuple[Ints, Ints]:
         """Offsets, and each row's moves."""
 
-    def measures(self, rows: Ints, offsets: Ints, numbers: Ints) -> Reals:
+    def dense_values(self, rows: Ints, offsets: Ints, numbers: Ints) -> Reals:
         """[move, measure]."""
 
     def step(self, rows: Ints, numbers: Ints) -> None: ...

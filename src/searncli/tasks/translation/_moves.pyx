@@ -173,7 +173,7 @@ cdef class Moves:
             total += advance(&self.ngrams, context, self.words[word])
         return total + advance(&self.ngrams, context, END_OF_SENTENCE) if last else total
 
-    def options(self, const int64_t[:, ::1] rows):
+    def actions(self, const int64_t[:, ::1] rows):
         cdef Py_ssize_t row, place, count
         cdef Coverage coverage
         cdef Move[::1] moves = np.empty(self.most, np.dtype("i8, i8, i8, f4", align=True))
@@ -189,7 +189,7 @@ cdef class Moves:
                 bounds[row + 1] = bounds[row] + count
         return offsets, numbers[: offsets[rows.shape[0]]]
 
-    def measures(self, const int64_t[:, ::1] rows, const int64_t[::1] offsets, const int64_t[::1] numbers):
+    def dense_values(self, const int64_t[:, ::1] rows, const int64_t[::1] offsets, const int64_t[::1] numbers):
         result = np.zeros((numbers.shape[0], MEASURES), np.float32)
         cdef float[:, ::1] values = result
         cdef Py_ssize_t row, place, score, orientation

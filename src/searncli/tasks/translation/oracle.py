@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
 import numpy as np
 
-from searncli.arrays import Bools, Floats, Hashes, Ints, offsets_of
 from searncli.features.index import FeatureIndex
-from searncli.frozen import frozen
-from searncli.scorer import bleu, nist
-from searncli.scorer.ngrams import References
+from searncli.metrics import bleu, nist
+from searncli.metrics.ngrams import References
+from searncli.runtime.arrays import Bools, Floats, Hashes, Ints, offsets_of
 from searncli.search.oracle import Oracle
-from searncli.search.state import Options
+from searncli.search.state import LegalActions
 from searncli.tasks.translation._completion import Completer
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.state import Prefix
@@ -24,7 +24,7 @@ from searncli.tasks.translation.state import Prefix
 _BLEU_SLACK = 1.0
 
 
-@frozen
+@dataclass(frozen=True)
 class Grams:
     """The scorer's counts of the references, as a trie for each sentence."""
 
@@ -96,14 +96,14 @@ class TranslationOracle(Oracle[Prefix]):
         scores: Floats = self._scorer.sentence_score(self.statistics(state), self._slack)
         return -scores * self._weights[state.sentence]
 
-    def costs(self, state: Prefix, options: Options) -> Floats:
-        after = state.take(options.rows[options.owner])
-        after.step(options.decision, np.arange(len(after)), options.moves)
+    def costs(self, state: Prefix, actions: LegalActions) -> Floats:
+        after = state.take(actions.rows[actions.owner])
+        after.step(actions.decision, np.arange(len(after)), actions.moves)
         return -self._complete(after)[0] * self._weights[after.sentence]
 
-    def choices(self, state: Prefix, options: Options) -> Bools:
+    def choices(self, state: Prefix, actions: LegalActions) -> Bools:
         """One search from the state is enough, where the costs take one for each move."""
-        return np.equal(options.moves, self._complete(state.take(options.rows))[1][options.owner])
+        return np.equal(actions.moves, self._complete(state.take(actions.rows))[1][actions.owner])
 
     def _complete(self, state: Prefix) -> tuple[Floats, Ints]:
         return self._completer.complete(state.front, state.cells, state.phrases, state.entry, state.origin)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.arrays import Hashes, Ids, Ints, Reals, is_within, offsets_of
 from searncli.features.index import FeatureIndex
-from searncli.frozen import frozen
-from searncli.ranking import best_of_groups
-from searncli.tasks.translation.measures import OF_PHRASE
+from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, is_within, offsets_of
+from searncli.runtime.ranking import best_of_groups
+from searncli.tasks.translation.dense_features import OF_PHRASE
 from searncli.tasks.translation.tables.language_model import LanguageModel
 from searncli.tasks.translation.tables.phrases import PhraseTable
 from searncli.tasks.translation.tables.text import UNKNOWN, Text
@@ -22,7 +21,7 @@ COPY = 0  # the entry that copies a word with no translation of its own
 _COPY_SCORE = -10.0  # in place of its four log-probabilities, so that a phrase that holds the word wins
 
 
-@frozen
+@dataclass(frozen=True)
 class Phrasebook:
     trie: Hashes  # a `FeatureIndex` table from `node << 32 | word` to a node; the root is 0
     entries: Ints  # [node + 1]; offsets of each node's entries, the best first

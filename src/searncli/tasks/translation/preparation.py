@@ -6,15 +6,14 @@ from itertools import chain
 
 import numpy as np
 
-from searncli.arrays import Ints
-from searncli.chance import seeds_of, uniform
-from searncli.corpus.lines import read_lines
-from searncli.corpus.parallel import read_translations, translations_of
-from searncli.corpus.prose import Truecaser, learn_casing, tokenize
-from searncli.corpus.reading import Reading
-from searncli.corpus.sentences import Corpus
-from searncli.errors import SearnError, log
-from searncli.search.task import Tables
+from searncli.data.corpus import Corpus
+from searncli.data.formats.lines import read_lines
+from searncli.data.formats.parallel import read_translations, translations_of
+from searncli.data.formats.reading import Reading
+from searncli.runtime.arrays import Ints
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.random import seeds_of, uniform
+from searncli.runtime.tables import Tables
 from searncli.tasks.translation.phrasebook import Phrasebook
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.tables.alignment import align, symmetrise
@@ -24,6 +23,7 @@ from searncli.tasks.translation.tables.links import Links, parse_links
 from searncli.tasks.translation.tables.moses import read_phrase_table
 from searncli.tasks.translation.tables.phrases import PhraseTable, extract
 from searncli.tasks.translation.tables.text import RESERVED, number, tokens_of
+from searncli.text.prose import Truecaser, learn_casing, tokenize
 
 Words = list[str]
 _PRACTICE_SHARE = 0.2
@@ -79,7 +79,7 @@ class Bitext:
 
     def links(self, executor: Executor, seed: int) -> Links | None:
         """The alignments of `pairs`, unless the user's phrase table makes them needless."""
-        from searncli.parallel import run_all
+        from searncli.runtime.workers import run_all
 
         source, target = self.source.take(self.pairs), self.target.take(self.pairs)
         if self.given_table is not None:

@@ -1,12 +1,13 @@
 """The config keys of translation."""
 
+from dataclasses import dataclass
+
 from searncli.config import key
-from searncli.errors import SearnError
-from searncli.frozen import frozen
-from searncli.scorer.tokenizers import TOKENIZERS
+from searncli.metrics.tokenizers import TOKENIZERS
+from searncli.runtime.errors import SearnError
 
 
-@frozen
+@dataclass(frozen=True)
 class TranslationSettings:
     space: str = key("phrase", "A move adds a phrase, or at most one word.", choices=("phrase", "word"))
     loss: str = key("bleu", "The score that training raises.", choices=("bleu", "nist"))

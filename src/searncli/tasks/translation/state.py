@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.arrays import Hashes, Ints, offsets_of, ranges, select_runs
-from searncli.chance import derive
-from searncli.corpus.sentences import Column
-from searncli.features.extractor import OnDemand, View
-from searncli.search.state import DONE, Options, PerCell, PerRow, State
+from searncli.data.corpus import Column
+from searncli.features.extractor import OnDemand, StateContext
+from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges, select_runs
+from searncli.runtime.random import derive
+from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State
 from searncli.tasks.translation._moves import Moves
 from searncli.tasks.translation.phrasebook import COPY, Phrasebook
 
@@ -36,21 +36,23 @@ class Prefix(State):
     source: Column
     sentences: Ints  # the offsets of `source`
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         return np.where(self.front[rows, GAP] < self.cells[rows + 1] - self.cells[rows], 0, DONE)
 
-    def legal(self, decision: int, rows: Ints) -> Options:
-        return Options(decision, rows, *self.moves.options(self.front[rows]))
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
+        return LegalActions(decision, rows, *self.moves.actions(self.front[rows]))
 
-    def view(self, options: Options) -> View:
+    def context(self, actions: LegalActions) -> StateContext:
         def find(name: str) -> Ints:
-            _, skipped, size = unpack(options.moves)
-            first: Ints = self.front[options.rows, GAP][options.owner] + skipped
+            _, skipped, size = unpack(actions.moves)
+            first: Ints = self.front[actions.rows, GAP][actions.owner] + skipped
             return {"f": first, "e": first + size - 1, "length": size - 1, "skip": skipped}[name]
 
-        measures = self.moves.measures(self.front[options.rows], options.offsets, options.moves)
+        dense_values = self.moves.dense_values(self.front[actions.rows], actions.offsets, actions.moves)
         found = OnDemand(find)
-        return View(self.sentence[options.rows][options.owner], found, facts=found, measures=measures)
+        return StateContext(
+            self.sentence[actions.rows][actions.owner], found, facts=found, dense_values=dense_values
+        )
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         front, cells = self.front[rows], self.cells[rows] + self.phrases[rows]
@@ -58,8 +60,8 @@ class Prefix(State):
         self.front[rows], self.entry[cells], self.origin[cells] = front, front[:, ENTRY], front[:, START]
         self.phrases[rows] += 1
 
-    def progress(self, options: Options) -> Ints:
-        return unpack(options.moves)[2]
+    def progress(self, actions: LegalActions) -> Ints:
+        return unpack(actions.moves)[2]
 
     def key(self, reach: int) -> Hashes | None:
         return derive(np.zeros(len(self), np.uint64), *self.front.T[GAP:])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from searncli.arrays import Bools, owners
-from searncli.corpus.parallel import (
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.parallel import (
     paired,
     read_parallel,
     read_scored,
@@ -15,18 +15,17 @@ from searncli.corpus.parallel import (
     warn_if_unsplit,
     wordless,
 )
-from searncli.corpus.prose import detokenize, looks_like_prose, recase
-from searncli.corpus.reading import Reading
-from searncli.corpus.sentences import Column, Corpus
-from searncli.errors import log
-from searncli.features.templates import Sight, Template
-from searncli.scorer.report import Report
-from searncli.scorer.translation import score_translations
-from searncli.search.policy import MeasurePolicy, Policy
-from searncli.search.tables import checked_strings
-from searncli.search.task import Decision, Purpose, Rehearsal, Tables, Task, Workshop
+from searncli.data.formats.reading import Reading
+from searncli.features.templates import FeatureSchema, Template
+from searncli.metrics.report import Report
+from searncli.metrics.translation import score_translations
+from searncli.runtime.arrays import Bools, owners
+from searncli.runtime.errors import log
+from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.policy import DenseWeightsPolicy, Policy
+from searncli.search.task import Decision, JackknifedTables, Purpose, Task, TrainingContext
 from searncli.tasks.translation._moves import Moves
-from searncli.tasks.translation.measures import UNTUNED
+from searncli.tasks.translation.dense_features import UNTUNED
 from searncli.tasks.translation.oracle import TranslationOracle
 from searncli.tasks.translation.phrasebook import COPY, Phrasebook
 from searncli.tasks.translation.preparation import Bitext, check_pairs, splitter
@@ -35,10 +34,11 @@ from searncli.tasks.translation.state import CONTEXT, SENTENCE, Prefix, unpack
 from searncli.tasks.translation.tables.language_model import LanguageModel
 from searncli.tasks.translation.tables.text import as_written
 from searncli.tasks.translation.toy import toy_tables, toy_truth
+from searncli.text.prose import detokenize, looks_like_prose, recase
 
 if TYPE_CHECKING:
-    from searncli.corpus.listed import Listed
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.data.sentence_lists import SentenceList
+    from searncli.metrics.breakdown import Breakdown
 
 _NOTHING = np.zeros(0, np.int64)
 
@@ -67,7 +67,7 @@ class Translation(Task[Prefix]):
         self.decisions = [Decision("phrase", None, list(UNTUNED), list(UNTUNED.values()))]
         lengths = [str(words + 1) for words in range(settings.phrase_length)]
         skips = [str(words) for words in range(settings.distortion_limit + 1)]
-        self.sight = Sight({"f": 1, "e": 1}, facts={"length": lengths, "skip": skips})
+        self.schema = FeatureSchema({"f": 1, "e": 1}, facts={"length": lengths, "skip": skips})
 
     @classmethod
     def defaults(cls, settings: TranslationSettings, preset: str) -> Mapping[str, Any]:
@@ -109,7 +109,7 @@ class Translation(Task[Prefix]):
         return corpus
 
     @classmethod
-    def read_listed(cls, settings: Any, listed: "Listed", purpose: Purpose | None) -> Corpus:
+    def read_sentences(cls, settings: Any, listed: "SentenceList", purpose: Purpose | None) -> Corpus:
         if purpose is None:
             return listed.sources().tokens()
         source, *targets = listed.sides()
@@ -126,22 +126,24 @@ class Translation(Task[Prefix]):
 
     @classmethod
     def prepare(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        from searncli.parallel import workers
+        from searncli.runtime.workers import workers
 
         with workers(1) as executor:
-            return cls.rehearse(settings, roles, truth, Workshop(executor, 0, "utf-8")).tables
+            return cls.jackknife(settings, roles, truth, TrainingContext(executor, 0, "utf-8")).tables
 
     @classmethod
-    def rehearse(cls, settings: Any, roles: Sequence[str], truth: Corpus, workshop: Workshop) -> Rehearsal:
+    def jackknife(
+        cls, settings: Any, roles: Sequence[str], truth: Corpus, context: TrainingContext
+    ) -> JackknifedTables:
         """Tables translate their own sentences far too well, so weights are learned on pairs left out."""
-        from searncli.parallel import run_all
+        from searncli.runtime.workers import run_all
 
-        bitext = Bitext(settings, truth, workshop.encoding)
-        links, practice = bitext.links(workshop.executor, workshop.seed), bitext.practice(workshop.seed)
+        bitext = Bitext(settings, truth, context.encoding)
+        links, practice = bitext.links(context.executor, context.seed), bitext.practice(context.seed)
         jobs = [(links, _NOTHING), (links, practice)]
-        tables, without = run_all(workshop.executor, bitext.tables, jobs, "making tables")
+        tables, without = run_all(context.executor, bitext.tables, jobs, "making tables")
         bitext.check_coverage(cls(settings, roles, tables).book)
-        return Rehearsal(tables, without, bitext.pairs[practice])
+        return JackknifedTables(tables, without, bitext.pairs[practice])
 
     @cached_property
     def _source_numbers(self) -> dict[str, int]:
@@ -206,7 +208,7 @@ class Translation(Task[Prefix]):
     def oracle(self, truth: Corpus) -> TranslationOracle:
         return TranslationOracle(self.start(truth), self._references(truth), self.settings, shortcuts=False)
 
-    def report_oracle(self, truth: Corpus) -> TranslationOracle:
+    def paper_oracle(self, truth: Corpus) -> TranslationOracle:
         return TranslationOracle(self.start(truth), self._references(truth), self.settings, shortcuts=True)
 
     def _references(self, truth: Corpus) -> list[list[list[str]]]:
@@ -215,7 +217,7 @@ class Translation(Task[Prefix]):
 
     def starting_policy(self) -> Policy:
         """The oracle reaches its references by moves that no model could tell from bad ones."""
-        return MeasurePolicy(list(UNTUNED.values()))
+        return DenseWeightsPolicy(list(UNTUNED.values()))
 
     @classmethod
     def score(
@@ -229,7 +231,7 @@ class Translation(Task[Prefix]):
     def itemize(
         cls, settings: TranslationSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_translations
+        from searncli.metrics.itemize import itemize_translations
 
         return itemize_translations(gold, predicted, settings.loss, settings.tokenizer, settings.lowercase)
 

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from searncli.corpus.sentences import Column, Corpus
-from searncli.search.task import Tables
+from searncli.data.corpus import Column, Corpus
+from searncli.runtime.tables import Tables
 from searncli.tasks.translation.preparation import assemble
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.tables.language_model import estimate

@@ -3,12 +3,12 @@
 import inspect
 import pickle
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from searncli.corpus.layouts import FORM, IGNORE, LABEL, check_roles
-from searncli.corpus.listed import is_cell
-from searncli.errors import SearnError
-from searncli.frozen import frozen
+from searncli.data.formats.layouts import FORM, IGNORE, LABEL, check_roles
+from searncli.data.sentence_lists import is_cell
+from searncli.runtime.errors import SearnError
 
 OUTPUT = "output"  # the role of the column that such a task predicts
 
@@ -21,7 +21,7 @@ _METHODS = {
 }
 
 
-@frozen
+@dataclass(frozen=True)
 class Definition:
     kind: type[Any]
     moves: Sequence[str]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.arrays import offsets_of, ranges
-from searncli.chance import seeds_of
-from searncli.corpus.sentences import Column, Corpus
-from searncli.errors import SearnError
+from searncli.data.corpus import Column, Corpus
+from searncli.runtime.arrays import offsets_of, ranges
+from searncli.runtime.errors import SearnError
+from searncli.runtime.random import seeds_of
 from searncli.tasks.user.definition import OUTPUT, Definition
 from searncli.tasks.user.instance import Instance, Labels
 

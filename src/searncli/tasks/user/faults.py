@@ -3,7 +3,7 @@
 import traceback
 from pathlib import Path
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 
 _PACKAGE = str(Path(__file__).parent)
 

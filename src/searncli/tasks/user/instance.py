@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
-from searncli.arrays import LARGEST
-from searncli.corpus.sentences import MISSING, Corpus
-from searncli.errors import SearnError
+from searncli.data.corpus import MISSING, Corpus
+from searncli.runtime.arrays import LARGEST
+from searncli.runtime.errors import SearnError
 from searncli.tasks.user.definition import Definition, is_label
 from searncli.tasks.user.faults import fault
 
@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
 class Features(NamedTuple):
     names: set[str]
-    measures: dict[str, float]
+    dense_values: dict[str, float]
 
 
 class _UnfitError(Exception):
@@ -186,16 +186,16 @@ def _as_costs(costs: Any, moves: Sequence[str]) -> list[float]:
 def _as_features(given: Any) -> Features:
     if isinstance(given, str):
         raise _UnfitError("gave one string; return a list of them, or a dictionary")
-    names, measures = [], {}
+    names, dense_values = [], {}
     if isinstance(given, Mapping):
         for name, value in given.items():
             if not isinstance(value, str | Integral) and isinstance(value, Real):
-                measures[_one_line(str(name))] = _as_number(value)
+                dense_values[_one_line(str(name))] = _as_number(value)
             elif value is not None:
                 names.append(f"{name}={value}")
     else:
         names = list(map(str, _items(given)))
-    return Features(set(map(_one_line, names)), measures)
+    return Features(set(map(_one_line, names)), dense_values)
 
 
 def _one_line(name: str) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
 
-from searncli.errors import SearnError
+from searncli.runtime.errors import SearnError
 from searncli.tasks.user.faults import fault
 
 GROUP = "searncli.tasks"

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.arrays import Bools, Floats, Ints, offsets_of
-from searncli.features.extractor import View
+from searncli.features.extractor import StateContext
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of
 from searncli.search.oracle import Oracle
-from searncli.search.state import DONE, Options, State
+from searncli.search.state import DONE, LegalActions, State
 from searncli.tasks.user.instance import Instance, Labels, Node
 from searncli.tasks.user.vocabulary import FeatureNames
 
@@ -29,19 +29,21 @@ class Nodes(State):
             map(self.instances.__getitem__, self.sentence[rows].tolist()), self.node[rows], strict=True
         )
 
-    def due(self, rows: Ints) -> Ints:
+    def next_decision(self, rows: Ints) -> Ints:
         return np.array([0 if node.legal else DONE for node in self.node[rows]], np.int64)
 
-    def legal(self, decision: int, rows: Ints) -> Options:
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
         moves = [node.legal for node in self.node[rows]]
         offsets = offsets_of(np.fromiter(map(len, moves), np.int64))
-        return Options(decision, rows, offsets, np.fromiter(chain.from_iterable(moves), np.int64))
+        return LegalActions(decision, rows, offsets, np.fromiter(chain.from_iterable(moves), np.int64))
 
-    def view(self, options: Options) -> View:
-        numbers, measures = self.features.encode(
-            [own.features(node) for own, node in self.each(options.rows)]
+    def context(self, actions: LegalActions) -> StateContext:
+        numbers, dense_values = self.features.encode(
+            [own.features(node) for own, node in self.each(actions.rows)]
         )
-        return View(self.sentence[options.rows], {}, facts={FEATURE: numbers}, measures=measures)
+        return StateContext(
+            self.sentence[actions.rows], {}, facts={FEATURE: numbers}, dense_values=dense_values
+        )
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         made = zip(self.each(rows), moves.tolist(), strict=True)
@@ -68,15 +70,15 @@ class NodeOracle(Oracle[Nodes]):
         rows = self._each(state, np.arange(len(state)))
         return np.array([own.loss(own.output(node), truth) for own, node, truth in rows], np.float64)
 
-    def costs(self, state: Nodes, options: Options) -> Floats:
-        costs = (own.costs(node, truth) for own, node, truth in self._each(state, options.rows))
+    def costs(self, state: Nodes, actions: LegalActions) -> Floats:
+        costs = (own.costs(node, truth) for own, node, truth in self._each(state, actions.rows))
         return np.fromiter(chain.from_iterable(costs), np.float64)
 
-    def choices(self, state: Nodes, options: Options) -> Bools:
+    def choices(self, state: Nodes, actions: LegalActions) -> Bools:
         if not state.instances[0].has_optimal:
-            return super().choices(state, options)
-        moves = [own.optimal(node, truth) for own, node, truth in self._each(state, options.rows)]
-        return np.equal(options.moves, np.array(moves, np.int64)[options.owner])
+            return super().choices(state, actions)
+        moves = [own.optimal(node, truth) for own, node, truth in self._each(state, actions.rows)]
+        return np.equal(actions.moves, np.array(moves, np.int64)[actions.owner])
 
     def _each(self, state: Nodes, rows: Ints) -> Iterator[tuple[Instance, Node, Labels]]:
         for (own, node), sentence in zip(state.each(rows), state.sentence[rows].tolist(), strict=True):

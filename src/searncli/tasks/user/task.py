@@ -5,20 +5,20 @@ import hashlib
 import inspect
 from abc import ABCMeta
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
 
-from searncli.corpus.sentences import Column, Corpus
-from searncli.errors import SearnError
-from searncli.features.templates import Sight, Template
-from searncli.frozen import frozen
-from searncli.scorer.report import Report
-from searncli.scorer.tags import score_tags
-from searncli.search.tables import checked_strings
-from searncli.search.task import Decision, Tables, Task
+from searncli.data.corpus import Column, Corpus
+from searncli.features.templates import FeatureSchema, Template
+from searncli.metrics.report import Report
+from searncli.metrics.tags import score_tags
+from searncli.runtime.errors import SearnError
+from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.task import Decision, Task
 from searncli.tasks.user.definition import OUTPUT, Definition
 from searncli.tasks.user.excerpts import excerpts
 from searncli.tasks.user.instance import Instance, Labels
@@ -26,10 +26,10 @@ from searncli.tasks.user.state import FEATURE, NodeOracle, Nodes, as_array
 from searncli.tasks.user.vocabulary import FeatureNames
 
 if TYPE_CHECKING:
-    from searncli.scorer.breakdown import Breakdown
+    from searncli.metrics.breakdown import Breakdown
 
 
-@frozen
+@dataclass(frozen=True)
 class NoSettings:
     """A class holds its own."""
 
@@ -47,8 +47,8 @@ class UserTask(Task[Nodes]):
             if (then := checked_strings(tables, name)) != now:
                 raise ValueError(f"it was trained with the {name} {then}, and the task now has {now}")
         self._features = features = FeatureNames(tables)
-        self.decisions = [Decision("move", self.definition.moves, features.measures)]
-        self.sight = Sight({}, facts={FEATURE: features.names}, widths={FEATURE: features.width})
+        self.decisions = [Decision("move", self.definition.moves, features.dense_names)]
+        self.schema = FeatureSchema({}, facts={FEATURE: features.names}, widths={FEATURE: features.width})
 
     @classmethod
     def _declared(cls) -> dict[str, list[str]]:
@@ -107,7 +107,7 @@ class UserTask(Task[Nodes]):
     def itemize(
         cls, settings: NoSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> "Breakdown":
-        from searncli.scorer.itemize import itemize_mean
+        from searncli.metrics.itemize import itemize_mean
 
         return itemize_mean(
             gold, predicted, roles, cls.metric, [-loss for loss in cls._losses(gold, predicted)]

@@ -7,10 +7,9 @@ from random import Random
 
 import numpy as np
 
-from searncli.arrays import Ints, Reals
-from searncli.errors import SearnError, log
-from searncli.search.tables import checked_numbers, checked_strings
-from searncli.search.task import Tables
+from searncli.runtime.arrays import Ints, Reals
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.tasks.user.instance import Features, Instance, Labels
 
 # A walk for each: its chance of a random move. SEARN learns from the states after mistakes too.
@@ -21,24 +20,27 @@ _UNKNOWN = -2  # a fact that gives no feature
 
 class FeatureNames:
     def __init__(self, tables: Tables) -> None:
-        self.names, self.measures = checked_strings(tables, "features"), checked_strings(tables, "measures")
+        self.names, self.dense_names = (
+            checked_strings(tables, "features"),
+            checked_strings(tables, "measures"),
+        )
         self.width = int(checked_numbers(tables, "width", np.int64, 1, least=2, most=2 * _MOST_AT_ONCE)[0])
         self._numbers = {name: number for number, name in enumerate(self.names)}
 
     @staticmethod
     def prepare(instances: Sequence[Instance], truths: Sequence[Labels]) -> Tables:
-        names, measures, most = set[str](), set[str](), 1
+        names, dense_values, most = set[str](), set[str](), 1
         for number, (instance, truth) in enumerate(zip(instances, truths, strict=True)):
             for features in _met(instance, truth, Random(number)):
                 names |= features.names
-                measures |= features.measures.keys()
+                dense_values |= features.dense_values.keys()
                 most = max(most, len(features.names))
         if most > _MOST_AT_ONCE:
             raise SearnError(f"a state has {most:,} features; give at most {_MOST_AT_ONCE:,}")
         # Room for twice as many, since new input may have fuller states.
         return {
             "features": sorted(names),
-            "measures": sorted(measures),
+            "measures": sorted(dense_values),
             "width": np.array([2 * most], np.int64),
         }
 
@@ -50,8 +52,10 @@ class FeatureNames:
             if len(known) > self.width:
                 log.warning("a state has over twice the features of any in training; %d count", self.width)
             row[: len(known)] = known[: self.width]
-        measures = [[features.measures.get(name, 0.0) for name in self.measures] for features in states]
-        return numbers.T, np.array(measures, np.float32).reshape(len(states), len(self.measures))
+        dense_values = [
+            [features.dense_values.get(name, 0.0) for name in self.dense_names] for features in states
+        ]
+        return numbers.T, np.array(dense_values, np.float32).reshape(len(states), len(self.dense_names))
 
 
 def _met(instance: Instance, truth: Labels, random: Random) -> Iterator[Features]:

@@ -1,4 +1,4 @@
-from searncli.arrays import Floats, Ints
+from searncli.runtime.arrays import Floats, Ints
 from searncli.tasks.translation.tables.language_model import LanguageModel
 
 def connect(model: LanguageModel, contexts: Ints, words: Ints) -> None: ...

@@ -1,4 +1,4 @@
-from searncli.arrays import Ints
+from searncli.runtime.arrays import Ints
 from searncli.tasks.translation.tables.text import Text
 
 class Sampler:

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.arrays import Ints, offsets_of, owners
-from searncli.chance import seeds_of
+from searncli.runtime.arrays import Ints, offsets_of, owners
+from searncli.runtime.random import seeds_of
 from searncli.tasks.translation.tables import _sampler
 from searncli.tasks.translation.tables.links import Link, Links, parse_links
 from searncli.tasks.translation.tables.text import Text

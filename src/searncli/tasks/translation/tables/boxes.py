@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from searncli.arrays import Bools, Ints, offsets_of, owners, ranges
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Bools, Ints, offsets_of, owners, ranges
 from searncli.tasks.translation.tables.links import Links
 from searncli.tasks.translation.tables.text import Text
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
 
-@frozen
+@dataclass(frozen=True)
 class Spans:
     """One side of some boxes."""
 

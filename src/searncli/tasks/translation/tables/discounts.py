@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from searncli.arrays import Floats, Ints
+from searncli.runtime.arrays import Floats, Ints
 
 FALLBACK = (0.0, 0.5, 1.0, 1.5)  # for counts of 0, 1, 2 and more, where there are too few to estimate from
 

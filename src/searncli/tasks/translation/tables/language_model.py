@@ -8,15 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, offsets_of, ranges
 from searncli.features.index import FeatureIndex
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, offsets_of, ranges
 from searncli.tasks.translation.tables import _ngrams
 from searncli.tasks.translation.tables.discounts import interpolate
 from searncli.tasks.translation.tables.text import END, START, UNKNOWN, Text
@@ -24,7 +23,7 @@ from searncli.tasks.translation.tables.text import END, START, UNKNOWN, Text
 NEVER = -99 * math.log(10)  # the log that stands for a probability of 0, as in ARPA files
 
 
-@frozen
+@dataclass(frozen=True)
 class LanguageModel:
     table: Hashes  # [bucket, 2]; a `FeatureIndex` from `context node << 32 | word` to the n-gram's node
     log_probability: Reals  # [node]; the natural log for its last word, given the others
@@ -81,7 +80,7 @@ class LanguageModel:
         return _ngrams.score(self, text.offsets, text.words)
 
 
-@frozen
+@dataclass(frozen=True)
 class _Level:
     """The distinct n-grams of one length. `contexts` and `suffixes` number those that are a word shorter."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
-from searncli.arrays import Ints, offsets_of, owners, select_runs
-from searncli.errors import SearnError
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Ints, offsets_of, owners, select_runs
+from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.text import Text
 
 Link: TypeAlias = tuple[int, int]  # a source position and a target position
@@ -18,7 +18,7 @@ Link: TypeAlias = tuple[int, int]  # a source position and a target position
 _PHARAOH = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
-@frozen
+@dataclass(frozen=True)
 class Links:
     offsets: Ints  # [sentence + 1]
     source: Ints  # [link]; a position in its sentence, from 0

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from searncli.arrays import offsets_of
-from searncli.corpus.files import input_name
-from searncli.corpus.lines import read_lines
-from searncli.errors import SearnError
+from searncli.data.formats.files import input_name
+from searncli.data.formats.lines import read_lines
+from searncli.runtime.arrays import offsets_of
+from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.phrases import PhraseTable
 from searncli.tasks.translation.tables.text import Text, number, tokens_of
 

@@ -1,9 +1,10 @@
 """The phrase table, and its estimation from aligned text (Koehn, Och and Marcu 2003)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from searncli.arrays import Floats, Ints, Reals
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Floats, Ints, Reals
 from searncli.tasks.translation.tables.boxes import Spans, consistent_boxes, orientations
 from searncli.tasks.translation.tables.discounts import interpolate
 from searncli.tasks.translation.tables.links import Links
@@ -12,7 +13,7 @@ from searncli.tasks.translation.tables.text import Text
 REORDERING_PRIOR = 1.5  # how many occurrences the corpus's distribution is worth; Moses adds 0.5 to each of 3
 
 
-@frozen
+@dataclass(frozen=True)
 class PhraseTable:
     sources: Text  # a line for each entry
     targets: Text  # a line for each entry; an empty one deletes its source

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from unicodedata import normalize
 
 import numpy as np
 
-from searncli.arrays import Ints, offsets_of, owners, select_runs
-from searncli.frozen import frozen
+from searncli.runtime.arrays import Ints, offsets_of, owners, select_runs
 
 RESERVED = ["<unk>", "<s>", "</s>"]  # the first words of a target vocabulary
 UNKNOWN, START, END = range(3)
 _ESCAPES = {"<s>": " <s>", "</s>": " </s>"}  # no word holds a space, so none can be taken for these
 
 
-@frozen
+@dataclass(frozen=True)
 class Text:
     offsets: Ints  # [sentence + 1]; a sentence may be empty
     words: Ints  # [token]

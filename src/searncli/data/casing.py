@@ -1,0 +1,45 @@
+"""Matching the labels of two files, which may spell them in different cases, as `NOUN` and `noun`."""
+
+from collections.abc import Iterable
+
+from searncli.data.chunks import is_chunk_label
+from searncli.data.corpus import Column, Corpus
+from searncli.runtime.errors import log
+
+TAG_ROLES = ("upos", "xpos", "deprel")
+LABEL_ROLES = (*TAG_ROLES, "label", "chunk", "ner")
+
+
+def recased(corpus: Corpus, like: Corpus, roles: Iterable[str] = LABEL_ROLES) -> Corpus:
+    """With labels as `like` spells them, and a warning. Two spellings that share a file are two labels."""
+    changes: list[tuple[str, str]] = []
+    for role in roles:
+        if role not in corpus.columns or role not in like.columns:
+            continue
+        own, usual = corpus.columns[role].counts(), _with_every_prefix(like.columns[role].counts())
+        folded = {label.lower(): label for label in usual if label not in own}
+        twins = {each: folded[each.lower()] for each in own if each not in usual and each.lower() in folded}
+        if twins:
+            spellings = {label: label for label in own} | twins
+            corpus = corpus.with_columns({role: corpus.columns[role].map(spellings.get)})
+            changes += twins.items()
+    for label, twin in changes[:1]:
+        log.warning(
+            f"the labels differ in case, as in {label!r} and {twin!r}; they are read without regard to it"
+        )
+    return corpus
+
+
+def telling_counts(column: Column) -> dict[str, int]:
+    """Without gaps and punctuation, which is its own tag and lemma in many sets, and so no evidence."""
+    return {value: count for value, count in column.counts().items() if any(map(str.isalnum, value))}
+
+
+def _with_every_prefix(labels: Iterable[str]) -> dict[str, None]:
+    """A chunk's labels must all be respelt or none, even where one file has only `B-PER`."""
+    known = dict.fromkeys(labels)
+    for label in list(known):
+        if is_chunk_label(label) and len(label) > 2:
+            prefixes = "BIESLU" if label[0].isupper() else "bieslu"
+            known |= dict.fromkeys(prefix + label[1:] for prefix in prefixes)
+    return known

@@ -1,0 +1,1 @@
+"""File formats: how each is recognised, read into a corpus and written back."""

@@ -1,0 +1,118 @@
+"""Bracketed text to trees, a line at a time. There is no recursion, so a tree may be of any depth."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from searncli.data.trees import WRAPPERS, category
+from searncli.runtime.errors import SearnError
+
+_TOKEN = re.compile(r"[()]|[^() \t]+")
+_EMPTY_ELEMENT = "-NONE-"
+
+
+@dataclass(slots=True)
+class Leaf:
+    word: str
+    tag: str
+    line: int
+    opens: str  # the phrases that begin at it, as in `(S(NP`
+    closes: int = 0
+
+
+@dataclass
+class TreeReader:
+    """Leaves out wrappers, function tags, indices, empty elements and the phrases that hold nothing else."""
+
+    name: str
+    _open: list[str] = field(default_factory=list)  # the labels of the open brackets, from the outermost
+    _leaves: list[Leaf] = field(default_factory=list)
+    _wrappers: int = 0  # so many of the open brackets stand for the sentence
+    _filled: int = 0  # so many of them hold a word
+    _previous: str = ")"  # the kind of the last token: a bracket, `label` or `word`
+    # A `)` too many ends a tree early, and its remaining phrases then look like trees. They are indented
+    # further than the first tree was, which keeps them from being named as the place of the fault.
+    _began: int = 0
+    _margin: int | None = None
+
+    def feed(self, text: str, line: int) -> Iterator[list[Leaf]]:
+        """The trees that end on this line."""
+        if not self._open:
+            if not text or text.startswith("#"):
+                return
+            self._begin(text, line)
+        for token in _TOKEN.findall(text):
+            if token == "(":
+                self._push(line)
+            elif token == ")":
+                self._pop(line)
+                if not self._open:
+                    yield self._leaves
+                    self._leaves = []
+            elif self._previous == "(":
+                self._label(token, line)
+            else:
+                self._word(token, line)
+
+    @property
+    def unfinished(self) -> str | None:
+        """`file:line` of the tree that is still open, if one is."""
+        return f"{self.name}:{self._began}" if self._open else None
+
+    def finish(self) -> None:
+        """The input has ended."""
+        if self._open:
+            raise self._error(f"is unbalanced: it lacks {len(self._open)} closing bracket(s); add them")
+
+    def _begin(self, text: str, line: int) -> None:
+        body = text.lstrip(" \t")
+        indent = len(text) - len(body)
+        if self._margin is None:
+            self._margin, self._began = indent, line
+        elif indent <= self._margin and body.startswith("("):
+            self._began = line
+
+    def _push(self, line: int) -> None:
+        if self._previous == "word":
+            raise self._error(f"is unbalanced: line {line} has no ) after a word; write (TAG word)")
+        if self._previous == "(":
+            self._label("", line)
+        self._open.append("")
+        self._previous = "("
+
+    def _label(self, label: str, line: int) -> None:
+        if label in WRAPPERS and len(self._open) == self._wrappers + 1 and not self._leaves:
+            self._wrappers += 1
+        elif self._wrappers and label == self._open[0]:
+            raise self._error(f"is unbalanced: it is still open when line {line} starts another; add a )")
+        elif not label:
+            raise self._error(f"has a bracket with no label on line {line}; give it one")
+        self._open[-1], self._previous = label, "label"
+
+    def _word(self, word: str, line: int) -> None:
+        if not self._open:
+            raise SearnError(
+                f"{self.name}:{line}: {word[:60]!r} is outside any tree; mend the brackets, or check --format"
+            )
+        if self._previous != "label":
+            raise self._error(f"has {word[:60]!r} with no tag of its own on line {line}; write (TAG word)")
+        self._previous = "word"
+        if self._open[-1] != _EMPTY_ELEMENT:
+            phrases = self._open[max(self._filled, self._wrappers) : -1]
+            opens = "".join(["(" + category(label) for label in phrases])
+            self._leaves.append(Leaf(word, self._open[-1], line, opens))
+            self._filled = len(self._open) - 1
+
+    def _pop(self, line: int) -> None:
+        if not self._open:
+            raise self._error(f"is unbalanced: it has a ) too many by line {line}; remove it")
+        if self._previous == "label" and len(self._open) > self._wrappers:
+            raise self._error(f"has ({self._open[-1][:60]}) with no word on line {line}; write (TAG word)")
+        self._open.pop()
+        depth, self._previous = len(self._open), ")"
+        if self._wrappers <= depth < self._filled:
+            self._leaves[-1].closes += 1
+        self._wrappers, self._filled = min(self._wrappers, depth), min(self._filled, depth)
+
+    def _error(self, fault: str) -> SearnError:
+        return SearnError(f"{self.name}:{self._began}: the tree that begins here {fault}")

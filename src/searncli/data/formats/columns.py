@@ -1,0 +1,172 @@
+"""Column files, as in the CoNLL shared tasks: a token a line, and a blank line between sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from searncli.data.corpus import Column
+from searncli.data.formats import dialects
+from searncli.data.formats.dialects import DOCSTART, Dialect
+from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.layouts import FORM, IGNORE, assign_roles
+from searncli.data.formats.lines import Lines, whole_sentences
+from searncli.data.formats.quoting import refuse_quoted
+from searncli.data.formats.tables import count_fields, located, normalized, sentence_offsets, split_fields
+from searncli.data.formats.writing import MISC_KEYS
+from searncli.runtime.arrays import Ints
+from searncli.runtime.errors import SearnError, log
+
+_CHUNK_LABEL = re.compile(r"O|[BIESLU]-\w[\w-]+")
+_READ_AS_TEXT = "%s: read as a sentence a line; if each line is a token, give --format columns"
+_NO_TOKENS = Dialect("\t", 1)  # for comments and blank lines that come before any token
+
+
+@dataclass(frozen=True)
+class ColumnsDocument(Document):
+    format = "columns"
+    lines: list[str]
+    rows: Ints  # [token]; its index in `lines`
+    docstarts: list[int]  # the indices of `-DOCSTART-` lines
+    dialect: Dialect
+
+    def annotated(self, predicted: Mapping[str, Column]) -> str:
+        lines = np.array(self.lines, object)
+        separator = self.dialect.separator if self.dialect.width > 1 else "\t"
+        # conlleval stops at a line with fewer columns than the rest, so a full `-DOCSTART-` line stays full.
+        full = [n for n in self.docstarts if len(self.lines[n].split()) == self.dialect.width > 1]
+        for role, column in predicted.items():
+            cells = column.map(lambda value: separator + value.replace(separator, "_"))
+            lines[self.rows] += np.array(cells.strings(missing=separator + "_"), object)
+            lines[full] += separator + ("O" if role in MISC_KEYS else "_")
+        return "\n".join(lines.tolist()) + "\n"
+
+
+def _recognizes(sample: Lines, request: Request) -> bool:
+    """Any line is valid text too, so where text may be meant, columns need evidence."""
+    if request.expected is None:
+        return True
+    if any(map(DOCSTART.match, sample.texts[: dialects.SAMPLE_ROWS])):
+        return True
+    rows = dialects.sample_rows(sample.texts)
+    if not rows:
+        return False
+    dialect = Dialect.of(rows)
+    export = dialects.export_separator(rows) if dialect.width == 1 else None
+    separator = export or dialect.separator
+    table = [row.split(separator) for row in dialect.tidy(rows)]
+    widths = Counter(map(len, table))
+    regular = max(widths.values()) / len(table)  # one ragged line must be an error, not a reason for text
+    if regular >= 0.5 and _holds_known_values(
+        table, request.expected.known | ({"_"} if request.expected.kept else set())
+    ):
+        return True
+    if regular > 0.6 and (all("\t" in row for row in rows) or dialect.separator == "\t"):
+        return True
+    if regular == 1 and len(request.columns) >= dialect.width > 1:
+        return True
+    if 0.6 < regular < 1 and dialect.width == 1 and len(rows) >= 20 and not export:
+        log.warning(_READ_AS_TEXT, sample.name)
+    return regular == 1 and not export and _settle_doubt(sample, dialect.width, len(rows))
+
+
+def _holds_known_values(table: list[list[str]], known: frozenset[str]) -> bool:
+    """Whether some column is mostly the model's tags or labels, or any model's chunk labels."""
+    # Punctuation is its own tag in the Penn Treebank's set, so it is no evidence either way.
+    known = frozenset(value for value in known if re.search(r"\w", value))
+    known |= {value.lower() for value in known if value == "O" or value[1:2] == "-"}
+    width = sorted(map(len, table))[len(table) // 2]
+    for place in range(width if width > 1 else 0):
+        values = [row[place] if place < len(row) else "absent" for row in table]
+        values = [value for value in values if re.search(r"\w", value)]
+        if 2 * sum(value in known or bool(place and _CHUNK_LABEL.fullmatch(value)) for value in values) > len(
+            values
+        ) and (place or len(values) > 2):
+            return True
+    return False
+
+
+def _settle_doubt(sample: Lines, width: int, rows: int) -> bool:
+    """Choose for lines that all have the same number of tokens, and say so if the other reading is likely."""
+    lines = sample.texts[: dialects.SAMPLE_ROWS]
+    grouped = "" in lines and any(line and after for line, after in pairwise(lines))
+    if grouped and width == 1:
+        log.warning(f"{sample.name}: read as a token a line; if each line is a sentence, give --format text")
+        return True
+    if grouped or (rows >= 5 and width <= 4):
+        log.warning(_READ_AS_TEXT, sample.name)
+    return False
+
+
+def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
+    dialect, preceding = _NO_TOKENS, 0
+    roles: tuple[str, ...] = (FORM,)
+    for block in whole_sentences(batches):
+        opening = [] if preceding else dialects.sample_rows(block.texts)
+        if opening:
+            dialect = Dialect.of(opening)
+        rows, breaks, docstarts = _sort_lines(block.texts, dialect)
+        if opening and len(rows):
+            where = block.where(rows[0])
+            dialects.refuse_export(opening, where)
+        fields = _split(block, rows, dialect)
+        if opening and len(rows):
+            if not request.columns:
+                dialects.refuse_ruled(fields, where)
+            roles = assign_roles(fields, request, where)
+            dialects.refuse_header([field.strings() for field in fields], where)
+            if not request.columns and roles[0] == FORM and dialect.width > 1:
+                dialects.refuse_wordless(fields[0].strings(), where)
+        dialects.refuse_later_header(fields, block.places(rows))
+        columns = {role: _values(fields[n], role) for n, role in enumerate(roles) if role != IGNORE}
+        if dialect.separator == "\t" or opening:
+            for column in columns.values():
+                refuse_quoted(column, block.places(rows))
+        corpus = located(block, rows, sentence_offsets(rows, breaks), columns, roles)
+        yield ColumnsDocument(
+            corpus, fields[roles.index(FORM)], preceding, block.texts, rows, docstarts, dialect
+        )
+        preceding += len(corpus)
+
+
+def _values(field: Column, role: str) -> Column:
+    """A no-break space may be a part of a word, but at the edge of a label it would make a second label."""
+    if role != FORM and not "".join(field.values).isascii():
+        field = field.map(lambda value: value.strip() or value)
+    return normalized(field)
+
+
+def _sort_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int]]:
+    """The indices of the tokens, of all other lines, and of the `-DOCSTART-` lines among those."""
+    is_token = np.ones(len(lines), np.bool_)
+    docstarts = []
+    for n in [n for n, line in enumerate(lines) if not line or line[0] in "#- \t"]:
+        line = lines[n]
+        if DOCSTART.match(line):
+            docstarts.append(n)
+        elif line and not ((n == 0 or not is_token[n - 1]) and dialect.is_comment(line)):
+            continue
+        is_token[n] = False
+    return np.flatnonzero(is_token), np.flatnonzero(~is_token), docstarts
+
+
+def _split(block: Lines, rows: Ints, dialect: Dialect) -> list[Column]:
+    """The columns of these lines."""
+    texts = dialect.tidy([block.texts[row] for row in rows.tolist()])
+    widths = count_fields(texts, dialect.separator)
+    for token in np.flatnonzero(widths != dialect.width)[:1]:
+        separators = "tabs" if dialect.separator == "\t" else "spaces"
+        remedy = (
+            "delete it if it is a title or header row" if rows[token] + block.first == 1 else "mend the line"
+        )
+        raise SearnError(
+            f"{block.where(rows[token])}: {texts[token][:60]!r} has {widths[token]} column(s) where other "
+            f"lines have {dialect.width}, with {separators} between them; {remedy}, or check --format"
+        )
+    return split_fields(texts, dialect.separator, dialect.width)
+
+
+COLUMNS = Format(_recognizes, _read)

@@ -1,0 +1,156 @@
+"""Paths to byte streams: `-`, compression by suffix, and output that appears whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, Literal, cast
+
+from searncli.runtime.errors import SearnError
+
+STANDARD = "-"  # standard input or output
+ZIP_MAGIC = b"PK\x03\x04"  # how a model begins
+COMPRESSED = (".gz", ".bz2", ".xz")
+# Names of streams that are open already. Renaming over the file behind one would undo a shell's `>>`.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+
+
+def input_name(path: str) -> str:
+    """What messages call this input."""
+    return "<stdin>" if path == STANDARD else path
+
+
+def is_compressed(path: str) -> bool:
+    return Path(path).suffix.lower() in COMPRESSED
+
+
+@contextmanager
+def open_input(path: str) -> Iterator[BufferedIOBase]:
+    """The file's bytes, unpacked if its suffix says so."""
+    if path == STANDARD:
+        if sys.stdin is None:
+            raise SearnError("standard input is closed; name an input file")
+        yield cast(BufferedIOBase, sys.stdin.buffer)
+        return
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115 (only the opening belongs under these handlers)
+    except FileNotFoundError:
+        raise SearnError(f"{path}: no such file; check the path") from None
+    except IsADirectoryError:
+        raise SearnError(f"{path}: this is a folder; name a file in it") from None
+    except OSError as error:
+        raise SearnError(f"{path}: cannot be read: {error.strerror}") from None
+    with file, _through_codec(file, path, "rb") as stream:
+        yield cast(BufferedIOBase, stream)
+
+
+@contextmanager
+def open_output(path: str, *, compress: bool = True) -> Iterator[BinaryIO]:
+    """A stream to `path`, packed if its suffix says so. A regular file changes only if the block succeeds."""
+    try:
+        with (
+            _open_destination(path) as file,
+            _through_codec(file, path, "wb") if compress else nullcontext(file) as stream,
+        ):
+            yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) -> None:
+    """Raise now what `open_output` would raise later. Refuse to replace an input, or a model by text."""
+    if path == STANDARD:
+        return
+    try:
+        if Path(path).is_dir() or path.endswith(os.sep):
+            raise SearnError(f"{path}: this is a folder; name a file to write")
+        if Path(path).exists() and not os.access(path, os.W_OK):
+            raise SearnError(f"{path}: cannot be written: it is read-only; choose another path")
+        if _is_stream(path):
+            return
+        if any(_is_same_file(path, source) for source in inputs):
+            raise SearnError(f"{path}: this output is also an input; choose another path")
+        target = Path(os.path.realpath(path))
+        if not is_model and os.access(target, os.R_OK):
+            with target.open("rb") as file:
+                if file.read(len(ZIP_MAGIC)) == ZIP_MAGIC:
+                    raise SearnError(f"{path}: this looks like a model; delete it, or choose another path")
+        if not target.parent.is_dir():
+            raise SearnError(f"{path}: there is no folder {target.parent}; create it first")
+        probe = _temporary_beside(target)
+        probe.touch(exist_ok=False)
+        probe.unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _through_codec(file: BinaryIO, path: str, mode: Literal["rb", "wb"]) -> AbstractContextManager[BinaryIO]:
+    match Path(path).suffix.lower():
+        case ".gz":
+            import gzip
+
+            # With no name and no time in the header, the same content gives the same bytes.
+            return cast(BinaryIO, gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0))
+        case ".bz2":
+            import bz2
+
+            return cast(BinaryIO, bz2.BZ2File(file, mode))
+        case ".xz":
+            import lzma
+
+            return cast(BinaryIO, lzma.LZMAFile(file, mode))
+    return nullcontext(file)
+
+
+@contextmanager
+def _open_destination(path: str) -> Iterator[BinaryIO]:
+    if path == STANDARD:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif _is_stream(path):
+        with Path(path).open("ab") as file:
+            yield file
+    else:
+        with _replacing(Path(os.path.realpath(path))) as file:  # a link stays a link
+            yield file
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    temporary = _temporary_beside(target)
+    try:
+        with temporary.open("xb") as file:
+            if target.exists():
+                temporary.chmod(target.stat().st_mode & 0o777)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _temporary_beside(target: Path) -> Path:
+    return target.parent / f".{target.name[:40]}.{os.urandom(6).hex()}.tmp"
+
+
+def _is_stream(path: str) -> bool:
+    """Whether this is a device, pipe or open descriptor, which is written in place."""
+    return path.startswith(_DESCRIPTORS) or (Path(path).exists() and not Path(path).is_file())
+
+
+def _is_same_file(output: str, source: str) -> bool:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if source == STANDARD else Path(source).stat()
+        return os.path.samestat(Path(output).stat(), status)
+    except (OSError, ValueError):  # the output is new, or the input's own reader will report it
+        return False
+
+
+def _unwritable(path: str, error: OSError) -> SearnError:
+    name = "<stdout>" if path == STANDARD else path
+    return SearnError(f"{name}: cannot be written: {error.strerror or error}; choose another path")

@@ -1,0 +1,187 @@
+"""Parallel text: source sentences as words, each with the lines that translate it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from unicodedata import normalize
+
+from searncli.data.confidences import without_line_confidences
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.documents import Expected, Request
+from searncli.data.formats.files import STANDARD, input_name
+from searncli.data.formats.lines import Lines, read_lines
+from searncli.data.formats.plain_text import TEXT, single_spaced
+from searncli.data.formats.reading import Reading
+from searncli.data.formats.sides import check_sides
+from searncli.runtime.errors import SearnError, log
+
+TRANSLATION = "translation"  # the role of a per-sentence column: its references, a line each
+
+_CHANCE_SHARE = 0.1  # of dev; short sentences recur in any text
+_BARS, _TAB = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])"), re.compile("\t")
+
+
+def files_of(path: str) -> list[str]:
+    """The files in `SOURCE,TARGET[,MORE...]`. A comma in the name of something that exists parts nothing."""
+    parts, files = path.split(","), []
+    while parts:
+        # Unlike Path.exists, this does not raise where several names together are too long for one.
+        runs = [n for n in range(2, len(parts) + 1) if os.path.exists(",".join(parts[:n]))]  # noqa: PTH110
+        size = max(runs, default=1)
+        files.append(",".join(parts[:size]))
+        del parts[:size]
+    return files
+
+
+def read_parallel(paths: Sequence[str], reading: Reading) -> Corpus:
+    """The pairs of all these paths, end to end. Every line is a sentence, even an empty one."""
+    _require_some(paths)
+    return Corpus.concatenate([_read_pairs(path, reading) for path in paths])
+
+
+def read_translations(paths: Sequence[str], reading: Reading) -> Corpus:
+    """Sentences with no words, translated once by each file."""
+    _require_some(paths)
+    return wordless(_read_sides(paths, reading))
+
+
+def read_scored(paths: Sequence[str], reading: Reading) -> Corpus:
+    """`read_translations` for scoring, where parallel text is an easy thing to give by mistake."""
+    _require_some(paths)
+    for path in paths:
+        if len(files := files_of(path)) > 1 and all(map(os.path.exists, files)):
+            raise SearnError(
+                f"{path}: without a model, eval compares translations and reads no source; "
+                "give REFERENCE PREDICTED, a file each, and further references with --reference"
+            )
+    sides = [
+        replace(side, texts=without_line_confidences(side.texts)) for side in _read_sides(paths, reading)
+    ]
+    for side in sides:
+        warn_if_unsplit(side.name, side.texts)
+    return wordless(sides)
+
+
+def warn_if_unsplit(name: str, lines: Sequence[str]) -> bool:
+    """Warn, and return True, if most lines of what should be one side have a separator between two."""
+    filled = list(filter(None, (line.strip(" \t") for line in lines)))
+    unsplit = 2 * sum("\t" in line or bool(_BARS.search(line)) for line in filled) > len(filled)
+    if unsplit:
+        log.warning("%s: this looks like parallel text, with both sides on a line; give only one side", name)
+    return unsplit
+
+
+def warn_if_shared(train: Corpus, dev: Corpus) -> None:
+    """Warn if more of dev's sentences are in the training text than chance explains."""
+    seen = set(map(tuple, train.sentences("form")))
+    sentences = list(filter(None, map(tuple, dev.sentences("form"))))
+    if (shared := sum(each in seen for each in sentences)) > _CHANCE_SHARE * len(sentences):
+        log.warning(
+            "%s: %d of its %d sentences are in the training data too, so its scores will be too high; "
+            "remove them from either",
+            dev.files.values[0],
+            shared,
+            len(sentences),
+        )
+
+
+def check_translation_lengths(corpus: Corpus, most: int) -> None:
+    """Raise SearnError at the first sentence with a reference of more words than this."""
+    for sentence, lines in enumerate(translations_of(corpus) if TRANSLATION in corpus.columns else []):
+        for line in lines:
+            if (words := line.count(" ") + 1) > most and corpus.lengths[sentence]:
+                raise SearnError(
+                    f"{corpus.where(corpus.offsets[sentence])}: this sentence's translation has {words:,} "
+                    f"words, and the limit is {most:,}; split the pair, or raise data.max_length"
+                )
+
+
+def translations_of(corpus: Corpus) -> list[list[str]]:
+    """[sentence][reference]; a line. A sentence may have none."""
+    return [lines.split("\n") if lines else [] for lines in corpus.columns[TRANSLATION].strings("")]
+
+
+def wordless(sides: Sequence[Lines]) -> Corpus:
+    corpus = Corpus.of(form=[[]] * len(sides[0].texts)).with_columns({TRANSLATION: _translations(sides)})
+    return replace(corpus, files=replace(corpus.files, values=[sides[0].name]))
+
+
+def _require_some(paths: Sequence[str]) -> None:
+    if not paths:
+        raise SearnError("no data was given; name at least one file")
+
+
+def _read_pairs(path: str, reading: Reading) -> Corpus:
+    files = files_of(path)
+    if "" in files:
+        raise SearnError(f"{path!r} lacks a file's name; write SOURCE,TARGET with no space after the comma")
+    source, *targets = _read_sides(files, reading) if len(files) > 1 else _split(_read_whole(path, reading))
+    return paired(source, *targets)
+
+
+def paired(source: Lines, *targets: Lines) -> Corpus:
+    (document,) = TEXT.read([source], Request(expected=Expected()))
+    translations = _translations(targets)
+    if not document.corpus.tokens:
+        raise SearnError(f"{source.name}: the source side is empty of sentences; give parallel text")
+    if not any(translations.values):
+        raise SearnError(f"{targets[0].name}: the target side is empty of sentences; give parallel text")
+    return document.corpus.with_columns({TRANSLATION: translations})
+
+
+def _read_whole(path: str, reading: Reading) -> Lines:
+    """With its trailing tabs, since one may stand before an empty side."""
+    texts = [text for batch in read_lines(path, reading.encoding, keep_tabs=True) for text in batch.texts]
+    if not texts:
+        raise SearnError(f"{input_name(path)}: the file is empty; give one with a sentence a line")
+    return Lines(input_name(path), 1, texts)
+
+
+def _read_sides(paths: Sequence[str], reading: Reading) -> list[Lines]:
+    if paths.count(STANDARD) > 1:
+        raise SearnError("standard input can be only one of the sides; name files for the others")
+    first, *others = sides = [_trimmed(_read_whole(path, reading)) for path in paths]
+    for other in others:
+        if len(other.texts) != len(first.texts):
+            raise SearnError(
+                f"{first.name} has {len(first.texts)} lines, but {other.name} has {len(other.texts)}; "
+                "give each sentence the same line in both, and count empty lines too"
+            )
+    return sides
+
+
+def _split(file: Lines) -> list[Lines]:
+    """The sides of a file that holds them all, parted by whichever separator more of its lines have."""
+    filled = [text for text in file.texts if text.strip(" \t")]
+    barred = sum(bool(_BARS.search(text)) for text in filled)
+    tabbed = sum("\t" in text.strip("\t") for text in filled)
+    separator, name = (_BARS, "' ||| '") if barred and barred >= tabbed else (_TAB, "tab")
+    rows = [separator.split(text) if text.strip(" \t") else [] for text in file.texts]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    width = max(widths, key=widths.__getitem__, default=2)
+    for index, row in enumerate(rows):
+        if len(row) == 1:
+            raise SearnError(
+                f"{file.where(index)}: {row[0][:60]!r} has no separator; put ' ||| ' or a tab between the "
+                "sides of every line, or give two files as SOURCE,TARGET"
+            )
+        if "".join(row[width:]).strip(" \t"):
+            raise SearnError(
+                f"{file.where(index)}: this has {len(row)} sides where other lines have {width}; "
+                f"remove the extra {name}, or give two files as SOURCE,TARGET"
+            )
+    fields = ([row[side] if side < len(row) else "" for row in rows] for side in range(width))
+    sides = [_trimmed(replace(file, texts=texts)) for texts in fields]
+    check_sides(sides)
+    return sides
+
+
+def _trimmed(side: Lines) -> Lines:
+    return replace(side, texts=[text.rstrip(" \t\r") for text in side.texts])
+
+
+def _translations(sides: Sequence[Lines]) -> Column:
+    rows = zip(*(single_spaced(side.texts) for side in sides), strict=True)
+    return Column.of([normalize("NFC", "\n".join(filter(None, row))) for row in rows], per_sentence=True)

@@ -1,0 +1,108 @@
+"""Penn Treebank brackets, with each tree on one line or on many."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+
+import numpy as np
+
+from searncli.data.confidences import without_line_confidences
+from searncli.data.corpus import Column
+from searncli.data.formats.backlog import Backlog
+from searncli.data.formats.bracketing import Leaf, TreeReader
+from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.lines import Lines
+from searncli.data.formats.tables import located, normalized
+from searncli.data.trees import TREE
+from searncli.runtime.arrays import offsets_of
+from searncli.runtime.errors import SearnError
+
+_SAMPLE_LINES = 100
+_BLOCK_TOKENS = 100_000
+_NAME = r"[^()\s]++"
+# The brackets down to the first word. Tokenised text has spaces inside its brackets, and most trees do not.
+_FIRST_WORD = re.compile(rf"(\s*+\(\s*+({_NAME})?)+\s*+\((?P<gap>\s*+)(?P<tag>{_NAME})\s+{_NAME}\s*\)")
+_WRAPPED = re.compile(r"\s*\((ROOT|TOP)\s*(\(|$)")
+_UNLIKE_COLUMNS = re.compile(rf"\s*\((({_NAME})?\s*\({_NAME}|{_NAME} {_NAME}\))")
+
+
+@dataclass(frozen=True)
+class TreeDocument(Document):
+    format = "ptb"
+
+    def annotated(self, predicted: Mapping[str, Column]) -> str:
+        return self.bracketed(predicted)
+
+
+def _recognizes(sample: Lines, request: Request) -> bool:
+    """A sentence or a column file may begin with `(` too."""
+    lines = list(islice(dropwhile(lambda line: line[:1] in ("", "#"), sample.texts), _SAMPLE_LINES))
+    opening = " ".join(lines)
+    first = _FIRST_WORD.match(opening)
+    if not first and _follow_a_title(lines):
+        return True
+    if request.expected is None:
+        return bool(first or _UNLIKE_COLUMNS.match(opening))
+    # What is plainly meant as a tree must get its error if it is broken, and not be parsed as words.
+    if _WRAPPED.match(opening) or (first and first["tag"] in request.expected.known):
+        return True
+    return first is not None and not first["gap"] and _starts_well_formed(sample)
+
+
+def _follow_a_title(lines: list[str]) -> bool:
+    """Whether trees make up most of these lines, after some that are to be refused as outside them."""
+    filled = [line.lstrip(" \t") for line in lines if line]
+    bracketed = [line for line in filled if line.startswith("(")]
+    first = _FIRST_WORD.match(" ".join(bracketed))
+    return 2 * len(bracketed) > len(filled) and first is not None and not first["gap"]
+
+
+def _starts_well_formed(sample: Lines) -> bool:
+    reader = TreeReader(sample.name)
+    try:
+        return any(list(reader.feed(text, line)) for line, text in enumerate(sample.texts))
+    except SearnError:
+        return False
+
+
+def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
+    reader, preceding, tokens = None, 0, 0
+    trees: list[list[Leaf]] = []
+    backlog = Backlog("close its brackets")
+    for batch in batches:
+        reader = reader or TreeReader(batch.name)
+        if where := reader.unfinished:
+            backlog.add(batch.texts, where)
+        for line, text in enumerate(
+            without_line_confidences(batch.texts) if request.predicted else batch.texts, batch.first
+        ):
+            for tree in reader.feed(text, line):
+                backlog.clear()
+                # A tree with no words keeps its line in the output, but there is nothing in it to learn.
+                if tree or request.expected is not None:
+                    trees.append(tree)
+                    tokens += len(tree) or 1
+        if trees and (batch.paused or tokens >= _BLOCK_TOKENS):
+            yield _document(batch, trees, preceding)
+            trees, preceding, tokens = [], preceding + sum(map(bool, trees)), 0
+    if reader is not None:
+        reader.finish()
+        yield _document(batch, trees, preceding)
+
+
+def _document(batch: Lines, trees: list[list[Leaf]], preceding: int) -> TreeDocument:
+    leaves = [leaf for tree in trees for leaf in tree]
+    forms = Column.of([leaf.word for leaf in leaves])
+    columns = {
+        "form": forms,
+        "xpos": Column.of([leaf.tag for leaf in leaves]),
+        TREE: Column.of([f"{leaf.opens}*{')' * leaf.closes}" for leaf in leaves]),
+    }
+    rows = np.array([leaf.line for leaf in leaves], np.int64) - batch.first
+    offsets = offsets_of(np.array(list(map(len, trees)), np.int64))
+    corpus = located(batch, rows, offsets, {role: normalized(column) for role, column in columns.items()})
+    return TreeDocument(corpus, forms, preceding)
+
+
+PTB = Format(_recognizes, _read)

@@ -1,0 +1,167 @@
+"""Sentences that a program hands over as lists, read as a file of the same content would be."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, zip_longest
+from typing import Any
+
+import numpy as np
+
+from searncli.data.corpus import Column, Corpus, ListName
+from searncli.data.formats.layouts import FORM, IGNORE, LABEL, ROLE
+from searncli.data.formats.lines import Lines
+from searncli.data.formats.tables import normalized, with_plain_brackets
+from searncli.runtime.arrays import offsets_of, owners
+from searncli.runtime.errors import SearnError
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # half a character, which UTF-8 cannot hold
+
+
+@dataclass(frozen=True)
+class SentenceList:
+    name: ListName  # of the argument, for messages
+    sentences: Sequence[Sequence[Any]]
+    # The keys that are `_` in a dictionary that lacks them. Any other is then missing, as from a bare word.
+    sparse: Collection[str] = ()
+
+    @classmethod
+    def of(cls, name: str, sentences: Iterable[Any]) -> SentenceList:
+        if isinstance(sentences, str | bytes | Mapping) or not isinstance(sentences, Iterable):
+            raise SearnError(f"{name}: this is of type {type(sentences).__name__}; give a list of sentences")
+        found: list[Sequence[Any]] = []
+        for number, each in enumerate(sentences, 1):
+            if isinstance(each, str | bytes | Mapping) or not isinstance(each, Iterable):
+                kind = "one string" if isinstance(each, str) else f"of type {type(each).__name__}"
+                raise SearnError(
+                    f"{name}, sentence {number}: a sentence must be a list of words or of dictionaries, "
+                    f"not {kind}"
+                )
+            found.append(each if isinstance(each, list | tuple) else list(each))
+        return cls(ListName(name), found)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Those of all its dictionaries, in order of first appearance."""
+        return list(dict.fromkeys(chain.from_iterable(self._dictionaries)))
+
+    @property
+    def real_keys(self) -> list[str]:
+        """Those that some token gives a float."""
+        return [key for key in self.keys if any(_is_real(each.get(key)) for each in self._dictionaries)]
+
+    @cached_property
+    def _dictionaries(self) -> list[Mapping[str, Any]]:
+        return [token for token in chain.from_iterable(self.sentences) if isinstance(token, Mapping)]
+
+    def tokens(self) -> Corpus:
+        """With a column for each key."""
+        offsets = offsets_of(np.fromiter(map(len, self.sentences), np.int64))
+        lines, tokens = owners(offsets) + 1, list(chain.from_iterable(self.sentences))
+        corpus = Corpus(offsets, {}, Column([self.name], np.zeros_like(lines)), lines)
+        rows = [token if isinstance(token, Mapping) else None for token in tokens]
+        forms = [token if row is None else row.get(FORM) for token, row in zip(tokens, rows, strict=True)]
+        for place, form in enumerate(forms):
+            if not isinstance(form, str):
+                raise SearnError(
+                    f"{corpus.where(place)}: {tokens[place]!r:.80} has no word; "
+                    f"give a string, or a dictionary with one under {FORM!r}"
+                )
+        columns = {FORM: with_plain_brackets(normalized(Column.of(list(map(str, forms)))))}
+        for key in dict.fromkeys([*self.keys, *self.sparse] if self._dictionaries else ()):
+            if key != FORM:
+                columns[key] = normalized(self._column(corpus, rows, key))
+        corpus = corpus.with_columns(columns)
+        _refuse(corpus, [FORM], lambda value: not value, "give some text, or drop the token")
+        _refuse(corpus, columns, _SURROGATE.search, "it has a lone surrogate, so decode the text anew")
+        return corpus
+
+    def labelled(self, *, laid_out: bool) -> Corpus:
+        """`laid_out` makes a column file of it, so that every key is a feature."""
+        corpus = self.tokens()
+        self.require_some()
+        for empty in np.flatnonzero(corpus.lengths == 0)[:1].tolist():
+            raise SearnError(f"{self.name}, sentence {empty + 1}: this has no tokens; drop it")
+        remedy = "give some text, with no tab or line break"
+        _refuse(corpus, [FORM, LABEL], lambda value: not value.strip(), remedy)
+        _refuse(corpus, corpus.columns, lambda value: not is_cell(value), remedy)
+        if len(corpus.columns) == 1:
+            raise SearnError(
+                f"{corpus.where(0)}: there are no labels; make each token a dictionary of {FORM} and {LABEL}"
+            )
+        layout = tuple(sorted(corpus.columns, key=lambda role: role == LABEL))
+        return replace(corpus.only(layout), layout=layout if laid_out else ())
+
+    def require_some(self) -> None:
+        if not self.sentences:
+            raise SearnError(f"{self.name}: there are no sentences; give some")
+
+    def sides(self) -> list[Lines]:
+        """The sources of its pairs, then their first translations, and any further ones."""
+        self.require_some()
+        rows = []
+        for number, pair in enumerate(self.sentences, 1):
+            row = _sides_of(pair)
+            if not row or not all(is_cell(side.replace("\t", " ")) for side in row):
+                raise SearnError(
+                    f"{self.name}, sentence {number}: {pair!r:.80} is no pair; give a tuple of a source and "
+                    "its translation, each a string of one line"
+                )
+            rows.append([side.strip(" \t") for side in row])
+        return [Lines(self.name, 1, list(side)) for side in zip_longest(*rows, fillvalue="")]
+
+    def sources(self) -> SentenceList:
+        """With the words of its source in place of each pair."""
+        sides = zip(self.sentences, map(_sides_of, self.sentences), strict=True)
+        return replace(
+            self, sentences=[re.findall(r"[^ \t]+", row[0]) if row else each for each, row in sides]
+        )
+
+    def _column(self, corpus: Corpus, rows: Sequence[Mapping[str, Any] | None], key: Any) -> Column:
+        if not isinstance(key, str) or not ROLE.fullmatch(key) or key == IGNORE:
+            place = next(place for place, row in enumerate(rows) if row and key in row)
+            raise SearnError(
+                f"{corpus.where(place)}: {key!r:.60} cannot name a column; use lower-case letters, digits "
+                f"and underscores, as in next_suffix2, and not {IGNORE!r}"
+            )
+        absent, texts = "_" if key in self.sparse else None, list[str | None]()
+        for place, row in enumerate(rows):
+            value = None if row is None else row.get(key)
+            value = value.item() if isinstance(value, np.generic) else value
+            if value is None or value != value:  # NaN is how a table says that it has no value
+                texts.append(None if row is None else absent)
+            elif isinstance(value, str | int | float):
+                texts.append(str(value))
+            else:
+                raise SearnError(
+                    f"{corpus.where(place)}: {key} is of type {type(value).__name__}; "
+                    "give a string or a number"
+                )
+        return Column.of(texts)
+
+
+def is_cell(text: str) -> bool:
+    """Whether a column file and a model can hold it."""
+    return text.isprintable() or not (re.search(r"[\t\r\n]", text) or _SURROGATE.search(text))
+
+
+def _refuse(corpus: Corpus, roles: Iterable[str], is_faulty: Callable[[str], object], remedy: str) -> None:
+    for role, column in corpus.only(roles).columns.items():
+        for value in filter(is_faulty, column.values):
+            token = int(np.argmax(column.ids == column.values.index(value)))
+            raise SearnError(f"{corpus.where(token)}: the {role} cannot be {value!r:.60}; {remedy}")
+
+
+def _sides_of(pair: Sequence[Any]) -> list[str]:
+    """Empty unless it is a tuple of a source with a translation, or with a list of them."""
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        return []
+    row = [pair[0], *(pair[1] if isinstance(pair[1], list | tuple) else pair[1:])]
+    return row if len(row) > 1 and all(isinstance(side, str) for side in row) else []
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, float | np.floating) and not np.isnan(value)

@@ -1,0 +1,77 @@
+"""The tokens of a treebank's own text: its multiword tokens, and where it has no space."""
+
+import re
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.formats.lines import Lines
+from searncli.runtime.arrays import Bools, Ints, offsets_of
+from searncli.runtime.errors import log
+
+# Columns with a value at each token's first word. No user's role can have these names.
+TOKEN, GAP = "_token", "_gap"
+GAPS = ("none", "space", "end")  # what follows a token; `end` is a paragraph's
+NO_SPACE = "SpaceAfter=No"
+WORD_BREAK = "\x1f"  # between the words of a multiword token. It counts as white space, so prose has none
+
+_TEXT = re.compile(r"# *text *= *")
+
+
+def token_columns(
+    block: Lines, others: Ints, rows: Ints, offsets: Ints, forms: Column, misc: Column
+) -> dict[str, Column]:
+    """The words are at the lines `rows`, and ranges and empty nodes at `others`."""
+    tokens: list[str | None] = list(forms.strings())
+    joined = misc.encode({field: 1 for field in misc.values if NO_SPACE in field.split("|")}) == 1
+    words = np.searchsorted(rows, others)
+    sentences = np.minimum(np.searchsorted(offsets, words, "right"), len(offsets) - 1) - 1
+    for row, word, sentence in zip(others.tolist(), words.tolist(), sentences.tolist(), strict=True):
+        number, form, *rest = block.texts[row].split("\t")
+        if "-" not in number:
+            continue
+        first, last = (int(each[:10]) for each in number.split("-"))
+        fits = word - offsets[sentence] + 1 == first < last <= offsets[sentence + 1] - offsets[sentence]
+        if fits and form and tokens[word] is not None:
+            tokens[word : word + last - first + 1] = [form, *[None] * (last - first)]
+            joined[word] = NO_SPACE in rest[-1].split("|")
+        else:
+            log.warning(
+                "%s: the range %s is not of the words below it, and is ignored", block.where(row), number
+            )
+    if not joined.any():
+        _join_as_in_comments(block, rows, offsets, tokens, joined)
+    return {TOKEN: Column.of(tokens), GAP: Column(GAPS, np.where(joined, 0, 1))}
+
+
+def _join_as_in_comments(
+    block: Lines, rows: Ints, offsets: Ints, tokens: list[str | None], joined: Bools
+) -> None:
+    starts = rows[offsets[:-1]]
+    for row, line in enumerate(block.texts):
+        if (found := _TEXT.match(line)) and (sentence := np.searchsorted(starts, row)) < len(starts):
+            rest = line[found.end() :]
+            for word in range(offsets[sentence], offsets[sentence + 1]):
+                if (token := tokens[word]) is not None:
+                    if not rest.startswith(token):
+                        break
+                    rest = rest[len(token) :]
+                    joined[word], rest = bool(rest[:1].strip()), rest.lstrip()
+
+
+def running_text(corpus: Corpus) -> tuple[str, Ints, Ints]:
+    """The sentences as one paragraph, and where each token starts and ends in it."""
+    firsts = token_offsets(corpus)[:-1]
+    tokens = corpus.column(TOKEN).take(firsts).map(lambda token: " ".join(token.split()) or "_").strings()
+    spaced = corpus.column(GAP).take(firsts).encode({GAPS[0]: 0}) != 0
+    text = "".join(map(str.__add__, tokens, np.where(spaced, " ", "").tolist())).rstrip() + "\n"
+    lengths = np.array(list(map(len, tokens)), np.int64)
+    starts = offsets_of(lengths + spaced)[:-1]
+    return text, starts, starts + lengths
+
+
+def token_offsets(corpus: Corpus) -> Ints:
+    """[token + 1]; the words of each token. Without the column, each word is one."""
+    if TOKEN not in corpus.columns:
+        return np.arange(corpus.tokens + 1)
+    return np.append(np.flatnonzero(corpus.columns[TOKEN].ids != MISSING), corpus.tokens)

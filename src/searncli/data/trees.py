@@ -1,0 +1,98 @@
+"""Trees as a column, as in CoNLL-2005: `(S(NP*` opens two phrases at a word, and `*))` closes two."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.data.corpus import Column, Corpus
+from searncli.runtime.arrays import Ints, offsets_of, owners, ranges, select_runs
+from searncli.runtime.errors import SearnError
+
+TREE = "tree"  # the column's role
+# As the outermost bracket, these stand for the sentence and not for a phrase. S1 is BLLIP's, VROOT TIGER's.
+WRAPPERS = ("", "ROOT", "TOP", "S1", "VROOT", "Root", "Top", "root", "top")
+_TAG_ROLES = ("xpos", "tag", "upos")
+
+_CELL = re.compile(r"((?:\([^() \t]+)*)\*(\)*)")
+_ANNOTATION = re.compile(r"(?<=.)[-=].*")
+
+
+@dataclass(frozen=True)
+class Brackets:
+    """Labelled spans in the order in which they open, so a parent comes before its children."""
+
+    labels: Sequence[str]
+    start: Ints  # [bracket]; a token
+    end: Ints  # [bracket]; the token after its last
+    label: Ints  # [bracket]; an index into `labels`
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def take(self, brackets: Ints) -> "Brackets":
+        return Brackets(self.labels, self.start[brackets], self.end[brackets], self.label[brackets])
+
+
+def category(label: str) -> str:
+    """Without function tags and indices: `NP-SBJ=2` is `NP`. A name between hyphens stays whole."""
+    return label if label.startswith("-") else _ANNOTATION.sub("", label)
+
+
+def tag_role(*role_sets: Sequence[str]) -> str | None:
+    """The column that stands over a tree's words, from the first of these sets that has one."""
+    return next((role for roles in role_sets for role in _TAG_ROLES if role in roles), None)
+
+
+def is_tree_column(column: Column) -> bool:
+    values = column.counts()
+    return bool(values) and all(map(_CELL.fullmatch, values))
+
+
+def read_brackets(corpus: Corpus) -> Brackets:
+    """The phrases of the column `tree`. A column file may still hold wrappers and function tags."""
+    column = corpus.column(TREE).filled()
+    cells = [_CELL.fullmatch(value) for value in column.values]
+    for token in np.flatnonzero(np.array([cell is None for cell in cells])[column.ids])[:1]:
+        raise SearnError(
+            f"{corpus.where(token)}: {column.values[column.ids[token]][:60]!r} is not a part of a tree; give "
+            "Penn Treebank brackets, or a last column with values such as (S(NP* and * and *))"
+        )
+    opened = [cell[1].split("(")[1:] if cell else [] for cell in cells]
+    closes = np.array([len(cell[2]) if cell else 0 for cell in cells], np.int64)[column.ids]
+    offsets, places = select_runs(offsets_of(np.array(list(map(len, opened)), np.int64)), column.ids)
+    labels = Column.of([category(label) for each in opened for label in each]).take(places)
+
+    opens = np.diff(offsets)
+    depth = offsets_of(opens - closes)  # [token + 1]; the brackets that are open before it
+    _check_balanced(corpus, depth)
+    # Brackets of one depth do not overlap, so the nth to open at a depth is the nth to close there.
+    opening_depth, closing_depth = ranges(depth[:-1], opens), ranges(depth[1:], closes)
+    end = np.empty_like(opening_depth)
+    end[np.argsort(opening_depth, kind="stable")] = (
+        owners(offsets_of(closes))[np.argsort(closing_depth, kind="stable")] + 1
+    )
+    start = owners(offsets)
+    wrapper = np.array([label in WRAPPERS for label in labels.values], np.bool_)[labels.ids]
+    wrapper &= (opening_depth == 0) & np.isin(start, corpus.offsets) & np.isin(end, corpus.offsets)
+    return Brackets(labels.values, start, end, labels.ids).take(np.flatnonzero(~wrapper))
+
+
+def write_brackets(brackets: Brackets, tokens: int) -> Column:
+    opened = [""] * tokens
+    for start, label in zip(brackets.start.tolist(), brackets.label.tolist(), strict=True):
+        opened[start] += "(" + brackets.labels[label]
+    closes = np.bincount(brackets.end - 1, minlength=tokens).tolist()
+    return Column.of([f"{labels}*{')' * count}" for labels, count in zip(opened, closes, strict=True)])
+
+
+def _check_balanced(corpus: Corpus, depth: Ints) -> None:
+    wrong = depth < 0
+    wrong[corpus.offsets] = depth[corpus.offsets] != 0
+    for after in np.flatnonzero(wrong)[:1]:
+        first = corpus.offsets[owners(corpus.offsets)[after - 1]]
+        raise SearnError(
+            f"{corpus.where(first)}: the brackets of the tree that begins here are unbalanced; "
+            f"look for {'a missing' if depth[after] > 0 else 'an extra'} )"
+        )

@@ -1,0 +1,77 @@
+"""The kinds of resource, and the config keys that name them."""
+
+from collections.abc import Callable, Collection
+
+from searncli.config import Config
+from searncli.data.corpus import Corpus
+from searncli.features.resources.clusters import Clusters
+from searncli.features.resources.gazetteer import Gazetteer
+from searncli.features.resources.numeric import Numeric
+from searncli.features.resources.resource import Resource, Resources
+from searncli.features.resources.vectors import Vectors
+from searncli.features.settings import FeatureSettings
+from searncli.features.spelling import spelling
+from searncli.features.templates import FeatureSchema
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.tables import Tables
+
+KINDS: dict[str, Callable[[str, Tables], Resource]] = {
+    each.kind: each for each in (Gazetteer, Clusters, Vectors, Numeric)
+}
+_CLUSTER, _VECTOR = "cluster", "vector"
+
+
+def gather(
+    features: FeatureSettings,
+    config: Config,
+    encoding: str,
+    train: Corpus,
+    dev: Corpus,
+    offered: Collection[str],
+) -> Resources:
+    """All that the settings name. `offered` are the columns of `train` that features may read."""
+    found: list[Resource] = []
+    for role in dict.fromkeys(features.numeric):
+        if role not in offered:
+            raise SearnError(
+                f"{config.where('features.numeric')}: features.numeric names `{role}`, and the feature "
+                f"columns are {', '.join(offered) or 'none'}; give the columns their roles with --columns"
+            )
+        if role not in dev.columns:
+            raise SearnError(f"{dev.where(0)}: dev lacks the numbers in `{role}`; give it the same columns")
+        found.append(Numeric.fitted(role, train))
+        found[-1].reals(dev)  # a mistake shows before any tagger is trained
+    found += [Gazetteer.read(name, path, encoding) for name, path in features.gazetteers.items()]
+    if features.clusters:
+        found.append(Clusters.read(_CLUSTER, features.clusters, encoding))
+    if features.vectors:
+        found.append(Vectors.reduced(_VECTOR, features.vectors, encoding, features.vector_size))
+    resources: dict[str, Resource] = {}
+    for each in found:
+        if resources.setdefault(each.name, each) is not each:
+            raise _taken(each, config)
+        if not each.reads_input and len(each.column(train).counts()) == 1:
+            log.warning("`%s` tells no two words of the training data apart; check its file", each.name)
+    return resources
+
+
+def check_names(
+    resources: Resources, config: Config, features: FeatureSettings, schema: FeatureSchema, seen: Corpus
+) -> None:
+    """Refuse a resource that would hide another attribute, or that no template could read."""
+    for name, each in resources.items():
+        if not schema.places:
+            raise SearnError(
+                f"{config.where('features')}: this task points at no words, so it cannot read `{name}`; "
+                "remove that key, and give such features in the task's own code"
+            )
+        hides = name in seen.columns or spelling("form", name, features.patterns)
+        if name in schema.marks or (hides and not each.reads_input):
+            raise _taken(each, config)
+
+
+def _taken(resource: Resource, config: Config) -> SearnError:
+    return SearnError(
+        f"{config.where('features')}: `{resource.name}` would name both the {resource.kind} and another "
+        "attribute of a word; rename the gazetteer, the pattern or the column"
+    )

@@ -1,0 +1,49 @@
+"""The default templates that come with a resource, for any decision."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations, product
+
+from searncli.features.resources.resource import Resource
+from searncli.features.templates import FeatureSchema, Template
+
+_MOST_PLACES = 3  # that are taken for the focus of a decision that names none
+
+
+def resource_templates(
+    resource: Resource,
+    schema: FeatureSchema,
+    tags: Sequence[str],
+    *,
+    focus: Sequence[str] | None,
+    has_classes: bool,
+) -> Iterator[Template]:
+    """Yield the templates that read a resource at the words that one decision is about.
+
+    `focus` names those words, as `Decision.focus` does. `has_classes` is false where moves are candidates.
+    """
+    focus = _first_places(schema) if focus is None else focus
+    facts = [each for each in focus if each in schema.facts]
+    words = [each for each in focus if each not in schema.facts]
+    main = [word for word in words if word in schema.places]
+
+    def atom(word: str, spelling: str) -> str:
+        return f"{word}.{resource.name}.{spelling}".rstrip(".")
+
+    for word in words:
+        for spelling in resource.at_focus if word in main else resource.beside_focus:
+            yield [*facts, atom(word, spelling)]
+    for (first, second), spelling in product(pairwise(words), resource.in_pairs):
+        yield [*facts, atom(first, spelling), atom(second, spelling)]
+    spelling = resource.at_focus[len(resource.at_focus) // 2]
+    for (word, other), tag in product(permutations(main, 2), tags[:1]):
+        yield [*facts, atom(word, spelling), f"{other}.{tag}"]
+    if not resource.reads_input:  # a look-up may have ignored the case
+        yield from ([atom(word, spelling), f"{word}.case"] for word in main)
+    # Candidates have a row each, too many for dense values. A long vector is dear at every word.
+    if resource.width and has_classes:
+        yield from ([atom(word, "")] for word in (words if resource.width == 1 else main))
+
+
+def _first_places(schema: FeatureSchema) -> list[str]:
+    places = [place for place, width in schema.places.items() if width == 1][:_MOST_PLACES]
+    return [f"{places[0]}-1", *places, f"{places[0]}+1"] if len(places) == 1 else places

@@ -1,0 +1,50 @@
+"""A resource's words, spelt as a corpus spells them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Column
+from searncli.data.formats.files import input_name
+from searncli.data.formats.lines import Lines, read_lines
+from searncli.data.formats.tables import normalized, with_plain_brackets
+from searncli.features.spelling import SPELLINGS
+from searncli.features.vocabulary import Vocabulary
+from searncli.runtime.arrays import Ints
+from searncli.runtime.errors import SearnError
+
+
+def filled_lines(path: str, encoding: str, wanted: str) -> Iterator[Lines]:
+    """The file in batches that each have a line with text. `wanted` describes the format."""
+    empty = True
+    for batch in read_lines(path, encoding):
+        if any(batch.texts):
+            empty = False
+            yield replace(batch, texts=[text.lstrip(" \t") for text in batch.texts])
+    if empty:
+        raise SearnError(f"{input_name(path)}: the file is empty; give {wanted}")
+
+
+def fields_of(text: str) -> list[str]:
+    """Unlike `str.split`, this leaves a no-break space within its word."""
+    return list(filter(None, text.replace("\t", " ").split(" ")))
+
+
+def as_in_corpora(words: Sequence[str]) -> Column:
+    return with_plain_brackets(normalized(Column.of(words)))
+
+
+def distinct(words: Sequence[str]) -> tuple[list[str], Ints]:
+    """The distinct words, and where each first stands."""
+    column = as_in_corpora(words)
+    first = np.sort(np.unique(column.ids, return_index=True)[1])
+    return column.take(first).strings(), first
+
+
+def places_of(form: Column, words: Vocabulary) -> Ints:
+    """[token]; the place of its form among the words, else of its `lower` or `norm`, else MISSING."""
+    form = form.compacted()
+    spelt = [[*form.values], *(map(SPELLINGS[name], form.values) for name in ("lower", "norm"))]
+    exact, lower, norm = words.numbers(Column.of([word for each in spelt for word in each])).reshape(3, -1)
+    return np.where(exact != MISSING, exact, np.where(lower != MISSING, lower, norm))[form.ids]

@@ -1,0 +1,1 @@
+"""Learners fit a classifier to cost-sensitive examples, and the classifier then scores moves."""

@@ -1,0 +1,117 @@
+"""Cost-sensitive examples: for each state, its features and the regret of each move."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from searncli.features.extractor import Rows
+from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, offsets_of, ranges, select_runs
+from searncli.runtime.random import derive, seeds_of
+
+
+@dataclass(frozen=True)
+class Examples:
+    classes: int | None  # None where moves are candidates
+    sentence: Ints  # [example]
+    rows: Rows  # a row for each example; for candidates, a row for each move
+    offsets: Ints  # [example + 1]
+    moves: Ids  # [move]
+    regrets: Reals  # [move]; 0 for an example's cheapest moves
+    target: Ints  # [example]; the cheapest move to be taught, counted from the example's first
+    visits: Ints  # [example]; how often it was met
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Examples]) -> Examples:
+        return cls(
+            parts[0].classes,
+            np.concatenate([part.sentence for part in parts]),
+            Rows(
+                np.concatenate([part.rows.atoms for part in parts]),
+                np.concatenate([part.rows.dense_values for part in parts]),
+            ),
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([part.moves for part in parts]),
+            np.concatenate([part.regrets for part in parts]),
+            np.concatenate([part.target for part in parts]),
+            np.concatenate([part.visits for part in parts]),
+        )
+
+    def check(self, classes: int | None, atoms: int, dense_values: int) -> None:
+        """Raise ValueError unless the arrays fit each other and a decision of this size."""
+        count, moves, lengths = len(self), len(self.moves), np.diff(self.offsets)
+        rows = moves if classes is None else count
+        shapes = [
+            *((each, (count,)) for each in (self.sentence, self.target, self.visits, lengths)),
+            *((each, (moves,)) for each in (self.moves, self.regrets)),
+            (self.rows.atoms, (rows, atoms)),
+            (self.rows.dense_values, (rows, dense_values)),
+        ]
+        if self.classes != classes or any(array.shape != shape for array, shape in shapes):
+            raise ValueError("some examples have the wrong shape")
+        within = [
+            self.offsets[[0, -1]] == (0, moves),
+            (self.target >= 0) & (self.target < lengths),
+            (self.moves >= 0) & (self.moves < classes) if classes else True,
+            np.isfinite(self.regrets),
+        ]
+        if not all(map(np.all, within)):
+            raise ValueError("some examples do not fit their moves")
+
+    def take(self, examples: Ints) -> Examples:
+        offsets, moves = select_runs(self.offsets, examples)
+        return Examples(
+            self.classes,
+            self.sentence[examples],
+            self.rows.take(moves if self.classes is None else examples),
+            offsets,
+            self.moves[moves],
+            self.regrets[moves],
+            self.target[examples],
+            self.visits[examples],
+        )
+
+    def by_sentence(self) -> Examples:
+        return self.take(np.argsort(self.sentence, kind="stable"))
+
+    def updated(self, newer: Examples) -> Examples:
+        """These and the newer ones, by sentence.
+
+        Most states are met in every roll-in. Each is stored once, as last seen, with its visits added up:
+        without those, the states after a mistake would come to seem as common as the others.
+        """
+        both = Examples.concatenate([newer, self])
+        _, kept, same = np.unique(both._states(), return_index=True, return_inverse=True)
+        order = np.lexsort((kept, both.sentence[kept]))
+        return replace(both.take(kept[order]), visits=np.bincount(same, both.visits)[order].astype(np.int64))
+
+    def _states(self) -> Hashes:
+        """[example]; a hash of its sentence, its features and its regrets."""
+        rows = _hashes(np.hstack([self.rows.atoms, self.rows.dense_values.view(np.int32)]))
+        moves = derive(_hashes(self.regrets.view(np.int32)[:, None]), ranges(0, np.diff(self.offsets)))
+        if self.classes is None:
+            moves, rows = derive(moves, rows), np.zeros(len(self), np.uint64)
+        return derive(np.add.reduceat(moves, self.offsets[:-1]), rows, self.sentence)
+
+    @property
+    def weights(self) -> Ints:
+        """[example]; its visits less one, and at least 1.
+
+        Nearly every state on the true path is met twice in two roll-ins. The discount lets the states after
+        a mistake count as much, which is better on dev, and it fades as visits add up.
+        """
+        return np.maximum(self.visits - 1, 1)
+
+    def row_sentences(self) -> Ints:
+        """[row]; the sentence that each row of features comes from."""
+        return np.repeat(self.sentence, np.diff(self.offsets)) if self.classes is None else self.sentence
+
+
+def _hashes(values: Ids) -> Hashes:
+    """[row]."""
+    return values.astype(np.uint64) @ seeds_of(0, np.arange(values.shape[1]))

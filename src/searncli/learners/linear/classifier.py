@@ -1,0 +1,124 @@
+"""A linear scorer of moves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from searncli.features.extractor import Rows
+from searncli.features.index import FeatureIndex, KeyPlan
+from searncli.learners.examples import Examples
+from searncli.learners.linear._scores import add_dense, pick_moves, sum_features
+from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, log_softmax
+
+_NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
+
+
+@dataclass(frozen=True)
+class LinearClassifier:
+    """It has a column of weights for each class, or a single column that scores candidates."""
+
+    index: FeatureIndex  # a feature's id is its first entry
+    # [entry, 2]; a column and the bits of its float32 weight. A hinge loss leaves four weights in five at 0,
+    # so only the others are kept. The column of a feature's last entry is complemented.
+    weights: Ids
+    dense: Reals  # [1 + measure, column]; each column's intercept, then the weights of the measures
+    scale: float = 1.0  # turns scores into log-odds
+
+    @classmethod
+    def of(cls, keys: Hashes, weights: Reals, dense: Floats, negligible: float = 1e-6) -> LinearClassifier:
+        """From the weights [feature, column] of the features with these keys."""
+        kept = weights > negligible
+        kept |= weights < -negligible
+        if weights.shape[1] <= _NARROW:
+            kept[kept.any(axis=1)] = True
+        feature, column = np.nonzero(kept)
+        return cls._of_entries(keys, feature, column, weights[feature, column], dense)
+
+    @classmethod
+    def mean(cls, classifiers: Sequence[LinearClassifier]) -> LinearClassifier:
+        """Of classifiers fitted on shards. A shard that gave a feature no weight has no say in it."""
+        keys, columns, weights = zip(*(each.entries() for each in classifiers), strict=True)
+        distinct, feature = np.unique(np.concatenate(keys), return_inverse=True)
+        having = np.sum([np.isin(distinct, own) for own in keys], axis=0)
+        dense = np.array([each.dense for each in classifiers])
+        width = dense.shape[2]
+        cells, cell = np.unique(feature * width + np.concatenate(columns), return_inverse=True)
+        feature, column = np.divmod(cells, width)
+        means = np.bincount(cell, np.concatenate(weights), len(cells)) / having[feature]
+        # An intercept only rules out a class that its shard never saw.
+        return cls._of_entries(
+            distinct, feature, column, means, np.vstack([dense[:, 0].max(0), dense[:, 1:].mean(0)])
+        )
+
+    @classmethod
+    def _of_entries(
+        cls, keys: Hashes, feature: Ints, column: Ints, weights: Floats | Reals, dense: Floats
+    ) -> LinearClassifier:
+        entries = np.stack([column, weights.astype(np.float32).view(np.int32)], 1, dtype=np.int32)
+        first = np.flatnonzero(np.diff(feature, prepend=-1))
+        entries[first - 1, 0] = ~entries[first - 1, 0]
+        return cls(FeatureIndex.of(keys[feature[first]], first), entries, dense.astype(np.float32))
+
+    def entries(self) -> tuple[Hashes, Ints, Reals]:
+        """The feature's key, the column and the value of each weight that is not 0."""
+        keys, first = self.index.table[self.index.table[:, 1] > 0].T
+        order, column = np.argsort(first), self.weights[:, 0].astype(np.int64)
+        counts = np.diff(first[order].astype(np.int64), append=len(column) + 1)
+        return (
+            np.repeat(keys[order], counts),
+            np.maximum(column, ~column),
+            self.weights[:, 1].view(np.float32),
+        )
+
+    def check(self, columns: int, dense_values: int) -> None:
+        """Raise ValueError unless the arrays fit each other and a decision of this size."""
+        if self.weights.dtype != np.int32 or self.weights.shape[1:] != (2,) or self.dense.dtype != np.float32:
+            raise ValueError("a classifier's weights have the wrong type")
+        column = self.weights[:, 0]
+        within = not len(column) or (-columns <= column.min() and column.max() < columns and column[-1] < 0)
+        if not within or self.dense.shape != (1 + dense_values, columns) or not 0 < self.scale < np.inf:
+            raise ValueError("a classifier does not fit its labels")
+        if not (is_within(self.weights[:, 1].view(np.float32)) and is_within(self.dense)):
+            raise ValueError("a classifier has a weight that is out of range")
+        self.index.check(len(self.weights))
+
+    def totals(self, plan: KeyPlan, atoms: Ids) -> Reals:
+        """[row, column]; the summed weights of each row's features."""
+        terms = plan.templates, plan.offsets, plan.atoms, plan.strides
+        return sum_features(self.index.table, atoms, *terms, self.weights, self.dense.shape[1])
+
+    def scores(self, plan: KeyPlan, rows: Rows, offsets: Ints, moves: Ints | Ids) -> Floats:
+        """[move]; `rows` has a row for each state when moves are classes, else one for each move."""
+        return self.of_moves(self.row_totals(plan, rows), offsets, moves)
+
+    def row_totals(self, plan: KeyPlan, rows: Rows) -> Reals:
+        """[row, column]; with the intercepts and the measures."""
+        totals = self.totals(plan, rows.atoms)
+        add_dense(totals, rows.dense_values, self.dense[1:])
+        totals += self.dense[0]
+        return totals
+
+    @staticmethod
+    def of_moves(totals: Reals, offsets: Ints, moves: Ints | Ids) -> Floats:
+        if totals.size != len(moves):  # some classes are not legal
+            return pick_moves(totals, offsets, moves.astype(np.int64, copy=False))
+        return totals.ravel().astype(np.float64)
+
+    def calibrated(self, plan: KeyPlan, held_out: Examples) -> LinearClassifier:
+        """With the scale under which a softmax of the scores best predicts the cheapest moves."""
+        if not len(held_out):
+            return self
+        scores = self.scores(plan, held_out.rows, held_out.offsets, held_out.moves)
+        cheapest, starts = held_out.regrets == 0, held_out.offsets[:-1]
+
+        def surprise(scale: float) -> float:
+            probabilities = np.add.reduceat(
+                np.exp(log_softmax(scale * scores, held_out.offsets)) * cheapest, starts
+            )
+            return -float(np.log(probabilities + 1e-9).sum())
+
+        coarse = min(2.0 ** np.arange(-3, 6), key=surprise)
+        return replace(self, scale=float(min(coarse * 2.0 ** (np.arange(-3, 4) / 4), key=surprise)))

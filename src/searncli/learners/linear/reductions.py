@@ -1,0 +1,169 @@
+"""From costs to what LIBLINEAR can learn: it takes neither cost vectors nor instance weights.
+
+- `cheapest`: a multiclass instance for the cheapest class, weighted by the mean regret of the others.
+- `pairs`: a binary instance for the cheapest move less each dearer one, weighted by that one's regret.
+- regression: an instance for each move, with its regret as the target.
+
+Weights become numbers of copies (Zadrozny, Langford and Abe 2003).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from searncli.features.index import FeatureIndex, KeyPlan, frequent_keys
+from searncli.learners.examples import Examples
+from searncli.learners.linear._nodes import write_vectors
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.linear.liblinear import REGRESSION_SOLVERS, Instances, LiblinearSettings, train
+from searncli.runtime.arrays import Floats, Ids, Ints, Reals, owners
+from searncli.runtime.random import seeds_of, uniform
+
+_MOST_COPIES = 4.0  # on average; more would lose fewer light instances, and take longer
+_UNTUNED_SCALE = 10  # a feature so many times larger is all but free of the penalty on weights
+# Without the weights below this, and below a share of C, dev scores are the same and decoding is faster.
+_PRUNED, _PRUNED_SHARE = 0.005, 0.2
+_UNTAUGHT = -1e3  # the intercept of a class that was never the cheapest: below any score that a fit gives
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How to fit one decision's classifier."""
+
+    plan: KeyPlan
+    liblinear: LiblinearSettings
+    reduction: str  # for classes: `cheapest` or `pairs`
+    min_count: int
+    seed: int
+    untuned: Sequence[float] = ()  # weights for the measures, to stay near
+
+
+def fit(shards: list[Examples], fitting: Fitting) -> LinearClassifier:
+    """Learn a classifier. A sentence's examples must be adjacent. The list is emptied, to free its memory."""
+    examples = Examples.concatenate(shards)
+    shards.clear()
+    keys = frequent_keys(fitting.plan, examples.rows.atoms, examples.row_sentences(), fitting.min_count)
+    ids = FeatureIndex.of(keys).ids(fitting.plan, examples.rows.atoms)
+    examples = replace(examples, rows=replace(examples.rows, atoms=np.empty((0, 0), np.int32)))
+    problem = _Problem(examples, ids, len(keys), fitting)
+    intercepts, negligible = (
+        np.zeros(examples.classes or 1),
+        min(_PRUNED, _PRUNED_SHARE * fitting.liblinear.c),
+    )
+    if fitting.liblinear.solver in REGRESSION_SOLVERS:
+        weights, negligible = problem.regression(), negligible / 1000  # its targets are far below a margin
+    elif examples.classes is None or fitting.reduction == "pairs":
+        weights = problem.pairs()
+    else:
+        taught, weights = problem.cheapest()
+        intercepts[np.setdiff1d(np.arange(examples.classes), taught)] = _UNTAUGHT
+    dense_values = examples.rows.dense_values.shape[1]
+    return LinearClassifier.of(
+        keys, weights[dense_values:], np.vstack([intercepts, weights[:dense_values]]), negligible
+    )
+
+
+def fit_near(shards: list[Examples], fitting: Fitting) -> LinearClassifier:
+    """`fit`, with the measures' weights drawn towards a multiple of any untuned ones, and not towards 0.
+
+    Examples show only the moves near the policy's own path, and a beam strays far from it. What they leave
+    open must stay sensible. LIBLINEAR takes no prior, so the untuned score is fitted as one more measure.
+    """
+    if not fitting.untuned:
+        return fit(shards, fitting)
+    prior = _UNTUNED_SCALE * np.array(fitting.untuned, np.float32)
+    for place, shard in enumerate(shards):
+        dense_values = np.column_stack(
+            [shard.rows.dense_values, (shard.rows.dense_values * prior).sum(axis=1)]
+        )
+        shards[place] = replace(shard, rows=replace(shard.rows, dense_values=dense_values))
+    classifier = fit(shards, fitting)
+    return replace(
+        classifier, dense=classifier.dense[:-1] + np.outer(np.insert(prior, 0, 0), classifier.dense[-1])
+    )
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Each reduction returns weights [measure or feature, column]."""
+
+    examples: Examples
+    ids: Ids  # [row, slot]
+    features: int
+    fitting: Fitting
+
+    def cheapest(self) -> tuple[Ints, Reals]:
+        examples = self.examples
+        starts = examples.offsets[:-1]
+        dearer = np.add.reduceat(examples.regrets > 0, starts, dtype=np.int32)
+        mean_regret = np.add.reduceat(examples.regrets, starts) / dearer
+        rows = np.arange(len(examples))[:, None]
+        targets = examples.moves[starts + examples.target]
+        taught, learned = self._train(
+            rows, np.zeros_like(rows), 1, targets, self._copies(mean_regret * examples.weights)
+        )
+        weights = np.zeros((len(learned), examples.classes or 1), np.float32)
+        weights[:, taught] = learned
+        return taught, weights
+
+    def pairs(self) -> Reals:
+        examples = self.examples
+        dearer = np.flatnonzero(examples.regrets > 0)
+        copies = self._copies(examples.regrets[dearer] * examples.weights[owners(examples.offsets)[dearer]])
+        dearer, copies = dearer[copies > 0], copies[copies > 0]
+        if len(dearer) == 1:
+            dearer, copies = np.repeat(dearer, 2), np.repeat(copies, 2)
+        pairs = np.stack(
+            [(examples.offsets[:-1] + examples.target)[owners(examples.offsets)[dearer]], dearer], 1
+        )
+        pairs[1::2] = pairs[1::2, ::-1]  # every other pair is turned around, so that there are two classes
+        width = examples.classes or 1
+        classes, learned = self._train(*self._terms(pairs), width, np.arange(len(pairs)) % 2, copies)
+        weights: Reals = np.where(classes == 0, learned, -learned).sum(axis=1).reshape(-1, width)
+        return weights
+
+    def regression(self) -> Reals:
+        examples = self.examples
+        owner = owners(examples.offsets)
+        # Centred within each state: only differences matter, and a state's own level need not be learned.
+        gains = (np.bincount(owner, examples.regrets) / np.bincount(owner))[owner] - examples.regrets
+        gains /= np.abs(gains).max(initial=1e-9)
+        moves, width = np.arange(len(gains))[:, None], examples.classes or 1
+        if examples.classes is None:
+            return self._train(*self._terms(moves), 1, gains, examples.weights[owner])[1]
+        fits = []
+        for move in range(width):
+            rows = owner[examples.moves == move, None]
+            copies = examples.weights[rows[:, 0]]
+            fits.append(self._train(rows, np.zeros_like(rows), 1, gains[examples.moves == move], copies)[1])
+        return np.hstack(fits)
+
+    def _terms(self, moves: Ints) -> tuple[Ints, Ints]:
+        """The row of features and the column of weights that score each of these moves."""
+        if self.examples.classes is None:
+            return moves, np.zeros_like(moves)
+        return owners(self.examples.offsets)[moves], self.examples.moves[moves].astype(np.int64)
+
+    def _copies(self, weights: Floats | Reals) -> Ints:
+        """Whole numbers whose expectations are proportional to the weights."""
+        if not len(weights):
+            return np.zeros(0, np.int64)
+        unit = max(np.quantile(weights, 0.05), weights.mean() / _MOST_COPIES)
+        draws = uniform(seeds_of(self.fitting.seed, np.arange(len(weights))), "copies")
+        copies: Ints = np.floor(weights / unit + draws).astype(np.int64)
+        return copies
+
+    def _train(
+        self, rows: Ints, columns: Ints, width: int, targets: Ids | Ints | Floats, copies: Ints
+    ) -> tuple[Ints, Reals]:
+        dense_values = self.examples.rows.dense_values
+        nodes, starts = write_vectors(self.ids, dense_values, rows, columns, self.features, width)
+        dimensions = (dense_values.shape[1] + self.features) * width
+        instances = Instances(
+            nodes, np.repeat(starts, copies), np.repeat(targets, copies).astype(float), dimensions
+        )
+        settings = self.fitting.liblinear
+        # C is the weight of an average vector, however many copies stand for it.
+        settings = replace(settings, c=settings.c * max(len(copies), 1) / max(copies.sum(), 1))
+        return train(instances, settings, self.fitting.seed)

@@ -1,0 +1,1 @@
+"""What a trained model can do beyond predicting: confidences, explanations, and sharing work."""

@@ -1,0 +1,66 @@
+"""How sure a model is of its output, word by word."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from searncli.data.confidences import write_confidences
+from searncli.data.corpus import Column, Corpus
+from searncli.pipeline.stage import Stage
+from searncli.runtime.arrays import Floats, log_softmax, offsets_of, owners, select_runs
+from searncli.search.confidence import AboutWords, word_probabilities
+from searncli.searn.mixture import Mixture
+from searncli.structured.marginals import marginal_probabilities
+from searncli.structured.scorer import PartScorer
+
+_VOTERS = 10
+
+
+def confidences(
+    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool
+) -> Column:
+    """[token]; the chance that all that these stages say of it is right."""
+    filled = np.flatnonzero(inputs.lengths)
+    inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
+    probabilities = np.ones(inputs.tokens)
+    for stage in stages if len(filled) else ():
+        own = answers.only(stage.roles).columns
+        probabilities *= _probabilities(stage, inputs, own, beam, keeping)
+        inputs = inputs.with_columns(own)
+    return write_confidences(probabilities)
+
+
+def _probabilities(
+    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool
+) -> Floats:
+    policy, problem = stage.policy, stage.to_decode(inputs, keeping)
+    if isinstance(policy, PartScorer):
+        return marginal_probabilities(policy, problem, output)
+    if isinstance(policy, Mixture) and isinstance(problem.start(), AboutWords):
+        return word_probabilities(problem, policy.path_scorer(problem, 1.0), output)
+    return _votes(stage, inputs, output, beam, keeping)
+
+
+def _votes(stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool) -> Floats:
+    """Where nothing gives a word's chance, the best outputs vote, weighted by a softmax of their scores."""
+    found = stage.n_best(inputs, beam, _VOTERS, keeping)
+    offsets = offsets_of(np.unique(found.sentence, return_counts=True)[1])
+    weights = np.exp(log_softmax(found.score, offsets))
+    voters, tokens = select_runs(inputs.offsets, found.sentence)
+    agreement = np.ones(len(tokens))
+    for role, column in output.items():
+        if column.per_sentence:
+            lines = map(_overlap, column.take(found.sentence).strings(""), found.columns[role].strings(""))
+            agreement *= np.fromiter(lines, np.float64)[owners(voters)]
+        else:
+            agreement *= np.equal(
+                *Column.concatenate([column.take(tokens), found.columns[role]]).ids.reshape(2, -1)
+            )
+    return np.bincount(tokens, weights[owners(voters)] * agreement, inputs.tokens).astype(np.float64)
+
+
+def _overlap(line: str, other: str) -> float:
+    """The share of a line's words that the other has too."""
+    words = Counter(line.split(" "))
+    return (words & Counter(other.split(" "))).total() / words.total()

@@ -1,0 +1,104 @@
+"""What a model holds: its settings, its data's hashes, its learning curve and its strongest features."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.config import JSON
+from searncli.features.names import FeatureNames
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.pipeline.decoding.explanation import feature_names
+from searncli.pipeline.model import Iteration, Pipeline
+from searncli.pipeline.stage import Stage
+from searncli.runtime.arrays import Floats, Hashes, Ints
+from searncli.runtime.errors import SearnError
+from searncli.runtime.ranking import best_of_groups
+from searncli.search.task import Decision
+
+_Found = tuple[str | None, str, float]  # a move, a feature and its weight
+
+
+@dataclass(unsafe_hash=True)
+class Weight:
+    stage: str  # the columns that the stage predicts
+    decision: str
+    move: str | None  # None where one set of weights scores every candidate
+    feature: str
+    weight: float  # of a counted model, the event's share of all under its label
+
+
+@dataclass(unsafe_hash=True)
+class Inspection:
+    config: dict[str, JSON]  # every setting by its dotted key; a model holds no paths
+    data_hashes: dict[str, str]
+    iterations: list[Iteration]
+    features: list[Weight]  # of the task's own stages; for each move, from the strongest down
+
+
+def inspect(pipeline: Pipeline, features: int) -> Inspection:
+    if features < 0:
+        raise SearnError(f"cannot list {features} features; give 0 or more")
+    stages = pipeline.own_stages if features else ()
+    return Inspection(
+        deepcopy(dict(pipeline.stages[-1].settings)),
+        dict(pipeline.data_hashes),
+        list(pipeline.iterations),
+        [weight for stage in stages for weight in _strongest(stage, features)],
+    )
+
+
+def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
+    roles, saved = ",".join(stage.roles), stage.policy.saved()
+    if not saved.members:
+        from searncli.structured.frequencies import counts_of
+
+        for (kind, label), seen in sorted(counts_of(stage.policy).items()):
+            total = max(seen.total(), 1)
+            yield from (Weight(roles, kind, label, name, n / total) for name, n in seen.most_common(count))
+        return
+    shares = saved.facts["shares"] if len(saved.members) > 1 else [1.0]
+    by_decision = zip(stage.design.decisions, feature_names(stage), *saved.members, strict=True)
+    for decision, names, *classifiers in by_decision:
+        found = _of_decision(decision, names, classifiers, shares, count)
+        yield from (Weight(roles, decision.name, *each) for each in found)
+
+
+def _of_decision(
+    decision: Decision,
+    names: FeatureNames,
+    classifiers: Sequence[LinearClassifier],
+    shares: Sequence[float],
+    count: int,
+) -> Iterator[_Found]:
+    """Measures; then the features that speak most for each class, or most for or against a candidate."""
+    moves: Sequence[str | None] = (None,) if decision.classes is None else decision.classes
+    dense = np.tensordot(shares, [each.dense[1:] for each in classifiers], 1)  # [measure, column]
+    for move, own in zip(moves, dense.T, strict=True):
+        for measure in np.argsort(-np.abs(own), kind="stable")[
+            : count if decision.classes else None
+        ].tolist():
+            yield move, names.dense_names[measure], float(own[measure])
+    keys, columns, weights = _mean_entries(classifiers, shares)
+    strength = weights if decision.classes else np.abs(weights)
+    # With no atoms, as for a chain's pairs of labels, each class has one weight: they compete as one list.
+    groups = columns if len(names.plan.atoms) else np.zeros_like(columns)
+    best = best_of_groups(strength, groups, min(count, len(groups)))
+    for entry in best[strength[best] > 0].tolist():
+        yield moves[columns[entry]], names.of_key(int(keys[entry])), float(weights[entry])
+
+
+def _mean_entries(
+    classifiers: Sequence[LinearClassifier], shares: Sequence[float]
+) -> tuple[Hashes, Ints, Floats]:
+    """`Classifier.entries` of a mixture, with each member's weights counting by its share."""
+    entries = [each.entries() for each in classifiers]
+    keys, columns = np.concatenate([own[0] for own in entries]), np.concatenate([own[1] for own in entries])
+    weights = np.concatenate(
+        [share * own[2] for share, own in zip(shares, entries, strict=True)], dtype=float
+    )
+    if len(classifiers) == 1:
+        return keys, columns, weights
+    cells, cell = np.unique(np.stack([keys, columns.astype(np.uint64)], 1), axis=0, return_inverse=True)
+    return cells[:, 0], cells[:, 1].astype(np.int64), np.bincount(cell.ravel(), weights).astype(np.float64)

@@ -1,0 +1,49 @@
+"""Decoding around the labels that an input gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from searncli.data.casing import LABEL_ROLES, recased
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.gaps import with_gaps
+from searncli.runtime.errors import SearnError
+from searncli.search.predictor import Alternatives
+from searncli.search.problem import PENALTY
+from searncli.search.task import Task
+
+
+def given_labels(corpus: Corpus, tasks: Sequence[Task[Any]], labels: Sequence[str]) -> Mapping[str, Column]:
+    """The input's answers, under these tasks' roles. `labels` are the values of the last role in training."""
+    roles = [role for task in tasks for role in task.roles]
+    if "label" in corpus.columns:
+        corpus = corpus.with_columns({roles[-1]: corpus.columns["label"]})
+    known = Corpus.of(form=[labels], **{roles[-1]: [labels]})
+    given = recased(with_gaps(corpus, roles), known, LABEL_ROLES)
+    for task in tasks:
+        task.check_given(given)
+    return given.only(roles).columns
+
+
+def kept(task: Task[Any], given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+    """The prediction with every given label, or SearnError. A search only keeps as many as it can."""
+    columns = task.with_given(given, predicted)
+    for role in task.roles:
+        theirs = given.column(role)
+        ours = columns[role].encode({value: number for number, value in enumerate(theirs.values)})
+        for token in np.flatnonzero((theirs.ids != MISSING) & (ours != theirs.ids))[:1]:
+            raise SearnError(
+                f"{given.where(token)}: cannot keep {theirs.values[theirs.ids[token]]!r}, since no output "
+                "of this model has it here beside the other given labels; mend them, or write _ for some"
+            )
+    return columns
+
+
+def kept_alternatives(task: Task[Any], given: Corpus, found: Alternatives) -> Alternatives:
+    """Without the outputs that a list took only for want of others."""
+    best = found.score[np.searchsorted(found.sentence, found.sentence)]
+    rows = np.flatnonzero(found.score > best - PENALTY / 2)
+    outputs = given.only(["form"]).take(found.sentence).with_columns(found.columns).take(rows)
+    columns = kept(task, given.take(found.sentence[rows]), outputs.only(task.roles).columns)
+    return Alternatives(found.sentence[rows], found.score[rows], columns)

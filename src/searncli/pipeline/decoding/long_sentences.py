@@ -1,0 +1,42 @@
+"""Decode around the sentences that are too long for a model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from searncli.data.corpus import Column, Corpus
+from searncli.pipeline.decoding.prediction import Prediction
+from searncli.runtime.arrays import Bools, owners
+from searncli.runtime.errors import log
+
+
+def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Corpus) -> Prediction:
+    """A long sentence gets no new labels, and is its own translation. An n-best list leaves it out."""
+    fits = corpus.lengths <= most
+    if fits.all():
+        return predict(corpus)
+    for sentence in np.flatnonzero(~fits).tolist():
+        place, words = corpus.where(corpus.offsets[sentence]), corpus.lengths[sentence]
+        log.warning("%s: skipped a sentence of %d words, since data.max_length is %d", place, words, most)
+    found = predict(corpus.take(np.flatnonzero(fits)))
+    if found.ranking is not None:
+        outputs, score = found.ranking
+        return replace(found, ranking=(np.flatnonzero(fits)[outputs], score))
+    words_fit = fits[owners(corpus.offsets)]
+    copies = Column.of(map(" ".join, corpus.sentences("form")), per_sentence=True)
+    return Prediction(
+        {
+            role: _over(copies, column, fits)
+            if column.per_sentence
+            else _over(corpus.column(role), column, words_fit)
+            for role, column in found.columns.items()
+        },
+        {role: _over(corpus.column(role), column, words_fit) for role, column in found.tags.items()},
+    )
+
+
+def _over(old: Column, new: Column, where: Bools) -> Column:
+    places = np.arange(len(where))
+    places[where] = len(where) + np.arange(len(new.ids))
+    return Column.concatenate([old, new]).take(places)

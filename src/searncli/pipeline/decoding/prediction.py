@@ -1,0 +1,56 @@
+"""What a model is asked for, and what it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.data.corpus import Column
+from searncli.runtime.arrays import Floats, Ints
+from searncli.runtime.errors import SearnError
+
+
+@dataclass(frozen=True)
+class DecodingOptions:
+    """The options of decoding."""
+
+    beam: int | None = None  # None is the model's usual one
+    nbest: int | None = None
+    retag: bool = False
+    skip_long: bool = False
+    confidence: bool = False
+    keep_labels: bool = False
+
+    def __post_init__(self) -> None:
+        if self.beam is not None and self.beam < 1:
+            raise SearnError(f"a beam cannot be {self.beam} wide; give at least 1")
+        if self.nbest is not None and self.nbest < 1:
+            raise SearnError(f"cannot list {self.nbest} outputs; give at least 1")
+
+
+@dataclass(frozen=True)
+class Prediction:
+    columns: Mapping[str, Column]  # the task's own, then any confidences
+    tags: Mapping[str, Column]  # the input's, with what it lacked filled in by the model's taggers
+    ranking: tuple[Ints, Floats] | None = None  # for n-best lists: each output's sentence and score
+
+    @property
+    def all_columns(self) -> dict[str, Column]:
+        return {**self.tags, **self.columns}
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Prediction], starts: Sequence[int]) -> Prediction:
+        """Of runs of sentences that begin at `starts`."""
+        if len(parts) == 1:
+            return parts[0]
+        columns, tags = (
+            {role: Column.concatenate([each[role] for each in own]) for role in own[0]}
+            for own in ([part.columns for part in parts], [part.tags for part in parts])
+        )
+        ranked = [(part.ranking, start) for part, start in zip(parts, starts, strict=True) if part.ranking]
+        if not ranked:
+            return cls(columns, tags)
+        sentence = np.concatenate([own[0] + start for own, start in ranked])
+        return cls(columns, tags, (sentence, np.concatenate([own[1] for own, _ in ranked])))

@@ -1,0 +1,1 @@
+"""Training a model: read the data, plan each stage, and train it."""

@@ -1,0 +1,39 @@
+"""The hashes by which a model and a checkpoint know what they were trained on."""
+
+import hashlib
+from pathlib import Path
+
+from searncli.data.corpus import Corpus
+from searncli.data.formats.files import open_input
+from searncli.pipeline.resolved_config import ResolvedConfig
+
+
+def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str, str]:
+    return {
+        "train": _digest(train),
+        "dev": _digest(dev),
+        **_other_digests(resolved),
+        **resolved.task.code_hashes(),
+    }
+
+
+def _digest(corpus: Corpus) -> str:
+    """A hash of the content, whatever the files' names, encodings and line ends."""
+    digest = hashlib.sha256(corpus.offsets.astype("<i8").tobytes())
+    for role, column in sorted(corpus.columns.items()):
+        digest.update("\n".join([role, *column.strings(), ""]).encode())
+    return digest.hexdigest()
+
+
+def _other_digests(resolved: ResolvedConfig) -> dict[str, str]:
+    """A hash of the files that each further key names. A pipe is left for its reader."""
+    digests = {}
+    for name, paths in resolved.files.items():
+        files = [Path(path) for path in paths if Path(path).is_file()]
+        if files and name not in ("data.train", "data.dev"):
+            digest = hashlib.sha256()
+            for file in files:
+                with open_input(str(file)) as stream:
+                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+            digests[name] = digest.hexdigest()
+    return digests

@@ -1,0 +1,1 @@
+"""What every layer needs: worker processes, random draws, errors and arrays."""

@@ -1,0 +1,30 @@
+"""Random draws as hashes of what they belong to, so that none depends on batches, workers or order."""
+
+import zlib
+
+import numpy as np
+
+from searncli.runtime.arrays import Floats, Hashes, Ints
+
+
+def seeds_of(seed: int, items: Ints) -> Hashes:
+    """An independent seed for each item."""
+    return derive(np.full(len(items), seed % 2**64, np.uint64), "seed", items)
+
+
+def derive(seeds: Hashes, *names: str | int | Ints | Hashes) -> Hashes:
+    """New seeds, independent for each name: a purpose, a counter, or one number per seed."""
+    for name in names:
+        number = zlib.crc32(name.encode()) if isinstance(name, str) else name
+        # SplitMix64 (Steele, Lea and Flood 2014), jumped ahead by `number` steps.
+        steps = np.atleast_1d(number).astype(np.uint64) + np.uint64(1)
+        seeds = seeds + steps * np.uint64(0x9E3779B97F4A7C15)
+        seeds = (seeds ^ (seeds >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        seeds = (seeds ^ (seeds >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        seeds = seeds ^ (seeds >> np.uint64(31))
+    return seeds
+
+
+def uniform(seeds: Hashes, *names: str | int | Ints) -> Floats:
+    """One draw from [0, 1) per seed."""
+    return (derive(seeds, *names) >> 11).astype(np.float64) / 2.0**53

@@ -1,4 +1,0 @@
-from searncli.arrays import Floats, Ints, Reals
-
-def best_labels(scores: Reals, pairs: Floats, offsets: Ints) -> Ints:
-    """[token], from `scores[token, label]` and `pairs[1 + label before, label]`, whose first line starts."""

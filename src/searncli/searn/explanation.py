@@ -1,0 +1,92 @@
+"""The choices that a mixture makes as it decodes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from searncli.runtime.arrays import Floats, Hashes, Ints
+from searncli.runtime.ranking import best_of_runs
+from searncli.search.beam import n_best
+from searncli.search.explanation import ScoredDecision, ScoreTerm
+from searncli.search.policy import all_legal_actions, run
+from searncli.search.problem import Problem
+from searncli.search.state import LegalActions, State
+from searncli.searn.mixture import Mixture
+
+
+def forks(mixture: Mixture, problem: Problem, beam: int) -> list[ScoredDecision]:
+    if beam == 1 or mixture.sharpness is None:
+        return _greedy(mixture, problem)
+    score = mixture.path_scorer(problem, mixture.sharpness)
+    return _along(mixture, problem, n_best(problem.start(), score, beam, problem.reach, 1).paths)
+
+
+def _greedy(mixture: Mixture, problem: Problem) -> list[ScoredDecision]:
+    """Each move is one member's."""
+    found: list[ScoredDecision] = []
+
+    def note(state: State, actions: LegalActions, scores: Floats, seeds: Hashes) -> None:
+        shares = np.eye(len(mixture.members))[mixture.drawn(seeds)]
+        made = best_of_runs(scores, actions.offsets)
+        found.extend(_forks(mixture, problem, state, actions, scores, made, shares))
+
+    run(problem.start(), mixture.policy(problem), problem.seeds, note)
+    return found
+
+
+def _along(
+    mixture: Mixture, problem: Problem, paths: Sequence[Sequence[tuple[int, int]]]
+) -> list[ScoredDecision]:
+    """A beam hears all members, so a move's score is their mean."""
+    found: list[ScoredDecision] = []
+    state, policies = problem.start(), [Mixture([each], [1], 0).policy(problem) for each in mixture.members]
+    for step in range(max(map(len, paths), default=0)):
+        for actions in all_legal_actions(state, np.arange(len(state))):
+            moves = np.array([paths[row][step][1] for row in actions.rows.tolist()])
+            made = np.flatnonzero(actions.moves == moves[actions.owner])
+            each = [policy.scores(state, actions, problem.seeds[actions.rows]) for policy in policies]
+            shares = np.tile(mixture.shares, (len(moves), 1))
+            found += _forks(mixture, problem, state, actions, np.dot(mixture.shares, each), made, shares)
+            state.step(actions.decision, actions.rows, moves)
+    return found
+
+
+def _forks(
+    mixture: Mixture,
+    problem: Problem,
+    state: State,
+    actions: LegalActions,
+    scores: Floats,  # [move]
+    made: Ints,  # [state]; a place among the moves
+    shares: Floats,  # [state, member]
+) -> Iterator[ScoredDecision]:
+    task, number = problem.task, actions.decision
+    decision, context, rows = task.decisions[number], state.context(actions), problem.rows(state, actions)
+    by_class = decision.classes is not None
+    named = list(task.schema.places)[:3] if decision.focus is None else decision.focus
+    focus = [place for place in named if task.schema.places.get(place) == 1]
+
+    def fork(own: int) -> ScoredDecision:
+        first, end = actions.offsets[own : own + 2].tolist()
+        moves: list[int] = actions.moves[first:end].tolist()
+
+        def terms(move: int) -> list[ScoreTerm]:
+            row, column = (own, moves[move]) if by_class else (first + move, 0)
+            members = zip(mixture.members, shares[own].tolist(), strict=True)
+            return [
+                ScoreTerm(number, member[number], rows, row, column, share)
+                for member, share in members
+                if share
+            ]
+
+        return ScoredDecision(
+            int(state.sentence[actions.rows[own]]),
+            decision.name,
+            {place: int(context.places[place][own if by_class else made[own]]) for place in focus},
+            scores[first:end],
+            int(made[own]) - first,
+            lambda move: task.move_name(number, moves[move]),
+            terms,
+        )
+
+    return map(fork, range(len(actions.rows)))

@@ -1,0 +1,1 @@
+"""The files that training writes: a model with its manifest, and checkpoints."""

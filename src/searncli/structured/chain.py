@@ -1,0 +1,128 @@
+"""A linear chain over any task that gives each word one label, from left to right."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from searncli.data.corpus import Corpus
+from searncli.features.extractor import StateContext
+from searncli.features.templates import Template
+from searncli.runtime.arrays import Bools, Floats, Ints, Reals, offsets_of, ranges
+from searncli.runtime.errors import SearnError
+from searncli.runtime.ranking import best_of_runs
+from searncli.search.policy import OptimalPolicy, run
+from searncli.search.problem import Problem
+from searncli.search.state import LegalActions, State
+from searncli.search.task import Decision, Task
+from searncli.structured._viterbi import best_labels
+from searncli.structured.forest import Forest
+from searncli.structured.recursions import Chain
+from searncli.structured.structure import Structure
+from searncli.tasks.tagging.partial import PartialLabelOracle
+
+LABEL, PAIR = range(2)  # the blocks
+_BEFORE = "w-1.label"
+_ANY_LABEL = re.compile(r"w([+-]\d+)?\.label")
+
+
+class LabelChain(Structure):
+    """A part is a word's label, or its pair with the one before. Templates of both see the whole input."""
+
+    blocks = 2
+    parts_at_once = 4_000_000  # a row of features serves many parts
+
+    def __init__(self, task: Task[Any]) -> None:
+        super().__init__(task)
+        if len(task.decisions) > 1:
+            raise SearnError("a chain labels one word at a time; set space=word")
+        self.schema, names = task.schema, task.decisions[0].classes or ()
+        if not names:
+            raise ValueError("a chain needs a label")
+        self.labels = len(names)
+        pairs = [f"{before} {name}" for before in ("start", *names) for name in names]
+        self.decisions = [Decision("label", names), Decision("pair", pairs, focus=())]
+        # The task says which labels may follow which: ask it at the start, and after each label.
+        state = task.start(Corpus.of(form=[["a", "b"]] * (self.labels + 1)))
+        state.step(0, np.arange(1, self.labels + 1), np.arange(self.labels))
+        legal = state.legal(0, np.arange(self.labels + 1))
+        self.allowed = np.zeros((self.labels + 1, self.labels), bool)  # [before, label]
+        self.allowed[legal.owner, legal.moves] = True
+
+    def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
+        """The task's, without those that read labels: a weight for each pair of labels is dear."""
+        own = self.task.templates(0, tags, others) if decision == LABEL else []
+        return [template for template in own if not any(map(_ANY_LABEL.fullmatch, template))]
+
+    def placed(self, decision: int, template: Template) -> Template | None:
+        rest = [atom for atom in template if atom != _BEFORE]
+        for atom in filter(_ANY_LABEL.fullmatch, rest):
+            raise ValueError(f"{atom!r} is out of a chain's sight; it has only {_BEFORE}")
+        return rest if (decision == PAIR) == (_BEFORE in template) else None
+
+    def is_shared(self, problem: Problem) -> bool:
+        """Whether no template of pairs sees the input, so that one row of them serves all words."""
+        return not (problem.extractors[PAIR].atoms or problem.extractors[PAIR].dense_features.atoms)
+
+    def rows(self, problem: Problem, block: int) -> Ints:
+        lengths = problem.corpus.lengths
+        return np.ones_like(lengths) if block == PAIR and self.is_shared(problem) else lengths
+
+    def context(self, problem: Problem, block: int) -> StateContext:
+        rows = self.rows(problem, block)
+        return StateContext(np.repeat(np.arange(len(rows)), rows), {"w": ranges(0, rows)})
+
+    def forests(self, problem: Problem) -> Iterator[Forest]:
+        shared = self.is_shared(problem)
+        return (Chain(length, self.allowed, shared) for length in problem.corpus.lengths.tolist())
+
+    def true_labels(self, truth: Problem) -> tuple[Ints, Ints]:
+        """[token]; the optimal policy's labels, and their pairs [before, label] as one number."""
+        labels, done = np.zeros(truth.corpus.tokens, np.int64), truth.corpus.offsets[:-1].copy()
+
+        def note(state: State, actions: LegalActions, scores: Floats, seeds: Any) -> None:
+            labels[done[actions.rows]] = actions.moves[best_of_runs(scores, actions.offsets)]
+            done[actions.rows] += 1
+
+        run(truth.start(), OptimalPolicy(self.task.oracle(truth.corpus)), truth.seeds, note)
+        before = np.where(ranges(0, truth.corpus.lengths) > 0, np.roll(labels, 1) + 1, 0)
+        return labels, before * self.labels + labels
+
+    def gold(self, truth: Problem) -> list[Ints]:
+        (labels, pairs), lengths = self.true_labels(truth), truth.corpus.lengths
+        word, stride = ranges(0, lengths), 0 if self.is_shared(truth) else self.allowed.size
+        parts = word * self.labels + labels, np.repeat(lengths, lengths) * self.labels + word * stride + pairs
+        return np.split(np.stack(parts, axis=1).ravel(), 2 * truth.corpus.offsets[1:-1])
+
+    def ruled_out(self, problem: Problem) -> Bools:
+        assert isinstance(problem.given, PartialLabelOracle)
+        return ~problem.given.permitted
+
+    def finished(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> State:
+        """Only the parts of the first block are read."""
+        state, lengths = problem.start().take(sentences), problem.corpus.lengths[sentences]
+        parts = np.concatenate([np.zeros(0, np.int64), *structures])
+        owner = np.repeat(np.arange(len(sentences)), [len(each) for each in structures])
+        first, own = offsets_of(lengths), parts < lengths[owner] * self.labels
+        labels = np.empty(first[-1], np.int64)
+        labels[first[owner[own]] + parts[own] // self.labels] = parts[own] % self.labels
+        return _labelled(state, labels, first)
+
+    def best(self, problem: Problem, blocks: Sequence[Reals]) -> State:
+        if not self.is_shared(problem) or not len(problem.corpus):
+            return super().best(problem, blocks)
+        pairs = np.where(self.allowed, blocks[PAIR][0].reshape(self.allowed.shape), -np.inf).astype(
+            np.float64
+        )
+        offsets = problem.corpus.offsets
+        return _labelled(problem.start(), best_labels(blocks[LABEL], pairs, offsets), offsets)
+
+
+def _labelled(state: State, labels: Ints, offsets: Ints) -> State:
+    """After the moves that give its rows these labels."""
+    rows, lengths = np.arange(len(state)), np.diff(offsets)
+    for word in range(lengths.max(initial=0)):
+        rows = rows[lengths[rows] > word]
+        state.step(0, rows, labels[offsets[rows] + word])
+    return state

@@ -1,0 +1,121 @@
+"""The parts of a best structure, each beside those that could stand in its place."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from searncli.data.dependencies import ROOT
+from searncli.features.names import NONE
+from searncli.runtime.arrays import Floats
+from searncli.search.explanation import ScoredDecision, ScoreTerm
+from searncli.search.problem import Problem
+from searncli.structured import arcs, chain
+from searncli.structured.scorer import LinearPartScorer
+from searncli.tasks.dependency.spaces import Parse
+from searncli.tasks.tagging.state import Labelling
+
+
+def forks(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
+    structure = scorer.structure
+    for sentence, scores in enumerate(scorer.scores(problem)):
+        if problem.corpus.lengths[sentence]:
+            alone = problem.take(np.array([sentence]))
+            if isinstance(structure, arcs.Arcs):
+                yield from _of_tree(scorer, structure, alone, sentence, scores)
+            else:
+                assert isinstance(structure, chain.LabelChain)
+                yield from _of_chain(scorer, structure, alone, sentence, scores)
+
+
+def _of_chain(
+    scorer: LinearPartScorer, structure: chain.LabelChain, alone: Problem, sentence: int, scores: Floats
+) -> Iterator[ScoredDecision]:
+    """A label scores with both of its pairs, so a rival is behind by what it would cost the sentence."""
+    names, width, length = (
+        structure.decisions[chain.LABEL].classes or (),
+        structure.labels,
+        alone.corpus.tokens,
+    )
+    own, pairs = scores[: length * width].reshape(length, width), scores[length * width :]
+    blocks = own, pairs.reshape(-1, structure.allowed.size)
+    best = structure.best(alone, [block.astype(np.float32) for block in blocks])
+    assert isinstance(best, Labelling)
+    rows = [each.rows(structure.context(alone, n), alone.tokens) for n, each in enumerate(alone.extractors)]
+    labels: list[int] = best.label.tolist()
+
+    def pair(word: int, before: int, label: int, context: str) -> ScoreTerm:
+        row, column = min(word, len(blocks[chain.PAIR]) - 1), (before + 1) * width + label
+        return ScoreTerm(
+            chain.PAIR, scorer.classifiers[chain.PAIR], rows[chain.PAIR], row, column, 1, context
+        )
+
+    def terms(word: int, label: int) -> list[ScoreTerm]:
+        before = labels[word - 1] if word else -1
+        return [
+            ScoreTerm(chain.LABEL, scorer.classifiers[chain.LABEL], rows[chain.LABEL], word, label),
+            pair(word, before, label, f"w-1.label={names[before] if word else NONE}"),
+            *(
+                pair(word + 1, label, after, f"next word: w.label={names[after]}")
+                for after in labels[word + 1 : word + 2]
+            ),
+        ]
+
+    def fork(word: int) -> ScoredDecision:
+        allowed = structure.allowed[labels[word - 1] + 1 if word else 0]
+        if word + 1 < length:
+            allowed = allowed & structure.allowed[1:, labels[word + 1]]
+        legal: list[int] = np.flatnonzero(allowed).tolist()
+        totals = [sum(blocks[t.decision][t.row, t.column] for t in terms(word, label)) for label in legal]
+        return ScoredDecision(
+            sentence,
+            "label",
+            {"w": word},
+            np.array(totals),
+            legal.index(labels[word]),
+            lambda move: names[legal[move]],
+            lambda move: terms(word, legal[move]),
+        )
+
+    return map(fork, range(length))
+
+
+def _of_tree(
+    scorer: LinearPartScorer, structure: arcs.Arcs, alone: Problem, sentence: int, scores: Floats
+) -> Iterator[ScoredDecision]:
+    """Each word's head, then its label. A rival head may score higher, if no better tree can have it."""
+    words, length = alone.corpus.column("form").strings(), alone.corpus.tokens
+    best = structure.best(alone, [scores.astype(np.float32).reshape(-1, 1)])
+    assert isinstance(best, Parse)
+    first = np.zeros(1, np.int64)
+    arc_rows = alone.extractors[arcs.ARC].rows(structure.context(alone, arcs.ARC), alone.tokens)
+    label_rows, actions = structure.label_options(alone, first, best.head)
+    _, label_scores = structure.label_scores(alone, first, best.head)
+
+    def head_fork(word: int, head: int) -> ScoredDecision:
+        return ScoredDecision(
+            sentence,
+            structure.decisions[arcs.ARC].name,
+            {"d": word},
+            scores[word * length : (word + 1) * length],
+            word if head == ROOT else head,
+            lambda move: "root" if move == word else f"{move + 1}:{words[move]}",
+            lambda move: [
+                ScoreTerm(arcs.ARC, scorer.classifiers[arcs.ARC], arc_rows, word * length + move, 0)
+            ],
+        )
+
+    def label_fork(word: int, head: int) -> ScoredDecision:
+        own = slice(*actions.offsets[word : word + 2])
+        legal: list[int] = actions.moves[own].tolist()
+        return ScoredDecision(
+            sentence,
+            structure.decisions[arcs.LABEL].name,
+            {"h": head, "d": word},
+            label_scores[own],
+            legal.index(best.label[word]),
+            lambda move: alone.task.move_name(arcs.LABEL, legal[move]),
+            lambda move: [ScoreTerm(arcs.LABEL, structure.afterwards[0], label_rows, word, legal[move])],
+        )
+
+    for word, head in enumerate(best.head.tolist()):
+        yield from (head_fork(word, head), label_fork(word, head))

@@ -1,0 +1,138 @@
+"""Decode with a trained model's scores, a program for each sentence."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from searncli.config import Config
+from searncli.data.corpus import Column
+from searncli.runtime.arrays import Floats, Ints
+from searncli.runtime.errors import SearnError, log
+from searncli.search.predictor import Alternatives
+from searncli.search.problem import Problem
+from searncli.structured.arcs import Arcs
+from searncli.structured.chain import LabelChain
+from searncli.structured.ilp.chains import best_labellings
+from searncli.structured.ilp.names import chain_labels, relation_labels
+from searncli.structured.ilp.program import Deadline, Solution
+from searncli.structured.ilp.relations import best_relations, within_limits
+from searncli.structured.ilp.rules import Rules
+from searncli.structured.ilp.settings import Constraints, IlpSettings
+from searncli.structured.ilp.trees import best_trees
+from searncli.structured.ilp.trellis import Trellis
+from searncli.structured.scorer import PartScorer
+from searncli.tasks.dependency.projectivity import LIFTED, lowered
+from searncli.tasks.dependency.spaces import Parse
+
+
+class IlpDecoder(ABC):
+    def __init__(self, scorer: PartScorer, settings: Config) -> None:
+        self._scorer = scorer
+        self._constraints = settings.read(Constraints, "constraints")
+        self._seconds = settings.read(IlpSettings, "ilp").time_limit
+
+    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+        """The search is exact, so a beam changes nothing."""
+        return self.n_best(problem, beam, 1).columns
+
+    def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
+        lists = [
+            self._list(problem, sentence, scores, count)
+            for sentence, scores in enumerate(self._scorer.kept_scores(problem))
+        ]
+        sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        flat = [each for found in lists for each in found]
+        columns = self._output(problem, sentences, [choices for _, choices in flat])
+        return Alternatives(sentences, np.array([score for score, _ in flat]), columns)
+
+    def _list(self, problem: Problem, sentence: int, scores: Floats, count: int) -> list[Solution]:
+        length = int(problem.corpus.lengths[sentence])
+        if not length:  # an empty line is no sentence, and no constraint binds it
+            return [(0.0, np.zeros(0, np.int64))]
+        deadline = Deadline(self._seconds)
+        found = self._solve(scores, length, count, deadline)
+        where = problem.corpus.where(problem.corpus.offsets[sentence])
+        late = f"{where}: ilp.time_limit ({self._seconds:g} s) ran out on this sentence"
+        if not found and deadline.missed:
+            raise SearnError(f"{late} before any output kept the constraints; raise it, or relax them")
+        if not found:
+            raise SearnError(
+                f"{where}: no labelling of this sentence ({length:,} word{'s' * (length > 1)}) keeps "
+                f"{' and '.join(self._constraints.keys)}; relax the constraints, or drop the sentence"
+            )
+        if deadline.missed:
+            log.warning("%s; its output is the best found, and may not be the best there is", late)
+        return found
+
+    @abstractmethod
+    def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
+        """One sentence's best structures, from the scores of its parts."""
+
+    @abstractmethod
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]: ...
+
+
+class ChainDecoder(IlpDecoder):
+    def __init__(self, scorer: PartScorer, chain: LabelChain, settings: Config) -> None:
+        super().__init__(scorer, settings)
+        self._chain, self._rules = chain, Rules.of(self._constraints, chain_labels(chain.task))
+
+    def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
+        return best_labellings(Trellis.of(scores, length, self._chain.allowed), self._rules, count, deadline)
+
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+        parts = [np.arange(len(labels)) * self._chain.labels + labels for labels in choices]
+        return self._chain.output(problem, sentences, parts)
+
+
+class TreeDecoder(IlpDecoder):
+    def __init__(self, scorer: PartScorer, arcs: Arcs, settings: Config) -> None:
+        super().__init__(scorer, settings)
+        self._arcs, counted = arcs, relation_labels(arcs.task)
+        self._limits = [counted[name] for name in self._constraints.once_per_head]
+        labels = arcs.task.labels
+        self._plain = np.array([labels.index(label.partition(LIFTED)[0]) for label in labels])  # [label]
+
+    def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
+        return best_trees(scores.reshape(length, length), count, deadline)
+
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+        parts = [np.arange(len(heads)) * len(heads) + heads for heads in choices]
+        state = self._arcs.finished(problem, sentences, parts)
+        if self._limits:
+            self._limit(problem, sentences, state)
+        return self._arcs.task.output(state)
+
+    def _limit(self, problem: Problem, sentences: Ints, state: Parse) -> None:
+        """Relabel the trees that break a limit. Lifted arcs are lowered first, since that changes heads."""
+        heads, _ = lowered(state.head, Column(self._arcs.task.labels, state.label), state.cells)
+        labels = self._plain[state.label]
+        for row, (start, end) in enumerate(pairwise(state.cells.tolist())):
+            words = slice(start, end)
+            if within_limits(heads[words], labels[words], self._limits):
+                continue
+            scores = self._relation_scores(problem.take(sentences[[row]]), state.head[words])
+            if (found := best_relations(heads[words], scores, self._limits)) is None:
+                raise SearnError(
+                    f"{problem.corpus.where(problem.corpus.offsets[sentences[row]])}: a head in this "
+                    "sentence has more dependents than constraints.once_per_head leaves labels for; "
+                    "limit fewer relations"
+                )
+            labels[words] = found
+        state.head[:], state.label[:] = heads, labels
+
+    def _relation_scores(self, sentence: Problem, heads: Ints) -> Floats:
+        """[word, label]. A relation scores as the best of its forms, lifted or not; lifted labels, -inf."""
+        actions, scores = self._arcs.label_scores(sentence, np.zeros(1, np.int64), heads)
+        best = np.full((len(heads), len(self._plain)), -np.inf)
+        np.maximum.at(best, (actions.owner, self._plain[actions.moves]), scores)
+        return best
+
+
+def ilp_decoder(scorer: PartScorer, settings: Config) -> IlpDecoder:
+    if isinstance(scorer.structure, Arcs):
+        return TreeDecoder(scorer, scorer.structure, settings)
+    assert isinstance(scorer.structure, LabelChain)
+    return ChainDecoder(scorer, scorer.structure, settings)

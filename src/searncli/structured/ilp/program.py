@@ -1,0 +1,119 @@
+"""0-1 linear programs: the one adapter to HiGHS."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from highspy import Highs, HighsModelStatus, HighsVarType, SolutionStatus
+
+from searncli.runtime.arrays import Floats, Ints, offsets_of
+from searncli.runtime.errors import SearnError
+
+TOLERANCE = 1e-6
+_OPTIONS: dict[str, bool | int | float | str] = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_rel_gap": 0.0,
+    # On programs this close to their relaxations, these two take longer than the search that they serve.
+    "presolve": "off",
+    "mip_heuristic_run_feasibility_jump": False,
+}
+
+Solution = tuple[float, Ints]  # a structure's score, and each word's label or head
+
+
+class Deadline:
+    """The time for one sentence, shared by all its programs."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self._end = time.monotonic() + seconds
+        self.missed = False  # whether a search was cut short
+
+    def left(self) -> float:
+        return self._end - time.monotonic()
+
+
+class Program:
+    """Choose the variables whose gains have the greatest sum, within linear bounds."""
+
+    def __init__(self, gains: Floats, deadline: Deadline) -> None:
+        self._highs = Highs()  # type: ignore[no-untyped-call]
+        self._deadline, self._choices = deadline, len(gains)
+        self._relaxed = True
+        for name, value in _OPTIONS.items():
+            self._highs.setOptionValue(name, value)
+        self._highs.addVars(len(gains), np.zeros(len(gains)), np.ones(len(gains)))
+        self._highs.changeColsCost(len(gains), np.arange(len(gains), dtype=np.int32), -gains)
+
+    def auxiliary(self) -> int:
+        """A further variable, which gains nothing and is no part of a solution."""
+        self._highs.addVar(0, 1)
+        return self._highs.getNumCol() - 1
+
+    def bound_sum(self, variables: Ints, least: float = -math.inf, most: float = math.inf) -> None:
+        self.bound_sums(1, [(0, variables, 1)], least, most)
+
+    def bound_sums(
+        self,
+        sums: int,
+        terms: Iterable[tuple[Ints | int, Ints | int, int]],
+        least: float = -math.inf,
+        most: float = math.inf,
+    ) -> None:
+        """Each of `terms` is (the sums to add to, the variables to add, their sign), broadcast together."""
+        spread = (np.broadcast_arrays(*map(np.atleast_1d, each)) for each in terms)
+        rows, variables, signs = map(np.concatenate, zip(*spread, strict=True))
+        order, starts = np.argsort(rows, kind="stable"), offsets_of(np.bincount(rows, minlength=sums))[:-1]
+        matrix = starts.astype(np.int32), variables[order].astype(np.int32), signs[order].astype(np.float64)
+        self._highs.addRows(sums, np.full(sums, float(least)), np.full(sums, float(most)), len(rows), *matrix)
+
+    def cut_off(self, values: Floats) -> bool:
+        """Add bounds that these values break, from a family too large to state. Whether there were any."""
+        return False
+
+    def ranked(self) -> Iterator[Ints]:
+        """Each solution's variables, from the best down. All solutions must choose equally many.
+
+        If the deadline is missed, the list is cut short and its last solution may be out of turn.
+        """
+        while (chosen := self._best()) is not None:
+            yield chosen
+            self.bound_sum(chosen, most=len(chosen) - 1)
+
+    def _best(self) -> Ints | None:
+        """The relaxation comes first: its optimum is usually whole, and simplex resumes after a cut."""
+        while (values := self._solve()) is not None:
+            if self.cut_off(values):
+                continue
+            if not self._relaxed or np.abs(values - values.round()).max() < TOLERANCE:
+                return np.flatnonzero(values[: self._choices] > 0.5)
+            kinds = np.full(len(values), HighsVarType.kInteger.value, np.uint8)
+            self._highs.changeColsIntegrality(len(values), np.arange(len(values), dtype=np.int32), kinds)
+            self._relaxed = False
+        return None
+
+    def _solve(self) -> Floats | None:
+        highs, left = self._highs, self._deadline.left()
+        if left <= 0:
+            self._deadline.missed = True
+            return None
+        # The simplex solver's clock runs on from call to call, while branch and bound starts its own.
+        highs.setOptionValue("time_limit", left + (highs.getRunTime() if self._relaxed else 0))
+        highs.run()
+        status = highs.getModelStatus()
+        if status == HighsModelStatus.kInfeasible:
+            return None
+        if status == HighsModelStatus.kTimeLimit:
+            self._deadline.missed = True
+            if highs.getInfo().primal_solution_status != SolutionStatus.kSolutionStatusFeasible:
+                return None
+        elif status != HighsModelStatus.kOptimal:
+            raise SearnError(f"HiGHS gave up ({highs.modelStatusToString(status)}); set inference=dp")
+        return np.array(highs.getSolution().col_value)
+
+
+def best_of(solutions: Iterable[Solution], count: int) -> list[Solution]:
+    """The best distinct ones, from the best down."""
+    distinct = {choices.tobytes(): (score, choices) for score, choices in solutions}
+    return sorted(distinct.values(), key=lambda solution: -solution[0])[:count]

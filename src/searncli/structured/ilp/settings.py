@@ -1,0 +1,47 @@
+"""The config sections `ilp` and `constraints`."""
+
+from dataclasses import dataclass
+
+from searncli.config import Config, dump, key
+from searncli.runtime.errors import SearnError
+
+
+@dataclass(frozen=True)
+class IlpSettings:
+    time_limit: float = key(
+        10.0, "Seconds for a sentence, after which the best output found is taken, with a warning.", above=0
+    )
+
+
+def _pairs(items: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+    if any(len(item) != 2 for item in items):
+        raise ValueError("give a list of pairs, as in [[A, B]] where A requires B")
+    return items
+
+
+@dataclass(frozen=True)
+class Constraints:
+    at_most_once: tuple[str, ...] = key((), "Tags, or types of chunk, that no sentence has twice.")
+    at_least_once: tuple[str, ...] = key((), "Tags, or types of chunk, that every sentence has.")
+    requires: tuple[tuple[str, ...], ...] = key(
+        (), "Pairs `[A, B]`: a sentence that has A has B too.", parse=_pairs
+    )
+    once_per_head: tuple[str, ...] = key(
+        (), "Relations that no head has twice. `nsubj` covers its subtypes, such as `nsubj:pass`."
+    )
+
+    @property
+    def keys(self) -> list[str]:
+        """Those that constrain anything."""
+        return [name for name, value in dump(self, "constraints").items() if value]
+
+    def check_use(self, config: Config, method: str, inference: str) -> None:
+        """Refuse constraints that decoding would not keep."""
+        for name in self.keys:
+            if (name == "constraints.once_per_head") != (method == "arc-factored"):
+                raise SearnError(f"{config.where(name)}: {method} does not use {name}; remove it")
+            if inference != "ilp":
+                raise SearnError(
+                    f"{config.where(name)}: inference={inference} cannot keep {name}; "
+                    "set inference=ilp, or remove it"
+                )

@@ -1,0 +1,54 @@
+"""A corpus's columns to sentences and trees, and back."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from searncli.data.corpus import Column, Corpus
+from searncli.data.trees import TREE, Brackets, read_brackets, tag_role, write_brackets
+from searncli.features.templates import FeatureSchema, Template
+from searncli.runtime.arrays import Ints, offsets_of
+from searncli.search.task import Decision
+from searncli.structured.pcfg.binarisation import Tree
+from searncli.structured.pcfg.emissions import Sentence
+
+
+class TaggedWords:
+    """The method's design. Its one template only names the tags, so that the model gets a tagger."""
+
+    schema = FeatureSchema({"w": 1})
+    decisions = (Decision("word", None),)
+
+    def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
+        roles = [tag_role(tags)] if tag_role(tags) else [*tags, *others]
+        return [[f"w.{role}"] for role in roles[:1]]
+
+    def placed(self, decision: int, template: Template) -> Template | None:
+        return None
+
+
+def sentences_of(corpus: Corpus) -> list[Sentence]:
+    """Of a problem, whose only other columns are the tree and the tags. Absent tags are all `_`."""
+    tags = next((role for role in corpus.columns if role not in ("form", TREE)), "tag")
+    lowered = corpus.with_columns({"form": corpus.column("form").map(str.lower)})
+    return list(map(Sentence, lowered.sentences("form"), corpus.sentences(tags)))
+
+
+def trees_of(truth: Corpus) -> list[Tree]:
+    brackets = read_brackets(truth)
+    bounds = np.searchsorted(brackets.start, truth.offsets)
+    first = np.repeat(truth.offsets[:-1], np.diff(bounds))
+    labels = Column(brackets.labels, brackets.label).strings()
+    phrases = list(
+        zip((brackets.start - first).tolist(), (brackets.end - first).tolist(), labels, strict=True)
+    )
+    return [phrases[begin:end] for begin, end in pairwise(bounds)]
+
+
+def written(trees: Sequence[Tree], lengths: Ints) -> Mapping[str, Column]:
+    offsets = offsets_of(lengths)
+    spans = np.array([phrase[:2] for tree in trees for phrase in tree], np.int64).reshape(-1, 2)
+    start, end = spans.T + np.repeat(offsets[:-1], list(map(len, trees)))
+    labels = Column.of(label for tree in trees for _, _, label in tree)
+    return {TREE: write_brackets(Brackets(labels.values, start, end, labels.ids), int(offsets[-1]))}

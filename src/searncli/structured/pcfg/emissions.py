@@ -1,0 +1,62 @@
+"""How well a word suits each of the grammar's versions of its tag."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Column
+from searncli.runtime.arrays import Floats, Ints
+from searncli.structured.pcfg.grammar import check_integers
+
+_RARE = 3  # words seen at most so often show how unknown words behave
+_WORD_PRIOR = 2.0  # how many observations of a word the rare words' estimate is worth
+
+
+class Sentence(NamedTuple):
+    words: Sequence[str]  # in lower case
+    tags: Sequence[str]
+
+
+class Emissions:
+    """Scored as P(symbol | word, tag) / P(symbol), which is P(word | symbol) up to a constant."""
+
+    def __init__(self, tags: Sequence[str], words: Sequence[str], entries: Ints) -> None:
+        """`tags[symbol]` is its label. `entries[entry]` is a word, a symbol and a count; sorted by word."""
+        check_integers(entries, len(entries), 3)
+        word, symbol, count = entries.T
+        if (entries < [0, 0, 1]).any() or word.max() >= len(words) or symbol.max() >= len(tags):
+            raise ValueError("a word's count has no such word or tag")
+        if (np.diff(word) < 0).any():
+            raise ValueError("the words' counts are out of order")
+        self.words, self.entries, self._tags = words, entries, Column.of(tags)
+        self._word_numbers = {each: number for number, each in enumerate(words)}
+        self._tag_numbers = {each: number for number, each in enumerate(self._tags.values)}
+        self._offsets = np.searchsorted(word, np.arange(len(words) + 1))
+        totals = np.maximum(np.bincount(symbol, count, len(tags)), 1)
+        self._prior = totals / totals.sum()
+        rare = np.bincount(word, count)[word] <= _RARE
+        self._unknown = np.bincount(symbol, count * rare, len(tags)) + len(tags) * self._prior
+
+    @classmethod
+    def count(cls, tags: Sequence[str], words: Sequence[str], symbols: Sequence[int]) -> Emissions:
+        """From each token's word and symbol."""
+        column = Column.of(words)
+        counts = Counter(zip(column.ids.tolist(), symbols, strict=True))
+        return cls(tags, column.values, np.array(sorted((*pair, n) for pair, n in counts.items()), np.int64))
+
+    def scores(self, sentence: Sentence) -> Floats:
+        """[word, symbol]. A word whose tag is unknown may take any."""
+        tags = Column.of(sentence.tags).encode(self._tag_numbers)[:, None]
+        allowed = (tags == self._tags.ids) | (tags == MISSING)
+        counts = np.zeros(allowed.shape)
+        for place, word in enumerate(sentence.words):
+            if (number := self._word_numbers.get(word)) is not None:
+                _, symbol, count = self.entries[self._offsets[number] : self._offsets[number + 1]].T
+                counts[place, symbol] = count
+        counts += _WORD_PRIOR * self._unknown / (allowed * self._unknown).sum(axis=1, keepdims=True)
+        probabilities = counts / (allowed * counts).sum(axis=1, keepdims=True)
+        return np.where(allowed, np.log(probabilities / self._prior), -np.inf)

@@ -1,0 +1,114 @@
+"""Trained models that score parts, and decode by dynamic programming."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from searncli.data.corpus import Column
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.linear.scorer import LinearScorer
+from searncli.runtime.arrays import Floats, Ints, Reals
+from searncli.search.predictor import Alternatives, SavedPredictor
+from searncli.search.problem import PENALTY, Problem
+from searncli.structured.forest import Forest
+from searncli.structured.k_best import ranked
+from searncli.structured.structure import Structure, part_scores
+
+_LARGEST = 1e9  # of a weight: beyond what training reaches, and far from where sums overflow
+_LEAST_SCALE = 2.0**-8
+
+
+class PartScorer(ABC):
+    structure: Structure
+    scale: float = 1.0  # turns scores into log-odds
+
+    @abstractmethod
+    def scores(self, problem: Problem) -> Iterator[Floats]:
+        """[part], for each sentence."""
+
+    @abstractmethod
+    def saved(self) -> SavedPredictor: ...
+
+    def kept_scores(self, problem: Problem) -> Iterator[Floats]:
+        """`scores`, with a penalty on the parts that go against the answers to keep."""
+        if not problem.keeping:
+            yield from self.scores(problem)
+            return
+        for shard in self.structure.shards(problem):
+            masks = np.split(self.structure.ruled_out(shard), np.cumsum(self.structure.rows(shard, 0)))
+            for scores, mask in zip(self.scores(shard), masks[:-1], strict=True):
+                scores[: mask.size] -= PENALTY * mask.ravel()
+                yield scores
+
+    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+        """The search is exact, so a beam changes nothing."""
+        best = [forest.best(scores)[1] for forest, scores in self._scored_forests(problem)]
+        return self.structure.output(problem, np.arange(len(best)), best)
+
+    def lists(self, problem: Problem, count: int) -> tuple[Ints, Floats, list[Ints]]:
+        """The sentence, the score and the parts of each sentence's best structures."""
+        lists = [list(islice(ranked(*each), count)) for each in self._scored_forests(problem)]
+        sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        flat = [each for found in lists for each in found]
+        return sentences, np.array([score for score, _ in flat]), [parts for _, parts in flat]
+
+    def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
+        sentences, scores, structures = self.lists(problem, count)
+        return Alternatives(sentences, scores, self.structure.output(problem, sentences, structures))
+
+    def _scored_forests(self, problem: Problem) -> Iterator[tuple[Forest, Floats]]:
+        return zip(self.structure.forests(problem), self.kept_scores(problem), strict=True)
+
+
+def scale_of(saved: SavedPredictor) -> float:
+    """ValueError if it is out of range. A model from before scales were fitted has none."""
+    scale = saved.facts.get("scale", 1.0)
+    if not _LEAST_SCALE <= scale <= 1 / _LEAST_SCALE:
+        raise ValueError("a model's scale is out of range")
+    return float(scale)
+
+
+@dataclass(frozen=True)
+class LinearPartScorer(PartScorer):
+    structure: Structure
+    classifiers: Sequence[LinearClassifier]  # [block]
+    scale: float = 1.0
+
+    @classmethod
+    def restore(cls, structure: Structure, saved: SavedPredictor) -> LinearPartScorer:
+        """ValueError if a score could fail to be finite, since a search would then find no structure."""
+        (classifiers,) = saved.members
+        for each in classifiers:
+            for weights in each.weights[:, 1].view(np.float32), each.dense:
+                if not -_LARGEST < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST:
+                    raise ValueError("a classifier's weights are out of range")
+        structure.afterwards = classifiers[structure.blocks :]
+        return cls(structure, classifiers[: structure.blocks], scale_of(saved))
+
+    def scores(self, problem: Problem) -> Iterator[Floats]:
+        for shard in self.structure.shards(problem):
+            yield from map(part_scores, self.structure.by_sentence(shard, self._totals(shard)))
+
+    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+        if problem.keeping:
+            return super().decode(problem)
+        shards = list(self.structure.shards(problem)) or [problem]
+        parts = [problem.task.output(self.structure.best(shard, self._totals(shard))) for shard in shards]
+        return {role: Column.concatenate([part[role] for part in parts]) for role in parts[0]}
+
+    def _totals(self, problem: Problem) -> list[Reals]:
+        """Each block's scores [row, column]."""
+        return [
+            LinearScorer(each, problem.extractors[block], problem.tokens).totals(
+                self.structure.context(problem, block)
+            )
+            for block, each in enumerate(self.classifiers)
+        ]
+
+    def saved(self) -> SavedPredictor:
+        return SavedPredictor([[*self.classifiers, *self.structure.afterwards]], facts={"scale": self.scale})

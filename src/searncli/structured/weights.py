@@ -1,0 +1,56 @@
+"""The weights of one block of templates while they are learned, by averaged AdaGrad."""
+
+import numpy as np
+
+from searncli.features.index import FeatureIndex
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.runtime.arrays import Floats, Hashes, Ids, Reals
+from searncli.structured._descent import descend, sum_dense
+
+_FIRST_SQUARES = 1.0  # so that a weight's first step is in proportion to its gradient
+_SMALLEST = 2e-3  # of the weights that are saved
+
+
+class Weights:
+    def __init__(self, keys: Hashes, columns: int, rate: float, dense_values: int = 0) -> None:
+        self.keys, self.index, self.rate = keys, FeatureIndex.of(keys), rate
+        self.values: Reals = np.zeros(
+            (len(keys) + dense_values, columns), np.float32
+        )  # [feature or measure, column]
+        # [feature, column, 2]; the sum of squared gradients, and the sum of each step times its time, from
+        # which the average over time follows without visiting every weight at every step.
+        self.history: Reals = np.zeros((*self.values.shape, 2), np.float32)
+        self.history[..., 0] = _FIRST_SQUARES
+        self.dense = slice(len(keys), None)  # the measures' rows
+
+    def scores(self, ids: Ids, dense_values: Reals | None = None) -> Reals:
+        totals = sum_dense(ids, self.values)
+        if dense_values is not None and dense_values.size:
+            totals += dense_values @ self.values[self.dense]
+        return totals
+
+    def descend(self, ids: Ids, gradient: Floats, time: int, dense_values: Reals | None = None) -> None:
+        descend(ids, gradient, self.values, self.history, self.rate, time)
+        if dense_values is not None and dense_values.size:
+            slopes, history = dense_values.T @ gradient, self.history[self.dense]
+            history[..., 0] += slopes**2
+            steps = -self.rate * slopes / np.sqrt(history[..., 0])
+            self.values[self.dense] += steps
+            history[..., 1] += time * steps
+
+    def regularise(self, l1: float, l2: float, time: int) -> None:
+        """One proximal step on the penalty l1·|w| + l2·w²/2, as one more term of an epoch's sum."""
+        if l1 or l2:
+            rates = self.rate / np.sqrt(self.history[..., 0])
+            shrunk = np.sign(self.values) * np.maximum(np.abs(self.values) - rates * l1, 0) / (1 + rates * l2)
+            self.history[..., 1] += time * (shrunk - self.values)
+            self.values[:] = shrunk
+
+    def averaged(self, time: int) -> Reals:
+        """The mean of the weights over the times from 1 to this."""
+        mean: Reals = self.values - self.history[..., 1] / np.float32(max(time, 1))
+        return mean
+
+    def classifier(self, values: Reals) -> LinearClassifier:
+        dense = np.vstack([np.zeros(values.shape[1]), values[self.dense]])
+        return LinearClassifier.of(self.keys, values[: len(self.keys)], dense, _SMALLEST)

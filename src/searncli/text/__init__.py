@@ -1,0 +1,1 @@
+"""Prose to tokens and sentences, with their offsets in the text."""

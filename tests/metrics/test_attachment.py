@@ -1,0 +1,34 @@
+import pytest
+
+from searncli.data.corpus import Corpus
+from searncli.metrics.attachment import score_attachment
+
+WORDS = [["my", "dog", "barks", "loudly", "!"]]
+GOLD = Corpus.of(form=WORDS, head=[list("23033")], deprel=[["nmod:poss", "nsubj", "root", "advmod", "punct"]])
+# "my" loses its subtype, "dog" and "barks" change places, "loudly" has a wrong label, and "!" a wrong head.
+PREDICTED = Corpus.of(form=WORDS, head=[list("20232")], deprel=[["nmod", "root", "acl", "obj", "punct"]])
+
+
+@pytest.mark.parametrize(
+    ("options", "uas", "las", "undirected"),
+    [
+        ({}, 2 / 5, 1 / 5, 3 / 5),
+        ({"subtypes": True}, 2 / 5, 0, 3 / 5),
+        ({"punctuation": False}, 2 / 4, 1 / 4, 3 / 4),
+    ],
+)
+def test_scores_are_shares_of_the_words_that_count(options, uas, las, undirected):
+    metrics = score_attachment(GOLD, PREDICTED, **options).metrics
+    assert [metrics[name] / 100 for name in ("uas", "las", "undirected")] == pytest.approx(
+        [uas, las, undirected]
+    )
+
+
+def test_a_relation_is_scored_over_its_gold_words():
+    report = score_attachment(GOLD, PREDICTED)
+    assert [report.value(name) for name in ("uas.advmod", "las.advmod", "f1.nmod", "predicted.obj")] == [
+        100,
+        0,
+        100,
+        1,
+    ]

@@ -1,0 +1,32 @@
+import pytest
+from toys import resolve_config
+
+from searncli.runtime.errors import SearnError
+from searncli.tasks.tagging.task import Tagging
+
+
+def test_the_user_beats_the_preset_which_beats_the_tasks_defaults(monkeypatch):
+    own = {"searn.ties": "first", "searn.folds": 7, "searn.samples": 9}
+    monkeypatch.setattr(Tagging, "defaults", lambda _, preset: own if preset == "default" else {})
+    searn = resolve_config("pos", {"searn.preset": "classic", "searn.folds": 2}).searn
+    assert (searn.folds, searn.ties, searn.samples) == (2, "random", 9)
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "message"),
+    [
+        ("pos", {"space": "word"}, "does not use space"),
+        ("pos", {"loss": "f1"}, "hamming, zero-one"),
+        ("ner", {"searn.iteration": 1}, "did you mean searn.iterations"),
+        ("ner", {"searn.beta": 0}, "searn.beta"),
+        ("ner", {"features.patterns.odd": "("}, "not a regular expression"),
+        ("ner", {"features.patterns.odd": "a{99999999999}"}, "not a regular expression"),
+        ("ner", {"features.patterns.odd": "(" * 2000 + ")" * 2000}, "not a regular expression"),
+        ("ner", {"method": "crf", "l1": 1e308}, "l1 cannot be .* at most 1000000"),
+        ("ner", {"method": "crf", "l2": 1e308}, "l2 cannot be .* at most 1000000"),
+        (None, {}, "no task is named"),
+    ],
+)
+def test_a_key_that_does_not_suit_the_task_is_refused(task, settings, message):
+    with pytest.raises(SearnError, match=message):
+        resolve_config(task, settings)
