@@ -3,7 +3,8 @@ import pytest
 
 from searncli.data.corpus import Corpus
 from searncli.features._atoms import read_marks, read_words
-from searncli.features.extractor import NO_WORD, OUTSIDE, Extractor, StateContext
+from searncli.features.context import NO_WORD, OUTSIDE, StateContext
+from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.features.lexicon import Lexicon
 from searncli.features.spelling import spelling

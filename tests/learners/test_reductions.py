@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from searncli.config.declarations import declared
-from searncli.features.extractor import Rows
 from searncli.features.index import KeyPlan
+from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import Instances, LiblinearSettings, train

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from searncli.data.corpus import Corpus
-from searncli.features.extractor import NO_WORD, Extractor, StateContext
+from searncli.features.context import NO_WORD, StateContext
+from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import FeatureSchema, TemplateParser, parse_template_table

@@ -1,19 +1,14 @@
 """Real-valued features: the numbers that tokens carry, read at the words that a state points at."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from searncli.features.context import StateContext
 from searncli.features.lexicon import Tokens
 from searncli.features.templates import Atom, FeatureSchema
 from searncli.runtime.arrays import Reals
-
-if TYPE_CHECKING:
-    from searncli.features.extractor import StateContext
 
 
 def is_real(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str, int]) -> bool:

@@ -2,53 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from searncli.features._atoms import read_marks, read_words
+from searncli.features.context import StateContext
 from searncli.features.dense import DenseFeatures
 from searncli.features.index import KeyPlan
 from searncli.features.lexicon import TYPE, Lexicon, Tokens
+from searncli.features.rows import Rows
 from searncli.features.templates import Atom, FeatureSchema
-from searncli.runtime.arrays import Ids, Ints, Reals
 
 Word = tuple[str, int]  # a place, and an offset from it
-NO_WORD = -1  # a place with no word, such as the top of an empty stack: a value like any other
-OUTSIDE = -2  # an unused member of a group of places: its templates give no feature
-
-
-class OnDemand(dict[str, Ints]):
-    """Places or facts, each worked out when a template first asks for it."""
-
-    def __init__(self, find: Callable[[str], Ints]) -> None:
-        self._find = find
-
-    def __missing__(self, name: str) -> Ints:
-        found = self[name] = self._find(name)
-        return found
-
-
-@dataclass(frozen=True)
-class StateContext:
-    """What features may see: a row per state, or per candidate move."""
-
-    sentence: Ints  # [row]
-    places: Mapping[str, Ints]  # [row], or [member, row] for a group; a word's position in its sentence
-    marks: Mapping[str, Ints] = field(default_factory=dict)  # [cell]; -1 until decided
-    first_cell: Ints | None = None  # [row]; where the marks of the row's first word are
-    facts: Mapping[str, Ints] = field(default_factory=dict)  # [row], or [member, row] for a group
-    dense_values: Reals | None = None  # [row, measure]
-
-
-@dataclass(frozen=True)
-class Rows:
-    atoms: Ids  # [row, atom]; 0 for no word or no decision, values from 1, and -1 if unknown or missing
-    dense_values: Reals = field(metadata={"saved_as": "measures"})  # [row, dense feature]
-
-    def take(self, rows: Ints) -> Rows:
-        return Rows(self.atoms[rows], self.dense_values[rows])
 
 
 class Extractor:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.extractor import Rows
+from searncli.features.rows import Rows
 from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive, seeds_of
 

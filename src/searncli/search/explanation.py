@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from searncli.features.extractor import Rows
+from searncli.features.rows import Rows
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import Floats
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from searncli.data.corpus import Column, Corpus
 from searncli.features.dense import DenseFeatures
-from searncli.features.extractor import Extractor, Rows
+from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
+from searncli.features.rows import Rows
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.search.oracle import Oracle, regrets_of
 from searncli.search.state import LegalActions, State

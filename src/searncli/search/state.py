@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self, TypeAlias, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
 from searncli.search._masks import set_columns
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.extractor import Rows
+from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.runtime.random import uniform

@@ -6,7 +6,8 @@ from concurrent.futures import Executor
 import numpy as np
 
 from searncli.data.dependencies import ROOT, UNKNOWN
-from searncli.features.extractor import NO_WORD, OUTSIDE, OnDemand, Rows, StateContext
+from searncli.features.context import NO_WORD, OUTSIDE, OnDemand, StateContext
+from searncli.features.rows import Rows
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.learners.examples import Examples
 from searncli.learners.linear.liblinear import LiblinearSettings

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.features.templates import Template
 from searncli.runtime.arrays import Bools, Floats, Ints, Reals, offsets_of, ranges
 from searncli.runtime.errors import SearnError

@@ -8,7 +8,7 @@ import numpy as np
 
 from searncli.data.corpus import Column
 from searncli.data.splits import shards_of
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.features.index import FeatureIndex
 from searncli.features.templates import FeatureSchema, Template
 from searncli.learners.linear.classifier import LinearClassifier

@@ -5,8 +5,8 @@ import pytest
 
 from searncli import SearnError
 from searncli.data.corpus import Corpus
+from searncli.features.context import NO_WORD, StateContext
 from searncli.features.dense import DenseFeatures
-from searncli.features.extractor import NO_WORD, StateContext
 from searncli.features.lexicon import Tokens
 from searncli.features.resources.clusters import Clusters
 from searncli.features.resources.gazetteer import Gazetteer

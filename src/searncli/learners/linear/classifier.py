@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.extractor import Rows
 from searncli.features.index import FeatureIndex, KeyPlan
+from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
 from searncli.learners.linear._scores import add_dense, pick_moves, sum_features
 from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, log_softmax

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from searncli.features.extractor import Rows
 from searncli.features.names import BIAS, FeatureNames
+from searncli.features.rows import Rows
 from searncli.learners.linear.classifier import LinearClassifier
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from searncli.features.extractor import Extractor, StateContext
+from searncli.features.context import StateContext
+from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
 from searncli.learners.linear._scores import add_words
 from searncli.learners.linear.classifier import LinearClassifier

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.features.extractor import NO_WORD, OUTSIDE, StateContext
+from searncli.features.context import NO_WORD, OUTSIDE, StateContext
 from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges
 from searncli.runtime.random import derive
 from searncli.search.state import DONE, LegalActions, PerRow

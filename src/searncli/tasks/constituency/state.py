@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.features.extractor import NO_WORD, OnDemand, StateContext
+from searncli.features.context import NO_WORD, OnDemand, StateContext
 from searncli.runtime.arrays import Hashes, Ints, offsets_of, owners, ranges
 from searncli.runtime.random import derive
 from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State

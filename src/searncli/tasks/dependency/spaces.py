@@ -12,7 +12,7 @@ import numpy as np
 
 from searncli.data.corpus import Corpus
 from searncli.data.dependencies import ROOT
-from searncli.features.extractor import NO_WORD, OnDemand, StateContext
+from searncli.features.context import NO_WORD, OnDemand, StateContext
 from searncli.runtime.arrays import Bools, Ints
 from searncli.search._masks import read_cells
 from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State

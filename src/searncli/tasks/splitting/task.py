@@ -8,7 +8,7 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.tokens import GAPS
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.features.vocabulary import Vocabulary
 from searncli.metrics.report import Report

@@ -9,7 +9,7 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import filled_in
-from searncli.features.extractor import OnDemand, StateContext
+from searncli.features.context import OnDemand, StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags

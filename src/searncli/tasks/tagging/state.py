@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.runtime.arrays import Hashes, Ints, ranges
 from searncli.runtime.random import derive
 from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searncli.data.corpus import Column
-from searncli.features.extractor import OnDemand, StateContext
+from searncli.features.context import OnDemand, StateContext
 from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive
 from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State

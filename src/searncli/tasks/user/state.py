@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.features.extractor import StateContext
+from searncli.features.context import StateContext
 from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of
 from searncli.search.oracle import Oracle
 from searncli.search.state import DONE, LegalActions, State
