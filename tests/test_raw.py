@@ -17,8 +17,9 @@ from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks import KINDS, kind_type
 from searncli.tasks.splitting.pieces import piece_ends
 from searncli.tasks.tagging.task import TaggingSettings
-from searncli.text.punctuation import Rules
-from searncli.text.running_text import cut_out, gaps_after, read_prose, starts_of
+from searncli.text.prose_reader import read_prose
+from searncli.text.rules import RuleSplitter
+from searncli.text.splitter import cut_out, gaps_after, starts_of
 
 GOLD = (TREEBANK / "test.conllu").read_text(encoding="utf-8")
 TEXTS = re.findall(r"(?m)^# text = (.*)", GOLD)
@@ -106,7 +107,7 @@ def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not(tagger, decode):
 
 @pytest.mark.parametrize("learned", [True, False])
 def test_the_result_does_not_depend_on_how_the_input_arrives_and_comes_early(tagger, learned):
-    splitter = _splitter_of(tagger._pipeline, "") if learned else Rules({"Mr."})
+    splitter = _splitter_of(tagger._pipeline, "") if learned else RuleSplitter({"Mr."})
     lines, given = [*" ".join(TEXTS[:4]).split(), "", *TEXTS[4:9]], []
 
     def one_by_one():
@@ -176,7 +177,7 @@ def test_the_key_turns_the_learning_off(learn, decode):
 )
 def test_the_rules_cut_a_clitic_as_the_models_words_do(known, expected):
     text = re.sub(r"\|(?=Ann|CA)", " ", expected).replace("|", "") + "\n"
-    ends, _ = Rules(known.split()).split(text)
+    ends, _ = RuleSplitter(known.split()).split(text)
     assert "|".join(cut_out(text, starts_of(ends, gaps_after(text, ends)), ends)) == expected
 
 
@@ -188,7 +189,7 @@ def test_a_combining_mark_stays_with_its_letter():
 
 def test_the_rules_keep_initials_and_known_abbreviations():
     text = 'Mr. J. Doe left, e.g. today. "Why?" she asked. Go!\n'
-    ends, closes = Rules({"Mr."}).split(text)
+    ends, closes = RuleSplitter({"Mr."}).split(text)
     assert [text[:end].split()[-1] for end in ends[closes]] == ["today.", "asked.", "Go!"]
     assert ends[0] == len("Mr.")
 

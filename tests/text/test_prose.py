@@ -5,15 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searncli.data.corpus import Corpus
-from searncli.text.prose import (
-    Truecaser,
-    detokenize,
-    learn_casing,
-    looks_like_prose,
-    recase,
-    respell,
-    tokenize,
-)
+from searncli.data.spelling import respell
+from searncli.text import splitter
+from searncli.text.detokenizing import detokenize
+from searncli.text.rules import RuleSplitter
+from searncli.text.truecasing import Truecaser, learn_casing, recase
+from searncli.text.untokenized import looks_like_prose
 
 SAMPLES = Path(__file__).parents[2] / "data/samples/parallel"
 TOKENISED = {
@@ -37,6 +34,10 @@ TOKENISED = {
     "10\u00a0km": "10\u00a0km",
     "": "",
 }
+
+
+def tokenize(line):
+    return splitter.tokenize(line, RuleSplitter(sentences=False))
 
 
 @pytest.mark.parametrize(("line", "words"), TOKENISED.items())

@@ -22,7 +22,7 @@ from searncli.pipeline.resolved_config import DECODING_KEYS, ResolvedConfig
 from searncli.pipeline.stage import Stage
 from searncli.runtime.errors import SearnError, log
 from searncli.structured.settings import InferenceSettings
-from searncli.text.prose import unsplit_words
+from searncli.text.untokenized import unsplit_words
 
 _PROSE_SAMPLE, _UNSPLIT_SHARE = 500, 0.02  # words of each block; prose has several times this share
 

@@ -19,8 +19,9 @@ from searncli.storage.model_file import refusing, unstow
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, piece_ends, windows
 from searncli.tasks.splitting.task import NOTHING, SENTENCE_END, Boundaries
 from searncli.tasks.tagging.choosing import Expanding
-from searncli.text.punctuation import Rules
-from searncli.text.running_text import Splitter, read_prose
+from searncli.text.prose_reader import read_prose
+from searncli.text.rules import RuleSplitter
+from searncli.text.splitter import Splitter
 
 END_ROLE, WORDS_ROLE = "end", "words"
 
@@ -71,7 +72,7 @@ def _read(
 def _splitter_of(model: Pipeline, path: str) -> Splitter:
     """The model's own, checked as it is first used; else rules that know its words."""
     if model.splitter is None:
-        return Rules(model.words, words=not model.stages[-1].task.tokenizes)
+        return RuleSplitter(model.words, words=not model.stages[-1].task.tokenizes)
     with refusing(path):
         stages, endings = unstow(model.splitter), model.splitter.manifest["endings"]
         expected = [(Boundaries, (END_ROLE,)), (Expanding, (WORDS_ROLE,))][: max(len(stages), 1)]

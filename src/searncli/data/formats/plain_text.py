@@ -12,9 +12,9 @@ from searncli.data.formats.documents import Document, Format, Request
 from searncli.data.formats.lines import Lines
 from searncli.data.formats.tables import located, normalized, split_fields
 from searncli.data.formats.writing import write_lines
+from searncli.data.spelling import respell
 from searncli.runtime.arrays import offsets_of, owners
 from searncli.runtime.errors import SearnError, log
-from searncli.text.prose import respell
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from searncli.storage.model_file import stow
 from searncli.tasks.splitting.pieces import learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import ENDS, NOTHING, SENTENCE_END, TOKEN_END, Boundaries
 from searncli.tasks.tagging.choosing import Expanding
-from searncli.text.running_text import cut_out
+from searncli.text.splitter import cut_out
 
 _SAMPLE = 5  # rows that stand in for a dev set: one iteration leaves nothing to choose
 _SETTINGS = {"task": "pos", "searn.iterations": 1, "features.min_count": 2, "liblinear.c": 0.1}

@@ -11,7 +11,7 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.tables import normalized
 from searncli.data.tokens import GAPS
 from searncli.runtime.arrays import Ints, offsets_of, ranges, renumbered
-from searncli.text.running_text import CONTEXT, code_points, cut_out, gaps_after, starts_of
+from searncli.text.splitter import CONTEXT, code_points, cut_out, gaps_after, starts_of
 
 MOST_ENDINGS = 30
 _BLANK, _LETTER, _DIGIT, _ALONE, _COMBINING = range(5)

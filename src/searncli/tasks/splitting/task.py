@@ -20,7 +20,7 @@ from searncli.search.task import Decision, Task
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.tagging.task import TaggingSettings
-from searncli.text.running_text import cut_out
+from searncli.text.splitter import cut_out
 
 ENDS = ["nothing", "token", "sentence"]  # what ends with a piece
 NOTHING, TOKEN_END, SENTENCE_END = range(3)

@@ -23,9 +23,12 @@ from searncli.tasks.translation.tables.links import Links, parse_links
 from searncli.tasks.translation.tables.moses import read_phrase_table
 from searncli.tasks.translation.tables.phrases import PhraseTable, extract
 from searncli.tasks.translation.tables.text import RESERVED, number, tokens_of
-from searncli.text.prose import Truecaser, learn_casing, tokenize
+from searncli.text.rules import RuleSplitter
+from searncli.text.splitter import tokenize
+from searncli.text.truecasing import Truecaser, learn_casing
 
 Words = list[str]
+_RULES = RuleSplitter(sentences=False)  # a line is translated whole, however many sentences it has
 _PRACTICE_SHARE = 0.2
 _MOST_LACKING = 0.5  # of the source tokens
 
@@ -35,7 +38,7 @@ def splitter(raw: bool, casing: Sequence[str]) -> Callable[[str], Words]:
     if not raw:
         return tokens_of
     truecaser = Truecaser(casing)
-    return lambda line: truecaser.apply(tokenize(line))
+    return lambda line: truecaser.apply(tokenize(line, _RULES))
 
 
 class Bitext:
@@ -48,7 +51,7 @@ class Bitext:
         more = (read_translations([path], Reading(encoding=encoding)) for path in settings.target_text)
         further = [line for corpus in more for lines in translations_of(corpus) for line in lines]
         self.source_casing, self.target_casing = (
-            learn_casing(list(map(tokenize, lines))) if settings.raw else []
+            learn_casing(tokenize(line, _RULES) for line in lines) if settings.raw else []
             for lines in (sources, targets + further)
         )
         self.source_words: dict[str, int] = {}

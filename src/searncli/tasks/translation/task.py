@@ -34,7 +34,9 @@ from searncli.tasks.translation.state import CONTEXT, SENTENCE, Prefix, unpack
 from searncli.tasks.translation.tables.language_model import LanguageModel
 from searncli.tasks.translation.tables.text import as_written
 from searncli.tasks.translation.toy import toy_tables, toy_truth
-from searncli.text.prose import detokenize, looks_like_prose, recase
+from searncli.text.detokenizing import detokenize
+from searncli.text.truecasing import recase
+from searncli.text.untokenized import looks_like_prose
 
 if TYPE_CHECKING:
     from searncli.data.sentence_lists import SentenceList

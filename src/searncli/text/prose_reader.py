@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol
 
 import numpy as np
 
@@ -17,19 +16,7 @@ from searncli.data.formats.writing import FORM, ID, MISC, WIDTH
 from searncli.data.tokens import NO_SPACE, WORD_BREAK
 from searncli.runtime.arrays import Bools, Ints, offsets_of, owners, ranges
 from searncli.runtime.errors import SearnError
-
-CONTEXT = 3  # a splitter may look past this many spaces on either side of a place, and no further
-
-
-class Splitter(Protocol):
-    def split(self, text: str) -> tuple[Ints, Bools]:
-        """Where each token ends, and whether a sentence ends with it.
-
-        The text's only white space is single spaces, and a line feed after each paragraph.
-        """
-
-    def expand(self, tokens: Corpus) -> Column | None:
-        """Each token's words with WORD_BREAK between them, or None if every token is one word."""
+from searncli.text.splitter import CONTEXT, Splitter, cut_out, gaps_after, starts_of
 
 
 @dataclass(frozen=True)
@@ -40,26 +27,6 @@ class ProseDocument(ConlluDocument):
 
     def render(self, predicted: Mapping[str, Column], format: str) -> str:
         return self.annotated(predicted) if format == "conllu" else super().render(predicted, format)
-
-
-def code_points(text: str) -> Ints:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
-
-
-def gaps_after(text: str, ends: Ints) -> Ints:
-    """What follows each of these places, as an index into GAPS."""
-    following = code_points(text)[ends]
-    gaps: Ints = (following == ord(" ")) + 2 * (following == ord("\n"))
-    return gaps
-
-
-def starts_of(ends: Ints, gaps: Ints) -> Ints:
-    """Of the parts that make up a text."""
-    return np.append(0, ends + (gaps > 0))[:-1]
-
-
-def cut_out(text: str, starts: Ints, ends: Ints) -> list[str]:
-    return list(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
 
 
 def read_prose(
