@@ -1,4 +1,7 @@
-"""Floors on real corpora, a little under what one iteration measured. They catch a loss, not a gain."""
+"""Floors on real corpora, a little under what one iteration of training measured.
+
+A floor is set once, from several seeds. After that floors only rise: if a test fails, mend the code.
+"""
 
 import os
 from pathlib import Path
@@ -41,6 +44,9 @@ def test_chunking_a_part_of_conll2000_keeps_its_f1(corpora, train, tmp_path, spa
 
 
 def test_finding_entities_in_wnut17_keeps_its_f1(corpora, train):
-    """The seed alone moves this score by two points, so three are averaged."""
+    # Seeds 0 to 7 score 31.00, 32.54, 32.91, 31.51, 33.84, 31.23, 29.07 and 32.68: a mean of 31.85, with a
+    # standard deviation of 1.47. The test averages three seeds, and such a mean has a standard error of 0.85.
+    # The floor is the eight seeds' mean less two such errors (30.1), or the floor before if that is higher
+    # (31.0), because floors only rise.
     data = corpora / "wnut17/train.conll", corpora / "wnut17/dev.conll"
     assert sum(train("ner", *data, seed=seed).iterations[-1].dev for seed in range(3)) / 3 > 31.0
