@@ -65,6 +65,7 @@ docs: install
 
 record: install $(VENV)/test-requirements.txt
 	$(BIN)/python tests/released/record.py
+	PYTHONPATH=tests $(BIN)/python -m released.surface
 
 # `make bench SECTIONS="tagging speed"` runs a part.
 bench: install $(VENV)/bench-requirements.txt

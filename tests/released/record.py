@@ -1,12 +1,13 @@
-"""Add to this folder what a release promises to keep: `make record`. It never changes what is there."""
+"""Save a small model of each task and method, with its outputs, in the folder of the current file format.
 
-import inspect
+`make record` runs this. It only adds files, and never changes one that exists.
+"""
+
 import lzma
 import shutil
 import sys
 import tempfile
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -16,16 +17,11 @@ from systems import SYSTEMS, brief_settings, labelled, plain_text  # noqa: E402
 from toys import SAMPLES  # noqa: E402
 
 import searncli  # noqa: E402
-from searncli.cli import searn  # noqa: E402
-from searncli.config import describe  # noqa: E402
-from searncli.pipeline.resolved_config import SECTIONS  # noqa: E402
 from searncli.storage.archive import FORMAT_VERSION  # noqa: E402
-from searncli.tasks import TASKS, task_type  # noqa: E402
 
-SURFACE = HERE / "surface.txt"
-RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear"]  # one for each kind of progress
+RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear"]  # one for each kind of checkpoint
 DECODINGS = {"greedy": {}, "beam": {"beam": 4}, "nbest": {"nbest": 2}, "raw": {"raw": True}}
-# For the parts of a file that no system has by default.
+# Settings that fill the parts of a model file which no default model has.
 FULL = {
     "data.target": ["upos", "xpos", "feats", "lemma"],
     "features.gazetteers.place": SAMPLES / "ner" / "places.txt",
@@ -33,46 +29,15 @@ FULL = {
 }
 
 
-def surface():
-    """A line for each public name, argument, option, key and choice."""
-    for name in searncli.__all__:
-        yield from _python(name, getattr(searncli, name))
-    for name, command in searn.commands.items():
-        for option in command.params:
-            for flag in option.opts:
-                yield f"searn {name} {flag}"
-                yield from (f"searn {name} {flag} {each}" for each in getattr(option.type, "choices", ()))
-    sections = [("config", *each) for each in SECTIONS.items()]
-    sections += [(f"config of {task}", "", task_type(task).settings_type) for task in TASKS]
-    for title, prefix, section in sections:
-        for key in describe(section, prefix):
-            yield f"{title} {key.name}"
-            yield from (
-                f"{title} {key.name} {each}" for each in key.type.partition("one of ")[2].split(", ") if each
-            )
-
-
-def _python(name, value):
-    yield f"python {name}"
-    if inspect.isfunction(value):
-        for place, each in enumerate(inspect.signature(value).parameters.values()):
-            position = "" if each.kind is each.KEYWORD_ONLY else f" at {place}"
-            yield f"python {name}({each.name}{position})"
-    elif inspect.isclass(value):
-        members = {field.name: None for field in fields(value)} if is_dataclass(value) else {}
-        for member, each in (members | dict(vars(value))).items():
-            if not member.startswith("_"):
-                yield from _python(f"{name}.{member}", each)
-
-
 def train(folder, task, method, model, more=None, **options):
-    """On the copy of the data that `folder` keeps, since the samples may change."""
+    """Train a model on the copy of the data that `folder` keeps, since the samples may change."""
     data = ",".join(str(folder / "data" / f"{task}{number}") for number in range(1 + (task == "mt")))
     settings = brief_settings(method) | (more or {})
     return searncli.train(task, data, dev=data, model=model, settings=settings, jobs=1, **options)
 
 
 def _record_system(folder, name, task, method, more, scratch):
+    """Train one model, and save it with its data, its outputs and perhaps a checkpoint."""
     for number, path in enumerate(str(labelled(task, "dev")).split(",")):
         _add(
             folder / "data" / f"{task}{number}",
@@ -93,6 +58,7 @@ def _record_system(folder, name, task, method, more, scratch):
 
 
 def _opening(path, end, count=12):
+    """Return the first `count` sentences of a file, as bytes. Each sentence finishes with `end`."""
     return "".join(each + end for each in path.read_text(encoding="utf-8").split(end)[:count]).encode()
 
 
@@ -103,8 +69,6 @@ def _add(path, content):
 
 
 def main():
-    pinned = SURFACE.read_text(encoding="utf-8").splitlines() if SURFACE.exists() else []
-    SURFACE.write_text("".join(f"{line}\n" for line in sorted({*pinned, *surface()})), encoding="utf-8")
     folder = HERE / f"format{FORMAT_VERSION}"
     systems = {f"{task}-{method}": (task, method, {}) for task, method in SYSTEMS}
     for name, system in (systems | {"dep-full": ("dep", "searn", FULL)}).items():

@@ -4,7 +4,7 @@ import lzma
 import re
 
 import pytest
-from released.record import DECODINGS, HERE, SURFACE, surface, train
+from released.record import DECODINGS, HERE, train
 from systems import SYSTEMS
 
 import searncli
@@ -16,12 +16,6 @@ SCORE = re.compile(r"(?:(?<=# score = )|(?<=\|\|\| ))-?[\d.]+(e[-+]\d+)?$", re.M
 def saved(kind):
     paths = sorted(HERE.glob(f"format*/*.{kind}.xz"))
     return pytest.mark.parametrize("path", paths, ids=lambda path: f"{path.parent.name}-{path.name}")
-
-
-def test_no_public_name_is_lost_and_each_new_one_is_pinned():
-    pinned, now = set(SURFACE.read_text(encoding="utf-8").splitlines()), set(surface())
-    assert pinned - now == set()
-    assert now - pinned == set(), "run `make record`"
 
 
 @pytest.mark.parametrize(("task", "method"), SYSTEMS)
