@@ -27,7 +27,8 @@ VARIANTS = {
     "mark after cat": CLEAN.replace("it", "\ufeffit"),
     "utf-16-le": ("\ufeff" + CLEAN).encode("utf-16-le"),
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
-    "utf-32": CLEAN.encode("utf-32"),
+    "utf-32-le": ("\ufeff" + CLEAN).encode("utf-32-le"),
+    "utf-32-be": ("\ufeff" + CLEAN).encode("utf-32-be"),
     "no final blank line": CLEAN[:-1],
     "no final newline": CLEAN[:-2],
     "extra blank lines": "\n\n" + CLEAN.replace("\n\n", "\n\n\n\n"),
@@ -50,6 +51,25 @@ def test_latin_1_is_an_error_at_its_line_that_names_the_option(labelled, end):
     with pytest.raises(SearnError, match=r"txt:2: .*--encoding"):
         labelled(content)
     assert labelled(content, encoding="latin-1") == SENTENCES
+
+
+@pytest.mark.parametrize("actual", ["utf-8", "utf-16-be", "utf-32-le"])
+def test_a_byte_order_mark_overrides_the_named_encoding(labelled, actual):
+    assert labelled(("\ufeff" + CLEAN).encode(actual), encoding="latin-1") == SENTENCES
+
+
+@pytest.mark.parametrize(("encoding", "form"), [("latin-1", "a\x80"), ("cp1252", "a€")])
+def test_an_encodings_name_means_what_it_means_in_python(labelled, encoding, form):
+    assert labelled(b"a\x80 X\n", encoding=encoding)["form"] == [[form]]
+
+
+@pytest.mark.parametrize("batch_bytes", [lines.BATCH_BYTES, 16, 20])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-be"])
+def test_bad_bytes_after_a_mark_are_reported_at_their_line(labelled, monkeypatch, encoding, batch_bytes):
+    monkeypatch.setattr(lines, "BATCH_BYTES", batch_bytes)
+    content = ("\ufeff" + CLEAN.replace("is", "\udc00s")).encode(encoding, "surrogatepass")
+    with pytest.raises(SearnError, match=r"txt:5: .*--encoding"):
+        labelled(content)
 
 
 def test_utf_16_without_a_mark_needs_its_encoding_named(labelled):

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, paths_of, task_name
 from searncli.config import Config
 from searncli.data.corpus import Corpus
-from searncli.data.formats.alternatives import render_alternatives
 from searncli.data.formats.documents import JSONL
 from searncli.data.formats.files import check_output, open_output
+from searncli.data.formats.nbest import render_alternatives
 from searncli.data.formats.reading import Document, Expected, Reading, stream
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.formats.fields import normalized
 from searncli.data.formats.lines import read_lines
 from searncli.data.formats.reading import Document, Reading
-from searncli.data.formats.tables import normalized
 from searncli.data.tokens import WORD_BREAK
 from searncli.pipeline.model import Pipeline
 from searncli.pipeline.stage import Stage

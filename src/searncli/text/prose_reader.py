@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.backlog import Backlog
 from searncli.data.formats.conllu import CONLLU, ConlluDocument
 from searncli.data.formats.documents import Request
+from searncli.data.formats.fields import normalized, with_plain_brackets
 from searncli.data.formats.lines import Lines
-from searncli.data.formats.tables import normalized, with_plain_brackets
+from searncli.data.formats.size_limits import SizeGuard
 from searncli.data.formats.writing import FORM, ID, MISC, WIDTH
 from searncli.data.tokens import NO_SPACE, WORD_BREAK
 from searncli.runtime.arrays import Bools, Ints, offsets_of, owners, ranges
@@ -33,7 +33,7 @@ def read_prose(
     batches: Iterable[Lines], splitter: Splitter, spell: Callable[[str], str] | None = None
 ) -> Iterator[ProseDocument]:
     """Each sentence comes as soon as no further text can move its end. `spell` gives a model's forms."""
-    backlog, preceding = Backlog("put a blank line between paragraphs"), 0
+    guard, preceding = SizeGuard("put a blank line between paragraphs"), 0
     held = _Unfinished("", 0, np.zeros(0, np.int64), np.zeros(0, np.int64))
     for batch in _then_a_blank_line(batches):
         if batch.first == 1 and CONLLU.recognizes(batch, Request()):
@@ -41,14 +41,14 @@ def read_prose(
         name, held = batch.name, held.extended(batch)
         document, rest = _settled(name, held, splitter, preceding)
         if document is not None:
-            backlog.clear()
+            guard.clear()
             preceding += len(document.corpus)
             if spell:
                 forms = document.corpus.column("form").map(spell)
                 document = replace(document, corpus=document.corpus.with_columns({"form": forms}))
             yield document
         elif held.text:
-            backlog.add(batch.texts, f"{name}:{held.line_of(np.array([held.done]))[0]}")
+            guard.add(batch.texts, f"{name}:{held.line_of(np.array([held.done]))[0]}")
         held = rest
 
 

@@ -9,13 +9,13 @@ from itertools import pairwise
 import numpy as np
 
 from searncli.data.corpus import Column
-from searncli.data.formats import dialects
-from searncli.data.formats.dialects import DOCSTART, Dialect
+from searncli.data.formats import column_checks
+from searncli.data.formats.column_dialect import DOCSTART, SAMPLE_ROWS, Dialect, export_separator, sample_rows
 from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.fields import count_fields, located, normalized, sentence_offsets, split_fields
 from searncli.data.formats.layouts import FORM, IGNORE, assign_roles
 from searncli.data.formats.lines import Lines, whole_sentences
 from searncli.data.formats.quoting import refuse_quoted
-from searncli.data.formats.tables import count_fields, located, normalized, sentence_offsets, split_fields
 from searncli.data.formats.writing import MISC_KEYS
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError, log
@@ -49,13 +49,13 @@ def _recognizes(sample: Lines, request: Request) -> bool:
     """Any line is valid text too, so where text may be meant, columns need evidence."""
     if request.expected is None:
         return True
-    if any(map(DOCSTART.match, sample.texts[: dialects.SAMPLE_ROWS])):
+    if any(map(DOCSTART.match, sample.texts[:SAMPLE_ROWS])):
         return True
-    rows = dialects.sample_rows(sample.texts)
+    rows = sample_rows(sample.texts)
     if not rows:
         return False
     dialect = Dialect.of(rows)
-    export = dialects.export_separator(rows) if dialect.width == 1 else None
+    export = export_separator(rows) if dialect.width == 1 else None
     separator = export or dialect.separator
     table = [row.split(separator) for row in dialect.tidy(rows)]
     widths = Counter(map(len, table))
@@ -91,7 +91,7 @@ def _holds_known_values(table: list[list[str]], known: frozenset[str]) -> bool:
 
 def _settle_doubt(sample: Lines, width: int, rows: int) -> bool:
     """Choose for lines that all have the same number of tokens, and say so if the other reading is likely."""
-    lines = sample.texts[: dialects.SAMPLE_ROWS]
+    lines = sample.texts[:SAMPLE_ROWS]
     grouped = "" in lines and any(line and after for line, after in pairwise(lines))
     if grouped and width == 1:
         log.warning(f"{sample.name}: read as a token a line; if each line is a sentence, give --format text")
@@ -105,22 +105,22 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
     dialect, preceding = _NO_TOKENS, 0
     roles: tuple[str, ...] = (FORM,)
     for block in whole_sentences(batches):
-        opening = [] if preceding else dialects.sample_rows(block.texts)
+        opening = [] if preceding else sample_rows(block.texts)
         if opening:
             dialect = Dialect.of(opening)
         rows, breaks, docstarts = _sort_lines(block.texts, dialect)
         if opening and len(rows):
             where = block.where(rows[0])
-            dialects.refuse_export(opening, where)
+            column_checks.refuse_export(opening, where)
         fields = _split(block, rows, dialect)
         if opening and len(rows):
             if not request.columns:
-                dialects.refuse_ruled(fields, where)
+                column_checks.refuse_ruled(fields, where)
             roles = assign_roles(fields, request, where)
-            dialects.refuse_header([field.strings() for field in fields], where)
+            column_checks.refuse_header([field.strings() for field in fields], where)
             if not request.columns and roles[0] == FORM and dialect.width > 1:
-                dialects.refuse_wordless(fields[0].strings(), where)
-        dialects.refuse_later_header(fields, block.places(rows))
+                column_checks.refuse_wordless(fields[0].strings(), where)
+        column_checks.refuse_later_header(fields, block.places(rows))
         columns = {role: _values(fields[n], role) for n, role in enumerate(roles) if role != IGNORE}
         if dialect.separator == "\t" or opening:
             for column in columns.values():

@@ -10,9 +10,9 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column
 from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.fields import count_fields, located, normalized, sentence_offsets, split_fields
 from searncli.data.formats.lines import Lines, whole_sentences
 from searncli.data.formats.quoting import refuse_quoted
-from searncli.data.formats.tables import count_fields, located, normalized, sentence_offsets, split_fields
 from searncli.data.formats.writing import (
     FIELDS,
     FORM,

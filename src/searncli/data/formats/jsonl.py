@@ -12,7 +12,7 @@ from searncli.data.confidences import CONFIDENCE, line_confidences
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.documents import Document
 from searncli.data.formats.plain_text import TextDocument
-from searncli.data.formats.surfaces import surfaces
+from searncli.data.formats.word_offsets import surfaces
 from searncli.data.formats.writing import MISC_KEYS
 from searncli.data.trees import TREE, read_brackets
 from searncli.runtime.arrays import Floats, Ints, owners

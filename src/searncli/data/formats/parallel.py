@@ -12,9 +12,9 @@ from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.documents import Expected, Request
 from searncli.data.formats.files import STANDARD, input_name
 from searncli.data.formats.lines import Lines, read_lines
+from searncli.data.formats.parallel_checks import check_sides
 from searncli.data.formats.plain_text import TEXT, single_spaced
 from searncli.data.formats.reading import Reading
-from searncli.data.formats.sides import check_sides
 from searncli.runtime.errors import SearnError, log
 
 TRANSLATION = "translation"  # the role of a per-sentence column: its references, a line each

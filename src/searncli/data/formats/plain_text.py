@@ -9,8 +9,8 @@ import numpy as np
 
 from searncli.data.corpus import Column
 from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.fields import located, normalized, split_fields
 from searncli.data.formats.lines import Lines
-from searncli.data.formats.tables import located, normalized, split_fields
 from searncli.data.formats.writing import write_lines
 from searncli.data.spelling import respell
 from searncli.runtime.arrays import offsets_of, owners

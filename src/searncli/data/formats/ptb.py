@@ -9,11 +9,11 @@ import numpy as np
 
 from searncli.data.confidences import without_line_confidences
 from searncli.data.corpus import Column
-from searncli.data.formats.backlog import Backlog
-from searncli.data.formats.bracketing import Leaf, TreeReader
 from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.fields import located, normalized
 from searncli.data.formats.lines import Lines
-from searncli.data.formats.tables import located, normalized
+from searncli.data.formats.size_limits import SizeGuard
+from searncli.data.formats.tree_reader import Leaf, TreeReader
 from searncli.data.trees import TREE
 from searncli.runtime.arrays import offsets_of
 from searncli.runtime.errors import SearnError
@@ -69,16 +69,16 @@ def _starts_well_formed(sample: Lines) -> bool:
 def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
     reader, preceding, tokens = None, 0, 0
     trees: list[list[Leaf]] = []
-    backlog = Backlog("close its brackets")
+    guard = SizeGuard("close its brackets")
     for batch in batches:
         reader = reader or TreeReader(batch.name)
         if where := reader.unfinished:
-            backlog.add(batch.texts, where)
+            guard.add(batch.texts, where)
         for line, text in enumerate(
             without_line_confidences(batch.texts) if request.predicted else batch.texts, batch.first
         ):
             for tree in reader.feed(text, line):
-                backlog.clear()
+                guard.clear()
                 # A tree with no words keeps its line in the output, but there is nothing in it to learn.
                 if tree or request.expected is not None:
                     trees.append(tree)

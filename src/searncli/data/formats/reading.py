@@ -6,9 +6,9 @@ from itertools import chain
 
 from searncli.data.casing import recased
 from searncli.data.corpus import Corpus
+from searncli.data.formats.column_dialect import METADATA
 from searncli.data.formats.columns import COLUMNS
 from searncli.data.formats.conllu import CONLLU
-from searncli.data.formats.dialects import METADATA
 from searncli.data.formats.documents import OUTPUT_FORMATS, Document, Expected, Request
 from searncli.data.formats.files import input_name
 from searncli.data.formats.layouts import check_roles

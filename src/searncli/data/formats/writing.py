@@ -8,7 +8,7 @@ import numpy as np
 from searncli.data.confidences import CONFIDENCE
 from searncli.data.corpus import MISSING, Column
 from searncli.data.formats._cells import join_cells
-from searncli.data.formats.escapes import escaped
+from searncli.data.formats.ptb_escapes import escaped
 from searncli.runtime.arrays import Ints, ranges
 from searncli.runtime.errors import SearnError
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column
+from searncli.data.formats.fields import normalized, with_plain_brackets
 from searncli.data.formats.files import input_name
 from searncli.data.formats.lines import Lines, read_lines
-from searncli.data.formats.tables import normalized, with_plain_brackets
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
 from searncli.runtime.arrays import Ints

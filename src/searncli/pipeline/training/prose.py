@@ -6,7 +6,7 @@ import numpy as np
 
 from searncli.config import Config
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.tables import normalized
+from searncli.data.formats.fields import normalized
 from searncli.data.tokens import GAP, GAPS, WORD_BREAK, running_text, token_offsets
 from searncli.pipeline.model import Stowed
 from searncli.pipeline.prose import END_ROLE, WORDS_ROLE

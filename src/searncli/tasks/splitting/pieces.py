@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.tables import normalized
+from searncli.data.formats.fields import normalized
 from searncli.data.tokens import GAPS
 from searncli.runtime.arrays import Ints, offsets_of, ranges, renumbered
 from searncli.text.splitter import CONTEXT, code_points, cut_out, gaps_after, starts_of

@@ -9,8 +9,8 @@ import numpy as np
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats._cells import number_cells
-from searncli.data.formats.escapes import unescaped
 from searncli.data.formats.lines import Lines
+from searncli.data.formats.ptb_escapes import unescaped
 from searncli.runtime.arrays import Ints
 
 

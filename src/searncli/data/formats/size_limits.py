@@ -10,7 +10,7 @@ MAX_LINES = 1_000_000
 
 
 @dataclass
-class Backlog:
+class SizeGuard:
     """The size of an unfinished sentence. It is counted by the batch, which is cheap and near enough."""
 
     remedy: str
