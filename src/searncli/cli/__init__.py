@@ -1,4 +1,4 @@
-"""The `searn` command. Each subcommand parses options, calls one public function, and prints."""
+"""The `searn` command. Each subcommand parses options, calls one public function, and prints the result."""
 
 import gc
 import os
@@ -11,7 +11,11 @@ import click
 from searncli.runtime.errors import SearnError
 from searncli.version import __version__
 
-BAD_INPUT, INTERRUPTED = 2, 130
+# Exit statuses. A shell reports a process that a signal ended as 128 plus the signal's number.
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Each subcommand's place in this package, as `module:function`, in the order that --help lists them.
 _COMMANDS = {
     "train": "train:train",
     "decode": "decode:decode",
@@ -23,8 +27,8 @@ _COMMANDS = {
 }
 
 
-class _Commands(click.Group):
-    """Imports only the subcommand that is run."""
+class _LazyGroup(click.Group):
+    """A command group that imports a subcommand only when it is needed, so that `searn` starts quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -37,10 +41,13 @@ class _Commands(click.Group):
         return command
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="searn")
 def searn() -> None:
-    """Train and decode structured predictors.
+    """Train and run taggers, chunkers, parsers and translators.
+
+    Run `searn COMMAND --help` to see a command's options. For example, to train a part-of-speech tagger and
+    then tag some text:
 
     \b
     searn train --task pos --train train.conllu
@@ -49,12 +56,14 @@ def searn() -> None:
 
 
 def main() -> None:
-    # The work is in arrays, and in processes of its own: these two would only slow the start.
+    """Run the command line and exit. An expected error becomes a message and a status, with no traceback."""
+    # Parallel work is done by worker processes, and the data lives in arrays. So a pool of BLAS threads and
+    # frequent garbage collections would gain nothing, and would slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)
     if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends the command without a word
-    signal.signal(signal.SIGTERM, _terminate)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end silently when the reader, such as `head`, leaves
+    signal.signal(signal.SIGTERM, _exit_on_signal)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
@@ -67,24 +76,28 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         status = INTERRUPTED
     except SearnError as error:
-        status = _fail(str(error))
+        status = _report_error(str(error))
     except MemoryError:
-        status = _fail("out of memory; use less data, shorter sentences, a narrower --beam or fewer --jobs")
+        status = _report_error(
+            "out of memory; use less data, shorter sentences, a narrower --beam or fewer --jobs"
+        )
     except OSError as error:
-        status = _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
-    gc.freeze()  # a last collection would look through every module for nothing
+        status = _report_error(f"{error.filename or 'the output'}: {error.strerror or error}")
+    gc.freeze()  # skip the garbage collection at exit, which would scan every module for nothing
     sys.exit(status)
 
 
-def _terminate(number: int, _: object) -> None:
-    """Unwind, so that no temporary file or worker is left."""
+def _exit_on_signal(number: int, _: object) -> None:
+    """Exit by an exception, so that temporary files are removed and workers are stopped on the way out."""
     sys.exit(128 + number)
 
 
-def _fail(message: str) -> int:
+def _report_error(message: str) -> int:
+    """Print an error message, and return the exit status."""
     click.echo(f"searn: error: {message}", err=True)
     try:
         sys.stdout.flush()
-    except OSError:  # or Python would try again as it exits, and complain
+    except OSError:
+        # Discard what could not be written. Otherwise Python tries again at exit, and prints a second error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return BAD_INPUT

@@ -1,11 +1,11 @@
-"""`searn decode`."""
+"""`searn decode`: add a model's predictions to a file."""
 
 import click
 
 import searncli
 from searncli.cli.options import (
     FILE,
-    Common,
+    CommonOptions,
     beam_option,
     cluster_option,
     common_options,
@@ -25,27 +25,44 @@ from searncli.runtime.allocator import keep_freed_memory
 @model_option
 @own_task_option
 @config_option
-@click.option("--output", type=FILE, default="-", metavar="FILE", help="Default: standard output.")
+@click.option(
+    "--output",
+    type=FILE,
+    default="-",
+    metavar="FILE",
+    help="Write to this file. The default is standard output.",
+)
 @click.option(
     "--output-format",
     type=click.Choice([*OUTPUT_FORMATS, JSONL]),
-    help="Default: the input's, or the task's.",
+    help="Write in this format. The default is the input's format where it can hold the predictions, else "
+    "the task's usual one.",
 )
 @raw_option
 @beam_option
 @click.option(
-    "--nbest", type=click.IntRange(1, 1000), metavar="K", help="List the K best outputs, with scores."
+    "--nbest",
+    type=click.IntRange(1, 1000),
+    metavar="K",
+    help="Write the K best outputs for each sentence, with their scores.",
 )
-@click.option("--confidence", is_flag=True, help="Add the probability that each decision is right.")
-@click.option("--keep-labels", is_flag=True, help="Keep the input's labels, and fill in those that are _.")
+@click.option("--confidence", is_flag=True, help="Add the probability that each prediction is right.")
+@click.option(
+    "--keep-labels",
+    is_flag=True,
+    help="Keep the labels that the input has, and predict only those written as _.",
+)
 @retag_option
 @click.option(
-    "--skip-long", is_flag=True, help="Pass sentences over data.max_length through, with a warning."
+    "--skip-long",
+    is_flag=True,
+    help="If a sentence is longer than data.max_length, warn and write it without predictions. By default, "
+    "such a sentence is an error.",
 )
 @cluster_option
 @common_options
 def decode(
-    common: Common,
+    common: CommonOptions,
     source: str,
     model: str | None,
     task: str | None,
@@ -61,7 +78,10 @@ def decode(
     skip_long: bool,
     cluster: str | None,
 ) -> None:
-    """Add a model's predictions to INPUT, or to standard input.
+    """Add a model's predictions to text.
+
+    The text is the file INPUT, or else standard input. If it already has labels, they are ignored unless you
+    give --keep-labels.
 
     \b
     searn decode < input.txt
@@ -71,7 +91,8 @@ def decode(
     searn decode --keep-labels partly-tagged.conllu
     """
     keep_freed_memory()
-    searncli.load(model_path(model, common), task=task, config=config).decode(
+    loaded = searncli.load(model_path(model, common), task=task, config=config)
+    loaded.decode(
         source,
         output,
         output_format=output_format,

@@ -1,4 +1,4 @@
-"""`searn eval`."""
+"""`searn eval`: score predictions, and fail if the scores miss the given limits."""
 
 import math
 
@@ -8,7 +8,7 @@ import searncli
 from searncli.cli.options import (
     CHECK_FAILED,
     FILE,
-    Common,
+    CommonOptions,
     beam_option,
     common_options,
     config_option,
@@ -21,11 +21,12 @@ from searncli.cli.options import (
 )
 from searncli.config import Config
 
-Gates = list[tuple[str, float]]
+Limits = list[tuple[str, float]]  # pairs of a metric's name and its limit
 
 
-def _gates(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Gates:
-    gates = []
+def _parse_limits(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Limits:
+    """Read the values of --min or --max, such as `f1=90`."""
+    limits = []
     for text in texts:
         metric, _, limit = text.rpartition("=")
         try:
@@ -33,8 +34,8 @@ def _gates(context: click.Context, option: click.Parameter, texts: tuple[str, ..
                 raise ValueError
         except ValueError:
             raise click.BadParameter(f"{text!r} is not METRIC=NUMBER, such as f1=90") from None
-        gates.append((metric, float(limit)))
-    return gates
+        limits.append((metric, float(limit)))
+    return limits
 
 
 @click.command("eval")
@@ -44,29 +45,69 @@ def _gates(context: click.Context, option: click.Parameter, texts: tuple[str, ..
 @model_option
 @config_option
 @click.option(
-    "--reference", "references", type=FILE, multiple=True, metavar="FILE", help="mt: a further reference."
+    "--reference",
+    "references",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="For mt, add another file of reference translations. Repeat the option for more.",
 )
-@click.option("--tokenizer", metavar="NAME", help="mt: 13a, the default, or none.")
-@click.option("--lowercase", is_flag=True, default=None, help="mt: ignore case.")
-@click.option("--align", is_flag=True, help="Tokens and sentences may differ; score as CoNLL 2018 did.")
+@click.option(
+    "--tokenizer",
+    metavar="NAME",
+    help="For mt, tokenize in this way before scoring: 13a (the default) or none.",
+)
+@click.option("--lowercase", is_flag=True, default=None, help="For mt, ignore case when comparing words.")
+@click.option(
+    "--align",
+    is_flag=True,
+    help="Score CoNLL-U whose tokens and sentences may differ from GOLD's, by aligning them as the CoNLL "
+    "2018 shared task did.",
+)
 @beam_option
 @retag_option
 @click.option(
-    "--min", "minima", multiple=True, callback=_gates, metavar="METRIC=VALUE", help="Exit 1 below this."
+    "--min",
+    "minima",
+    multiple=True,
+    callback=_parse_limits,
+    metavar="METRIC=VALUE",
+    help="Exit with status 1 if METRIC is below VALUE. Repeat the option for more metrics.",
 )
 @click.option(
-    "--max", "maxima", multiple=True, callback=_gates, metavar="METRIC=VALUE", help="Exit 1 above this."
+    "--max",
+    "maxima",
+    multiple=True,
+    callback=_parse_limits,
+    metavar="METRIC=VALUE",
+    help="Exit with status 1 if METRIC is above VALUE. Repeat the option for more metrics.",
 )
 @click.option(
-    "--baseline", type=FILE, metavar="FILE", help="An earlier output. Exit 1 if significantly worse."
+    "--baseline",
+    type=FILE,
+    metavar="FILE",
+    help="Compare with this earlier output for the same sentences, and exit with status 1 if the new one "
+    "is significantly worse.",
 )
-@click.option("--max-drop", type=float, metavar="POINTS", help="Also exit 1 if further below the baseline.")
-@click.option("--errors", is_flag=True, help="List the commonest confusions, with file and line.")
-@click.option("--report", "page", type=FILE, metavar="FILE", help="Write an HTML page of scores and errors.")
+@click.option(
+    "--max-drop",
+    type=float,
+    metavar="POINTS",
+    help="Also exit with status 1 if the score is more than POINTS below that of --baseline, significantly "
+    "or not.",
+)
+@click.option("--errors", is_flag=True, help="List the commonest errors, with their files and lines.")
+@click.option(
+    "--report",
+    "page",
+    type=FILE,
+    metavar="FILE",
+    help="Write the scores and errors to this file as an HTML page.",
+)
 @json_option
 @common_options
 def evaluate(
-    common: Common,
+    common: CommonOptions,
     gold: str,
     predicted: str | None,
     task: str | None,
@@ -78,15 +119,18 @@ def evaluate(
     align: bool,
     beam: int | None,
     retag: bool,
-    minima: Gates,
-    maxima: Gates,
+    minima: Limits,
+    maxima: Limits,
     baseline: str | None,
     max_drop: float | None,
     errors: bool,
     page: str | None,
     as_json: bool,
 ) -> int:
-    """Score PREDICTED against GOLD; without PREDICTED, score a model on GOLD.
+    """Score predictions against the right answers.
+
+    GOLD is the file with the right answers, and PREDICTED is the file to score. Without PREDICTED, a model
+    decodes GOLD's sentences, and its output is scored.
 
     \b
     searn eval --task chunk gold.txt predicted.txt
@@ -105,6 +149,7 @@ def evaluate(
     except searncli.SearnError as error:
         if path or not task:
             raise
+        # With --task and no model named, the user probably meant to score a file.
         raise searncli.SearnError(
             f"{error}. To score a file instead, give GOLD and PREDICTED with a space between them"
         ) from None
@@ -126,14 +171,7 @@ def evaluate(
         settings=settings,
         jobs=common.jobs,
     )
-    failures = [
-        f"{metric} is {report.value(metric):.6g}, {side} {limit:g}"
-        for gates, sign, side in ((minima, -1, "below the minimum"), (maxima, 1, "above the maximum"))
-        for metric, limit in gates
-        if sign * (report.value(metric) - limit) > 0
-    ]
-    if report.baseline and report.baseline.failure:
-        failures.append(report.baseline.failure)
+    failures = _failures(report, minima, maxima)
     if as_json:
         print_json(report.as_json())
     else:
@@ -141,3 +179,17 @@ def evaluate(
     for failure in failures:
         click.echo(f"searn: {failure}", err=True)
     return CHECK_FAILED if failures else 0
+
+
+def _failures(report: "searncli.Report", minima: Limits, maxima: Limits) -> list[str]:
+    """Return a message for each limit that the scores miss, and for a failed comparison with the baseline."""
+    failures = []
+    for metric, limit in minima:
+        if report.value(metric) < limit:
+            failures.append(f"{metric} is {report.value(metric):.6g}, below the minimum {limit:g}")
+    for metric, limit in maxima:
+        if report.value(metric) > limit:
+            failures.append(f"{metric} is {report.value(metric):.6g}, above the maximum {limit:g}")
+    if report.baseline and report.baseline.failure:
+        failures.append(report.baseline.failure)
+    return failures

@@ -1,4 +1,4 @@
-"""`searn inspect`."""
+"""`searn inspect`: show what a model file holds."""
 
 from dataclasses import asdict
 from itertools import groupby
@@ -7,7 +7,7 @@ import click
 
 import searncli
 from searncli.cli.options import (
-    Common,
+    CommonOptions,
     common_options,
     config_option,
     features_option,
@@ -17,48 +17,60 @@ from searncli.cli.options import (
     own_task_option,
     print_json,
 )
-from searncli.cli.tables import aligned, plain
+from searncli.cli.tables import format_setting, format_table
 
 
 @click.command()
 @model_option
 @own_task_option
 @config_option
-@features_option
+@features_option("List the N features with the highest weights for each move. The default is 5.")
 @json_option
 @common_options
 def inspect(
-    common: Common, model: str | None, task: str | None, config: str | None, features: int, as_json: bool
+    common: CommonOptions,
+    model: str | None,
+    task: str | None,
+    config: str | None,
+    features: int,
+    as_json: bool,
 ) -> None:
-    """Show a model's config, data hashes, learning curve and strongest features.
+    """Show how a model was trained and what it learned.
+
+    This prints the model's settings, the hashes of its training files, its dev score after each iteration,
+    and the features with the highest weights.
 
     \b
     searn inspect --model ner.searn --features 10
     """
-    for name in common.settings.keys() - {"model"}:
-        raise searncli.SearnError(f"{common.settings.where(name)}: inspect does not use {name}; remove it")
-    found = searncli.load(model_path(model, common), task=task, config=config).inspect(features=features)
+    for name in common.settings.keys():  # noqa: SIM118 - a Config is not iterable
+        if name != "model":
+            where = common.settings.where(name)
+            raise searncli.SearnError(f"{where}: inspect does not use {name}; remove it")
+    loaded = searncli.load(model_path(model, common), task=task, config=config)
+    inspection = loaded.inspect(features=features)
     if as_json:
-        print_json(asdict(found))
-        return
-    settings = [[name, plain(value)] for name, value in found.config.items()]
-    curve = [["stage", "iteration", "beta", "examples", "dev", ""]] + [
-        [
-            row.stage,
-            str(row.iteration),
-            f"{row.beta:.3g}",
-            f"{row.examples:,}",
-            f"{row.dev:.2f}",
-            "kept" * row.kept,
-        ]
-        for row in found.iterations
-    ]
+        print_json(asdict(inspection))
+    else:
+        click.echo(_as_text(inspection))
+
+
+def _as_text(inspection: "searncli.Inspection") -> str:
+    """Return a titled table for the config, the hashes, the learning curve and each decision's features."""
+    settings = [[name, format_setting(value)] for name, value in inspection.config.items()]
+    hashes = [[name, digest] for name, digest in inspection.data_hashes.items()]
+    curve = [["stage", "iteration", "beta", "examples", "dev", ""]]
+    for row in inspection.iterations:
+        figures = [str(row.iteration), f"{row.beta:.3g}", f"{row.examples:,}", f"{row.dev:.2f}"]
+        curve.append([row.stage, *figures, "kept" if row.kept else ""])
     sections = [
         ("config", settings, "<<"),
-        ("data hashes", [list(each) for each in found.data_hashes.items()], "<<"),
+        ("data hashes", hashes, "<<"),
         ("learning curve", curve, "<>>>><"),
     ]
-    for (stage, decision), weights in groupby(found.features, lambda each: (each.stage, each.decision)):
+    for (stage, decision), weights in groupby(inspection.features, lambda each: (each.stage, each.decision)):
         rows = [[each.move or "", f"{each.weight:+.3f}", each.feature] for each in weights]
         sections.append((f"strongest features: {stage} {decision}", rows, "<><"))
-    click.echo("\n\n".join(f"{title}\n{aligned(rows, sides, '  ')}" for title, rows, sides in sections))
+    return "\n\n".join(
+        f"{title}\n{format_table(rows, alignments, '  ')}" for title, rows, alignments in sections
+    )

@@ -1,4 +1,4 @@
-"""The options that several subcommands share."""
+"""The options that several subcommands share, and the printing of JSON and of log messages."""
 
 import json
 import logging
@@ -15,12 +15,16 @@ from searncli.pipeline.resolved_config import GeneralSettings
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS
 
-CHECK_FAILED = 1
-FILE = click.Path(readable=False)  # for completion only: the readers give better messages than click
+CHECK_FAILED = 1  # the exit status of a failed `eval` gate or oracle check
+# This type only lets a shell complete paths. It checks nothing, since the readers give better messages.
+FILE = click.Path(readable=False)
 
 
 class _TaskName(click.Choice[str]):
-    """Our own tasks are offered for completion, but any name may be an installed task or a user's class."""
+    """The type of --task, which offers the built-in tasks for shell completion but accepts any name.
+
+    Another name may be that of an installed task, or of a user's class.
+    """
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         return str(value)
@@ -30,64 +34,115 @@ task_option = click.option(
     "--task",
     type=_TaskName(list(TASKS)),
     metavar="TASK",
-    help=f"{', '.join(TASKS)}, or your own as MODULE:CLASS. May be left to the config.",
+    help=f"Choose the task: {', '.join(TASKS)}, or your own class as MODULE:CLASS. The config may name it "
+    "instead.",
 )
 own_task_option = click.option(
-    "--task", metavar="MODULE:CLASS", help="The class of a model that was trained on your own task."
+    "--task",
+    metavar="MODULE:CLASS",
+    help="Name the class that the model was trained with. Only a task of your own needs this.",
 )
-config_option = click.option("--config", type=FILE, metavar="FILE", help="A YAML file of settings.")
+config_option = click.option("--config", type=FILE, metavar="FILE", help="Read settings from this YAML file.")
 train_option = click.option(
-    "--train", "data", type=FILE, multiple=True, metavar="FILE", help="Labelled data; may be repeated."
+    "--train",
+    "data",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Train on this labelled file. Repeat the option for more files.",
 )
 dev_option = click.option(
-    "--dev", type=FILE, metavar="FILE", help="Labelled data to measure on. Default: some of --train."
+    "--dev",
+    type=FILE,
+    metavar="FILE",
+    help="Measure accuracy on this labelled file. By default, some of the training sentences are held out "
+    "for that.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 model_option = click.option(
-    "--model", type=FILE, metavar="FILE", help="Default: the config's, else $SEARN_MODEL, else model.searn."
+    "--model",
+    type=FILE,
+    metavar="FILE",
+    help="Use this model. The default is the config's `model`, else $SEARN_MODEL, else model.searn.",
 )
 beam_option = click.option(
-    "--beam", type=click.IntRange(1, 1000), metavar="K", help="Keep K hypotheses. Default: 1, or mert.beam."
+    "--beam",
+    type=click.IntRange(1, 1000),
+    metavar="K",
+    help="Search with a beam of K hypotheses. The default is 1 (greedy search), or for a log-linear model "
+    "the mert.beam that it was trained with.",
 )
-cluster_option = click.option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
-features_option = click.option(
-    "--features", type=click.IntRange(0), default=5, metavar="N", help="For each move. Default: 5."
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Run the work on the Dask cluster whose scheduler has this address."
 )
-raw_option = click.option("--raw", is_flag=True, help="INPUT is prose: split it into sentences and words.")
-retag_option = click.option("--retag", is_flag=True, help="Use the model's own tagger, not the input's tags.")
+raw_option = click.option(
+    "--raw", is_flag=True, help="Read INPUT as running text, and split it into sentences and words first."
+)
+retag_option = click.option(
+    "--retag",
+    is_flag=True,
+    help="Ignore the data's part-of-speech tags, and predict them with the model's own tagger.",
+)
+
+
+def features_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return the option --features, with a command's own help line."""
+    return click.option("--features", type=click.IntRange(0), default=5, metavar="N", help=help)
 
 
 @dataclass(frozen=True)
-class Common:
-    settings: Config
+class CommonOptions:
+    """The values of the options that every subcommand has."""
+
+    settings: Config  # the keys from --set, --format, --columns and --encoding
     jobs: int | None
 
 
 def common_options(command: Callable[..., int | None]) -> Callable[..., int | None]:
-    """Give a command the options that all have, gathered in its first argument."""
+    """Add the options that every subcommand has, and pass their values as the command's first argument."""
 
-    @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set one config key.")
-    @click.option("--format", type=click.Choice(FORMATS), help="The input's format.")
-    @click.option("--columns", metavar="ROLES", help="The roles of a column file, as in form,tag,label.")
-    @click.option("--encoding", metavar="NAME", help="The input's encoding. Default: utf-8.")
     @click.option(
-        "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: all cores."
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Set a config key, overriding the config file. Repeat the option for more keys.",
+    )
+    @click.option(
+        "--format",
+        type=click.Choice(FORMATS),
+        help="Read the input in this format. By default, the format is detected.",
+    )
+    @click.option(
+        "--columns",
+        metavar="ROLES",
+        help="Say what each column of a column file holds, as in form,tag,label.",
+    )
+    @click.option(
+        "--encoding", metavar="NAME", help="Read the input in this text encoding. The default is utf-8."
+    )
+    @click.option(
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Use at most N worker processes. The default is one for each core.",
     )
     @click.option("--quiet", is_flag=True, help="Print only results, warnings and errors.")
     @wraps(command)
-    def gathered(assignments: tuple[str, ...], jobs: int | None, quiet: bool, **options: Any) -> int | None:
-        log.handlers[:], log.propagate = [_Messages()], False
+    def run(assignments: tuple[str, ...], jobs: int | None, quiet: bool, **options: Any) -> int | None:
+        log.handlers[:] = [_StderrHandler()]
+        log.propagate = False
         log.setLevel(logging.WARNING if quiet else logging.INFO)
         settings = Config.overrides(assignments)
         for name in ("format", "columns", "encoding"):
             settings |= Config.of({f"data.{name}": options.pop(name)}, f"--{name}")
-        return command(Common(settings, jobs), **options)
+        return command(CommonOptions(settings, jobs), **options)
 
-    return gathered
+    return run
 
 
-def model_path(model: str | None, common: Common) -> str | None:
-    """`--model`, else `--set model=...`."""
+def model_path(model: str | None, common: CommonOptions) -> str | None:
+    """Return the model that the command line names, by `--model` or else by `--set model=...`, if any."""
     return model or common.settings.read(GeneralSettings).model
 
 
@@ -95,17 +150,17 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False))
 
 
-class _Messages(logging.Handler):
-    """Writes to standard error, each warning once."""
+class _StderrHandler(logging.Handler):
+    """A log handler that writes to standard error, and prints a repeated warning only once."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._warnings: set[str] = set()
+        self._printed_warnings: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
         if record.levelno < logging.WARNING:
             click.echo(message, err=True)
-        elif message not in self._warnings:
-            self._warnings.add(message)
+        elif message not in self._printed_warnings:
+            self._printed_warnings.add(message)
             click.echo(f"searn: warning: {message}", err=True)

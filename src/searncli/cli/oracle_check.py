@@ -1,4 +1,4 @@
-"""`searn oracle-check`."""
+"""`searn oracle-check`: check a task's oracle against exhaustive search."""
 
 import click
 
@@ -7,7 +7,7 @@ from searncli.api.oracle_check import POLICIES
 from searncli.cli.options import (
     CHECK_FAILED,
     FILE,
-    Common,
+    CommonOptions,
     common_options,
     config_option,
     json_option,
@@ -15,7 +15,7 @@ from searncli.cli.options import (
     task_option,
 )
 
-_MOST_PLACES = 10
+_MAX_LISTED = 10  # the unreachable sentences that are listed; --json lists them all
 
 
 @click.command("oracle-check")
@@ -26,13 +26,19 @@ _MOST_PLACES = 10
     "--policy",
     type=click.Choice(POLICIES),
     default="exact",
-    help="`report` is SEARN in Practice, as printed.",
+    help="Choose the oracle to check. `exact`, the default, is the task's own. `report` follows the "
+    "equations as printed in the paper SEARN in Practice.",
 )
-@click.option("--max-length", type=int, metavar="N", help="The longest generated input.")
+@click.option(
+    "--max-length",
+    type=int,
+    metavar="N",
+    help="Generate inputs of up to N words. The default depends on the task.",
+)
 @json_option
 @common_options
 def oracle_check(
-    common: Common,
+    common: CommonOptions,
     data: str | None,
     task: str | None,
     config: str | None,
@@ -40,7 +46,12 @@ def oracle_check(
     max_length: int | None,
     as_json: bool,
 ) -> int:
-    """Hold the optimal policy and its costs to brute force; with DATA, also find truths out of its reach.
+    """Check a task's oracle against exhaustive search.
+
+    The oracle tells training which move is best in any state, and what each other move costs. This tries all
+    sequences of moves on short generated inputs, and exits with status 1 if the oracle is ever wrong.
+
+    Given the labelled file DATA, it also lists the sentences whose labels the oracle cannot reproduce.
 
     \b
     searn oracle-check --task chunk --set space=chunk
@@ -55,7 +66,7 @@ def oracle_check(
         for name, value in report.as_json().items():
             if isinstance(value, int | float):
                 click.echo(f"{name:<12} {round(value, 2)}")
-        for place in report.unreachable[:_MOST_PLACES]:
+        for place in report.unreachable[:_MAX_LISTED]:
             click.echo(f"{place}: the policy cannot reproduce this sentence")
         if report.counterexample is not None:
             click.echo(f"\nThe smallest counterexample:\n{report.counterexample}")

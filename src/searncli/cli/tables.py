@@ -1,16 +1,21 @@
-"""Rows of text as aligned columns."""
+"""Plain-text tables for the terminal."""
 
 import json
 from collections.abc import Sequence
 
 
-def aligned(rows: Sequence[Sequence[str]], sides: str, indent: str = "") -> str:
-    """`sides` has `<` or `>` for each column."""
+def format_table(rows: Sequence[Sequence[str]], alignments: str, indent: str = "") -> str:
+    """Return the rows as lines with aligned columns. `alignments` has `<` (left) or `>` (right) for each."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map("{:{}{}}".format, row, sides, widths)) for row in rows)
-    return "\n".join(indent + line.rstrip() for line in lines)
+    lines = []
+    for row in rows:
+        cells = [f"{cell:{side}{width}}" for cell, side, width in zip(row, alignments, widths, strict=True)]
+        lines.append(indent + "  ".join(cells).rstrip())
+    return "\n".join(lines)
 
 
-def plain(value: object) -> str:
-    """A config's value as `--set` takes it."""
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def format_setting(value: object) -> str:
+    """Return a config value as it would be typed after `--set KEY=`."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,14 +1,13 @@
-"""`searn train`."""
+"""`searn train`: train a model, and print a row of progress for each iteration."""
 
 from dataclasses import asdict
-from itertools import count
 
 import click
 
 import searncli
 from searncli.cli.options import (
     FILE,
-    Common,
+    CommonOptions,
     cluster_option,
     common_options,
     config_option,
@@ -21,7 +20,7 @@ from searncli.cli.options import (
 from searncli.config import Config
 from searncli.runtime.errors import log
 
-_ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
+_PROGRESS_ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
 
 
 @click.command()
@@ -29,14 +28,29 @@ _ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
 @config_option
 @train_option
 @dev_option
-@click.option("--model", type=FILE, metavar="OUT", help="Default: the config's, else model.searn.")
-@click.option("--seed", type=int, metavar="N", help="The seed of all random draws.")
-@click.option("--resume", is_flag=True, help="Go on from the last iteration that a broken run finished.")
+@click.option(
+    "--model",
+    type=FILE,
+    metavar="OUT",
+    help="Write the model to this file. The default is the config's `model`, else model.searn.",
+)
+@click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="Seed all random choices with N. The default is the config's `seed`, else 0.",
+)
+@click.option(
+    "--resume",
+    is_flag=True,
+    help="Continue an interrupted run from its last finished iteration. If there is no checkpoint, start "
+    "from the beginning.",
+)
 @cluster_option
 @json_option
 @common_options
 def train(
-    common: Common,
+    common: CommonOptions,
     task: str | None,
     config: str | None,
     data: tuple[str, ...],
@@ -47,7 +61,10 @@ def train(
     cluster: str | None,
     as_json: bool,
 ) -> None:
-    """Learn a model from labelled data, and print its path.
+    """Train a model on labelled data.
+
+    Each iteration prints its score on the dev set to standard error. At the end, the model's path is printed
+    to standard output.
 
     \b
     searn train --task pos --config pos.yaml
@@ -55,13 +72,15 @@ def train(
     searn train --task ner --train train.txt --set features.vectors=glove.txt
     searn train --task folding:Folding --train strands.txt
     """
-    rows = count()
+    heading_printed = False
 
-    def show(row: searncli.Iteration) -> None:
-        if next(rows) == 0:
-            log.info(_ROW.format("stage", "iteration", "beta", "examples", "dev", "seconds"))
+    def print_progress(row: searncli.Iteration) -> None:
+        nonlocal heading_printed
+        if not heading_printed:
+            log.info(_PROGRESS_ROW.format("stage", "iteration", "beta", "examples", "dev", "seconds"))
+            heading_printed = True
         figures = f"{row.beta:.3g}", f"{row.examples:,}", f"{row.dev:.2f}", f"{row.seconds:.1f}"
-        log.info(_ROW.format(row.stage, row.iteration, *figures))
+        log.info(_PROGRESS_ROW.format(row.stage, row.iteration, *figures))
 
     settings = common.settings | Config.of({"seed": seed}, "--seed")
     trained = searncli.train(
@@ -74,7 +93,7 @@ def train(
         jobs=common.jobs,
         cluster=cluster,
         resume=resume,
-        on_iteration=show,
+        on_iteration=print_progress,
     )
     if as_json:
         print_json({"model": trained.path, "iterations": list(map(asdict, trained.iterations))})

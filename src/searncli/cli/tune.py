@@ -1,4 +1,4 @@
-"""`searn tune`."""
+"""`searn tune`: search a grid of config values for the best score on the dev set."""
 
 from dataclasses import asdict
 
@@ -7,7 +7,7 @@ import click
 import searncli
 from searncli.cli.options import (
     FILE,
-    Common,
+    CommonOptions,
     common_options,
     config_option,
     dev_option,
@@ -17,10 +17,13 @@ from searncli.cli.options import (
     task_option,
     train_option,
 )
-from searncli.cli.tables import aligned, plain
+from searncli.cli.tables import format_setting, format_table
 
 
-def _grid(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[str]]:
+def _parse_grid(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, list[str]]:
+    """Read the values of --grid: `seed=0,1` gives `{"seed": ["0", "1"]}`."""
     grid: dict[str, list[str]] = {}
     for text in texts:
         name, _, values = map(str.strip, text.partition("="))
@@ -28,15 +31,19 @@ def _grid(context: click.Context, option: click.Parameter, texts: tuple[str, ...
             raise click.BadParameter(f"{text!r} is not KEY=VALUE,VALUE, such as liblinear.c=0.03,0.1")
         if name in grid:
             raise click.BadParameter(f"{name} is given twice; list all of its values at once")
-        grid[name] = _split(values)
+        grid[name] = _split_values(values)
     return grid
 
 
-def _split(text: str) -> list[str]:
-    """At the commas outside brackets, so that a value may be a list."""
-    values, depth = [""], 0
+def _split_values(text: str) -> list[str]:
+    """Split at the commas outside brackets, so that a value may be a list: `a,[b,c]` has two values."""
+    values = [""]
+    depth = 0
     for character in text:
-        depth += (character in "[{(") - (character in "]})")
+        if character in "[{(":
+            depth += 1
+        elif character in "]})":
+            depth -= 1
         if character == "," and depth <= 0:
             values.append("")
         else:
@@ -50,14 +57,24 @@ def _split(text: str) -> list[str]:
 @train_option
 @dev_option
 @click.option(
-    "--grid", multiple=True, callback=_grid, metavar="KEY=A,B,...", help="A key's values; may be repeated."
+    "--grid",
+    multiple=True,
+    callback=_parse_grid,
+    metavar="KEY=A,B,...",
+    help="Try each of these values for a config key. Repeat the option for more keys.",
 )
-@click.option("--output", type=FILE, default="tuned.yaml", metavar="FILE", help="Default: tuned.yaml.")
+@click.option(
+    "--output",
+    type=FILE,
+    default="tuned.yaml",
+    metavar="FILE",
+    help="Write the best config to this file. The default is tuned.yaml.",
+)
 @retag_option
 @json_option
 @common_options
 def tune(
-    common: Common,
+    common: CommonOptions,
     task: str | None,
     config: str | None,
     data: tuple[str, ...],
@@ -67,13 +84,16 @@ def tune(
     retag: bool,
     as_json: bool,
 ) -> None:
-    """Search a grid of config values on dev, and write the best config.
+    """Find the config values that score best on a dev set.
+
+    This trains a model for each combination of the --grid values, and prints their scores. It writes the best
+    config, and no model: give that config to `searn train`.
 
     \b
     searn tune --config ner.yaml --grid liblinear.c=0.03,0.1,0.3 --grid space=word,chunk
     searn train --config tuned.yaml
     """
-    found = searncli.tune(
+    tuning = searncli.tune(
         task,
         data,
         grid=grid,
@@ -85,11 +105,15 @@ def tune(
         jobs=common.jobs,
     )
     if as_json:
-        print_json(asdict(found))
+        print_json(asdict(tuning))
         return
     rows = [
-        [*map(plain, trial.settings.values()), f"{trial.dev:.2f}", "best" * (trial is found.best)]
-        for trial in found.trials
+        [
+            *map(format_setting, trial.settings.values()),
+            f"{trial.dev:.2f}",
+            "best" if trial is tuning.best else "",
+        ]
+        for trial in tuning.trials
     ]
-    click.echo(aligned([[*grid, found.metric, ""], *rows], "<" * len(grid) + "><"))
-    click.echo(f"\n{found.config}")
+    click.echo(format_table([[*grid, tuning.metric, ""], *rows], "<" * len(grid) + "><"))
+    click.echo(f"\n{tuning.config}")
