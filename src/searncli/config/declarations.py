@@ -1,4 +1,4 @@
-"""Keys, declared as the fields of a frozen dataclass, and what can be told from a declaration alone."""
+"""Declare config keys as the fields of a dataclass, and list a section's keys, values and paths."""
 
 import dataclasses
 import operator
@@ -13,17 +13,22 @@ JSON: TypeAlias = bool | int | float | str | list["JSON"] | dict[str, "JSON"] | 
 
 @dataclass(frozen=True)
 class Key:
-    """One declaration. `kind` is the field's annotation, less the `| None` that makes it `optional`."""
+    """The declaration of one config key. `key` explains most of the fields."""
 
     default: Any
     help: str
     choices: tuple[Any, ...]
-    bounds: tuple[tuple[str, Callable[[float, float], bool], float], ...]  # (wording, test, limit)
+    bounds: tuple[tuple[str, Callable[[float, float], bool], float], ...]  # each like ("above", gt, 0)
     path: bool
     parse: Callable[[Any], Any] | None
     name: str | None
+    # `declared` fills in these two from the field's annotation: `int | None` is an optional `int`.
     kind: Any = None
     optional: bool = False
+
+    def full_name(self, prefix: str, field: str) -> str:
+        """Return the dotted name that a user writes, given the section's prefix and the field's name."""
+        return self.name or dotted(prefix, field)
 
     @property
     def is_list(self) -> bool:
@@ -34,7 +39,10 @@ class Key:
         return get_origin(self.kind) is Mapping
 
     def expected(self, kind: Any) -> str:
-        """The values allowed for `kind`, which is this key's type or that of its items, in words."""
+        """Describe the allowed values in words, such as "a whole number that is at least 1".
+
+        `kind` is the key's own type, or the type of its items.
+        """
         if get_origin(kind) is tuple:
             return f"a list, each item {self.expected(get_args(kind)[0])}"
         if get_origin(kind) is Mapping:
@@ -43,9 +51,13 @@ class Key:
             return "true or false"
         names = "one of " + ", ".join(map(str, self.choices))
         if kind is str:
-            return names if self.choices else "a path" if self.path else "a text"
+            if self.choices:
+                return names
+            return "a path" if self.path else "a text"
         limits = " and ".join(f"{wording} {limit}" for wording, _, limit in self.bounds)
-        number = ("a whole number" if kind is int else "a number") + (f" that is {limits}" if limits else "")
+        number = "a whole number" if kind is int else "a number"
+        if limits:
+            number += f" that is {limits}"
         if not self.choices:
             return number
         return names if kind in (int, float) else f"{number}, or {names}"
@@ -66,11 +78,16 @@ def key(
 ) -> Any:
     """Declare a dataclass field as a key: `c: float = key(0.1, "The price of an error.", above=0)`.
 
-    The annotation is `bool`, `int`, `float`, `str`, `float | str` (a number or one of `choices`), a
-    `tuple[X, ...]` of any of these, `X | None`, or `Mapping[str, str]`. In a tuple, choices and bounds hold
-    for each item. A `path` is relative to the file that gave it. `parse` takes the converted value and
-    returns the final one, or raises `ValueError(cause)`; it must accept its own results, which models save.
-    `name` puts a key in another section than its dataclass's.
+    The field's annotation gives the key's type. It may be `bool`, `int`, `float`, `str`, `float | str` (a
+    number or one of `choices`), a `tuple[X, ...]` of any of these, `X | None`, or `Mapping[str, str]`.
+
+    `minimum` and `maximum` are inclusive bounds, and `above` and `below` exclusive ones. In a tuple, choices
+    and bounds apply to each item. With `path`, the value is a path, relative to the config file that gave it.
+
+    `parse` takes the converted value and returns the final one, or raises `ValueError(cause)`. It must accept
+    its own results, because a model saves those and reads them back.
+
+    `name` is the key's full dotted name, where that is not the section's prefix and the field's name.
     """
     bounds = [
         ("at least", operator.ge, minimum),
@@ -87,14 +104,15 @@ def key(
 
 @cache
 def declared(section: type) -> dict[str, Key]:
-    """The keys of a dataclass, by field name."""
+    """Return a section's keys by field name, each with the type that its annotation gives."""
     hints = get_type_hints(section)
     keys = {}
     for field in dataclasses.fields(section):
         if Key in field.metadata:
             kind = hints[field.name]
             members = get_args(kind) if get_origin(kind) in (UnionType, Union) else ()
-            if optional := NoneType in members:
+            optional = NoneType in members
+            if optional:
                 rest = [member for member in members if member is not NoneType]
                 kind = rest[0] if len(rest) == 1 else float | str
             keys[field.name] = dataclasses.replace(field.metadata[Key], kind=kind, optional=optional)
@@ -102,14 +120,16 @@ def declared(section: type) -> dict[str, Key]:
 
 
 def dotted(prefix: str, name: str) -> str:
+    """Join a section's prefix and a name, as in `searn.beta`. The top level has the prefix ""."""
     return f"{prefix.removesuffix('.')}.{name}" if prefix else name
 
 
 def dump(instance: Any, prefix: str = "") -> dict[str, JSON]:
-    """Every key of a section with its value, in a form that `Config.of` reads back."""
+    """Return a section's values by dotted name, as JSON values that `Config.of` reads back."""
     values: dict[str, JSON] = {}
     for field, declaration in declared(instance.__class__).items():
-        name, value = declaration.name or dotted(prefix, field), getattr(instance, field)
+        name = declaration.full_name(prefix, field)
+        value = getattr(instance, field)
         if declaration.is_mapping:
             values.update({dotted(name, entry): text for entry, text in sorted(value.items())})
         elif value is None and declaration.default is not None:
@@ -120,11 +140,12 @@ def dump(instance: Any, prefix: str = "") -> dict[str, JSON]:
 
 
 def paths_in(instance: Any, prefix: str = "") -> dict[str, tuple[str, ...]]:
-    """The keys of a section that name files, each with those that it names."""
+    """Return the paths that a section holds, by the dotted name of their key. An unset key has none."""
     found: dict[str, tuple[str, ...]] = {}
     for field, declaration in declared(instance.__class__).items():
         if declaration.path:
-            name, value = declaration.name or dotted(prefix, field), getattr(instance, field)
+            name = declaration.full_name(prefix, field)
+            value = getattr(instance, field)
             if declaration.is_mapping:
                 found |= {dotted(name, entry): (path,) for entry, path in value.items()}
             else:
@@ -133,23 +154,24 @@ def paths_in(instance: Any, prefix: str = "") -> dict[str, tuple[str, ...]]:
 
 
 class Description(NamedTuple):
-    """A row of the reference."""
+    """A key as the config reference lists it."""
 
     name: str
-    type: str
+    type: str  # the allowed values, in words
     default: JSON
     help: str
 
 
 def describe(section: type, prefix: str = "") -> list[Description]:
-    """The keys of a section, in the order of their declaration."""
+    """Describe each key of a section, in the order of declaration."""
     return [
         Description(
-            each.name or dotted(prefix, field), each.expected(each.kind), _as_json(each.default), each.help
+            each.full_name(prefix, field), each.expected(each.kind), _as_json(each.default), each.help
         )
         for field, each in declared(section).items()
     ]
 
 
 def _as_json(value: Any) -> Any:
+    """Turn tuples into lists, at any depth."""
     return [_as_json(item) for item in value] if isinstance(value, tuple) else value

@@ -1,4 +1,4 @@
-"""The keys that a user gave, from any mix of sources, each with its origin."""
+"""`Config`: the keys that a user gave, from any mix of sources, and where each one came from."""
 
 import os
 from collections.abc import Iterable, Iterator, KeysView, Mapping
@@ -16,32 +16,41 @@ Section = TypeVar("Section")
 
 
 class Config:
-    """An immutable set of dotted keys. Values get their types when a section is `read`."""
+    """An immutable mapping from dotted key names to values as the user wrote them.
+
+    The values stay text until `read` converts them to a section's types. Each remembers its origin, such as
+    `pos.yaml:3` or `--set`, for error messages. In `a | b`, the values of `b` win.
+    """
 
     def __init__(self, values: Mapping[str, Value] | None = None) -> None:
         self._values = dict(values or {})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Config":
-        """A YAML file. Its paths are relative to its folder."""
+        """Read a YAML file. The paths in it are relative to its folder."""
         return cls.parse(read_text(Path(path)), os.fspath(path), folder=Path(path).parent)
 
     @classmethod
     def parse(cls, text: str, name: str, *, folder: Path | None = None) -> "Config":
-        """YAML text, called `name` in messages."""
-        # Imported late: decoding reads no YAML, and a shell pipeline feels every import.
+        """Read YAML text. Messages call it `name`, and the paths in it are relative to `folder`."""
+        # PyYAML is imported only here, so that a command with no config file starts sooner.
         from searncli.config.yaml_text import read_keys
 
-        return cls(read_keys(text.removeprefix("\ufeff").replace("\n\ufeff", "\n"), name, folder))
+        # Files that were concatenated may have a byte-order mark at the start of any line.
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        return cls(read_keys(text, name, folder))
 
     @classmethod
     def of(cls, mapping: Mapping[str, Any], origin: str) -> "Config":
-        """Python values, nested or dotted. None leaves a key unset."""
-        return cls({name: _written(name, value, origin) for name, value in _flatten(mapping, "")})
+        """Read Python values, either nested, `{"searn": {"beta": 1}}`, or dotted, `{"searn.beta": 1}`.
+
+        None leaves a key unset. Messages say that the values came from `origin`.
+        """
+        return cls({name: _as_text(name, value, origin) for name, value in _flatten(mapping, "")})
 
     @classmethod
     def overrides(cls, assignments: Iterable[str], origin: str = "--set") -> "Config":
-        """The arguments of `--set`, each `KEY=VALUE`. The last one for a key wins."""
+        """Read the arguments of `--set`, each `KEY=VALUE`. If a key is repeated, its last value wins."""
         values = {}
         for assignment in assignments:
             name, equals, text = assignment.partition("=")
@@ -65,20 +74,23 @@ class Config:
         return self._values.keys()
 
     def where(self, name: str) -> str:
-        """The origin of a key, or of a section's first key, to start a message with."""
+        """Return the origin of a key, or of a section's first key, for the start of a message."""
         return next((value.where for value in self.only(name)._values.values()), "the defaults")
 
     def only(self, *prefixes: str) -> "Config":
-        """These keys, and the keys of these sections."""
+        """Return a config with only the named keys and sections, as in `only("seed", "searn")`."""
         starts = tuple(dotted(prefix, "") for prefix in prefixes)
         return Config({name: value for name, value in self._values.items() if f"{name}.".startswith(starts)})
 
     def read(self, section: type[Section], prefix: str = "") -> Section:
-        """A section, with defaults for the keys that were not given. Other keys are ignored."""
+        """Build a section from the keys under `prefix`, or raise SearnError at a value that is not allowed.
+
+        A key that was not given has its default. Keys that the section does not declare are ignored.
+        """
         fields = {}
         keys: dict[str, Key] = declared(section)  # type: ignore[arg-type]
         for field, key in keys.items():
-            name = key.name or dotted(prefix, field)
+            name = key.full_name(prefix, field)
             if key.is_mapping:
                 if entries := self._entries(name):
                     fields[field] = convert_mapping(name, key, entries)
@@ -89,9 +101,11 @@ class Config:
     def check(self, sections: Iterable[tuple[str, type]], elsewhere: Iterable[tuple[str, type]] = ()) -> None:
         """Refuse any key that none of the `(prefix, dataclass)` pairs in `sections` declares.
 
-        `elsewhere` holds the sections of other tasks and methods, whose keys are not misspelt but unused.
+        `elsewhere` holds the sections of other tasks and methods. Their keys are refused too, but the message
+        calls them unused, and not unknown.
         """
-        known, unused = _by_name(sections), _by_name(elsewhere)
+        known = _keys_by_name(sections)
+        unused = _keys_by_name(elsewhere)
         for name, value in self._values.items():
             if _declares(known, name):
                 continue
@@ -105,6 +119,7 @@ class Config:
             raise SearnError(f"{value.where}: unknown key {name}; {_suggestion(name, list(known))}")
 
     def _entries(self, name: str) -> dict[str, Value]:
+        """Return the entries of a key that is a mapping: `patterns.url` is the entry `url` of `patterns`."""
         given = self.only(name)._values
         if (whole := given.pop(name, None)) and whole.content:
             raise SearnError(f"{whole.where}: {name} holds named values; set each as {name}.NAME")
@@ -112,6 +127,7 @@ class Config:
 
 
 def _as_list(value: Value) -> Value:
+    """Parse a `--set` value such as `[a, b]` as a list. Return any other value as it is."""
     if not (value.unparsed and isinstance(value.content, str) and value.content.lstrip().startswith("[")):
         return value
     from searncli.config.yaml_text import read_list
@@ -120,6 +136,7 @@ def _as_list(value: Value) -> Value:
 
 
 def _flatten(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Yield the dotted name and the value of each leaf of a nested mapping, unless the value is None."""
     for name, value in mapping.items():
         if isinstance(value, Mapping):
             yield from _flatten(value, f"{prefix}{name}.")
@@ -127,10 +144,10 @@ def _flatten(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any
             yield f"{prefix}{name}", value
 
 
-def _written(name: str, value: Any, origin: str) -> Value:
-    """A Python value as a user would write it, so that every source meets the same checks."""
+def _as_text(name: str, value: Any, origin: str) -> Value:
+    """Turn a Python value into the text that a user would write, so that all sources get the same checks."""
     if isinstance(value, list | tuple):
-        return Value(tuple(_written(name, item, origin) for item in value), origin)
+        return Value(tuple(_as_text(name, item, origin) for item in value), origin)
     if isinstance(value, os.PathLike):
         return Value(os.fsdecode(value), origin)
     if isinstance(value, str | Real):
@@ -140,20 +157,22 @@ def _written(name: str, value: Any, origin: str) -> Value:
     )
 
 
-def _by_name(sections: Iterable[tuple[str, type]]) -> dict[str, Key]:
+def _keys_by_name(sections: Iterable[tuple[str, type]]) -> dict[str, Key]:
     return {
-        key.name or dotted(prefix, field): key
+        key.full_name(prefix, field): key
         for prefix, section in sections
         for field, key in declared(section).items()
     }
 
 
 def _declares(keys: dict[str, Key], name: str) -> bool:
+    """Return whether `name` is one of the keys, or an entry of one that is a mapping."""
     return name in keys or any(key.is_mapping and name.startswith(f"{other}.") for other, key in keys.items())
 
 
 def _suggestion(name: str, known: list[str]) -> str:
-    # A key in the wrong section is nearer to its namesake than to any key that is spelt alike.
+    """Return the remedy for an unknown key, which names the known key that was most likely meant."""
+    # The right name in the wrong section, such as `beta` for `searn.beta`, is likelier than a misspelling.
     namesakes = [other for other in known if other.rpartition(".")[2] == name.rpartition(".")[2]]
     nearest = get_close_matches(name[:200], namesakes or known, n=1, cutoff=0)
     return f"did you mean {nearest[0]}?" if nearest else "remove it"

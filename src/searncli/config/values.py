@@ -1,6 +1,7 @@
 """Values as the user wrote them, and their conversion to a key's declared type.
 
-A scalar stays text until its key is known. YAML's own guesses would make `1e-3` a string and `no` a boolean.
+A value stays text until its key's type is known, because YAML's own rules would read `1e-3` as a string, and
+the label `no` as a boolean.
 """
 
 import math
@@ -27,16 +28,20 @@ NULLS = ("null", "Null", "NULL", "~")
 
 @dataclass(frozen=True)
 class Value:
-    content: "str | tuple[Value, ...]"  # empty text for a key that was left blank
-    where: str  # `file:line`, `--set`, ...
-    folder: Path | None = None  # what paths are relative to; None leaves them as they are
-    unparsed: bool = False  # typed in a shell, where `[a-z]` is a list or a pattern, as its key decides
+    """A value as the user wrote it, with its origin."""
+
+    content: "str | tuple[Value, ...]"  # text or a list; the text is empty for a key that was left blank
+    where: str  # the origin, such as `pos.yaml:3` or `--set`
+    folder: Path | None = None  # the folder that paths are relative to; None leaves them as they are
+    # True for a value of `--set`. Only the key's type can tell whether `[a-z]` there is a list or a pattern.
+    unparsed: bool = False
 
 
 def convert(name: str, key: Key, value: Value) -> Any:
-    """The value in the key's type, within its choices and bounds."""
-    takes_any_name = key.kind is str and not key.path and (not key.choices or value.content in key.choices)
-    if key.optional and (value.content == "" or (value.content in NULLS and not takes_any_name)):
+    """Convert a value to its key's type, or raise SearnError if the key does not allow it."""
+    # Where `null` could be a real string, such as a label, it is one. Only a blank unsets such a key.
+    null_is_text = key.kind is str and not key.path and (not key.choices or value.content in key.choices)
+    if key.optional and (value.content == "" or (value.content in NULLS and not null_is_text)):
         return None
     converted = _convert(name, key, key.kind, value)
     items = value.content if isinstance(value.content, tuple) else ()
@@ -45,14 +50,23 @@ def convert(name: str, key: Key, value: Value) -> Any:
 
 
 def convert_mapping(name: str, key: Key, entries: dict[str, Value]) -> Any:
-    """The key's default with these entries added, sorted so that the order of the sources does not show."""
+    """Return the value of a key that is a mapping: its default, with these entries added.
+
+    The result is sorted, so that it does not depend on the order in which the entries were given.
+    """
     texts = {entry: _convert(f"{name}.{entry}", key, str, value) for entry, value in entries.items()}
     parts = [(value.where, {entry: texts[entry]}) for entry, value in entries.items()]
-    return _parse(name, key, dict(sorted({**key.default, **texts}.items())), parts[0][0], parts)
+    merged = dict(sorted({**key.default, **texts}.items()))
+    first_origin = parts[0][0]
+    return _parse(name, key, merged, first_origin, parts)
 
 
 def _parse(name: str, key: Key, converted: Any, where: str, parts: list[tuple[str, Any]]) -> Any:
-    """Run the key's own parser. A failure is placed at the first part that fails in the same way alone."""
+    """Run the key's own `parse` function, if it has one, on a converted value.
+
+    `parts` holds each item of a list or mapping by itself, with its origin. If parsing fails, the message
+    points at the first item that fails in the same way alone, or else at `where`.
+    """
     if key.parse is None:
         return converted
     try:
@@ -70,9 +84,15 @@ def _parse(name: str, key: Key, converted: Any, where: str, parts: list[tuple[st
 
 
 def _convert(name: str, key: Key, kind: Any, value: Value) -> Any:
+    """Convert a value to `kind`, the type of the key or of its items. A lone item counts as a list of one."""
     content = value.content
     if get_origin(kind) is tuple:
-        items = content if isinstance(content, tuple) else (value,) if content else ()
+        if isinstance(content, tuple):
+            items = content
+        elif content:
+            items = (value,)
+        else:
+            items = ()
         return tuple(_convert(name, key, get_args(kind)[0], item) for item in items)
     if isinstance(content, tuple):
         fault = "cannot be a list here"
@@ -80,15 +100,16 @@ def _convert(name: str, key: Key, kind: Any, value: Value) -> Any:
         fault = "has no value"
     else:
         try:
-            scalar = _scalar(key, kind, content)
+            scalar = _parse_scalar(key, kind, content)
         except ValueError:
             fault = f"cannot be {content[:80]!r}"
         else:
-            return _locate(scalar, value.folder) if key.path else scalar
+            return _resolve_path(scalar, value.folder) if key.path else scalar
     raise SearnError(f"{value.where}: {name} {fault}; give {key.expected(kind)}")
 
 
-def _scalar(key: Key, kind: Any, text: str) -> bool | int | float | str:
+def _parse_scalar(key: Key, kind: Any, text: str) -> bool | int | float | str:
+    """Read text as `kind`. Raise ValueError if that fails, or the key's choices or bounds forbid it."""
     if kind is bool:
         if text.lower() not in BOOLEANS:
             raise ValueError(text)
@@ -107,19 +128,22 @@ def _scalar(key: Key, kind: Any, text: str) -> bool | int | float | str:
 
 
 def _whole_number(text: str) -> int:
+    """Read an integer, which may also be written as `1e3`."""
     number = float(text)
     # The limit is NumPy's: a larger number would overflow wherever it was used.
     if not number.is_integer() or abs(number) >= 2**63:
         raise ValueError(text)
+    # Plain digits are read directly, since a float rounds integers above 2**53.
     return int(text) if text.lstrip("+-").isdecimal() else int(number)
 
 
-def _locate(path: Any, folder: Path | None) -> Any:
+def _resolve_path(path: Any, folder: Path | None) -> Any:
+    """Join a path from a config file to that file's folder. `-`, for a standard stream, stays as it is."""
     if folder is None or path == "-":
         return path
     whole = str(folder / os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on a file named `~x`
     if "," not in path or os.path.exists(whole):  # noqa: PTH110 - Path.exists raises on too long a name
         return whole
-    # `SOURCE,TARGET` names two files. Where no part is a file, the comma is in the name of a new one.
-    parts = [_locate(part, folder) if part else part for part in path.split(",")]
+    # `SOURCE,TARGET` names two files. But if neither exists, this is one new file with a comma in its name.
+    parts = [_resolve_path(part, folder) if part else part for part in path.split(",")]
     return ",".join(parts) if any(map(os.path.isfile, parts)) else whole

@@ -1,4 +1,8 @@
-"""YAML text to dotted keys, read from the parser's events so that no tag ever builds an object."""
+"""Parse YAML text into dotted keys.
+
+This reads the events of PyYAML's parser, and not the objects that its loader builds. So each value stays
+text and keeps its line number, and no YAML tag can build a Python object.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,12 +22,12 @@ HARMLESS_TAGS = {
 
 
 def read_keys(text: str, name: str, folder: Path | None) -> dict[str, Value]:
-    """Every key of a document, with sections flattened: `searn: {beta: 1}` gives `searn.beta`."""
+    """Return all keys of a YAML document, with dotted names: `searn: {beta: 1}` gives `searn.beta`."""
     reader = _Reader(text, name, folder, numbered=True)
     with reader.document() as first:
         if isinstance(first, yaml.MappingStartEvent):
-            reader.section("", depth=1)
-        elif first is not None and reader.value(first, depth=1).content:
+            reader.read_section("", depth=1)
+        elif first is not None and reader.read_value(first, depth=1).content:
             raise SearnError(
                 f"{reader.where(first)}: this does not look like a config; write `key: value` lines"
             )
@@ -31,57 +35,68 @@ def read_keys(text: str, name: str, folder: Path | None) -> dict[str, Value]:
 
 
 def read_list(text: str, origin: str) -> Value:
-    """A list on one line, such as `[a, [b, c]]`."""
+    """Parse a list that is written on one line, such as `[a, [b, c]]`."""
     reader = _Reader(text, origin, None, numbered=False)
     with reader.document() as first:
         assert first is not None, "the text starts with a bracket"
-        return reader.value(first, depth=1)
+        return reader.read_value(first, depth=1)
 
 
 class _Reader:
+    """A recursive-descent reader of YAML events, which collects the keys that it meets in `keys`."""
+
     def __init__(self, text: str, name: str, folder: Path | None, *, numbered: bool) -> None:
-        self.text, self.name, self.folder, self.numbered = text, name, folder, numbered
+        self.text = text
+        self.name = name
+        self.folder = folder
+        self.numbered = numbered  # whether an origin has a line number after the name
         self.events: Iterator[yaml.Event] = yaml.parse(text, yaml.BaseLoader)
         self.keys: dict[str, Value] = {}
 
     @contextmanager
     def document(self) -> Iterator[yaml.Event | None]:
-        """Yield the first event of the only document, if any, and put the parser's errors in our words."""
+        """Open the text's only document, and yield its first event, or None if the text has no document.
+
+        Errors that PyYAML raises inside the `with` block become SearnErrors.
+        """
         try:
-            self.take()
-            if not isinstance(self.take(), yaml.DocumentStartEvent):
+            self.next_event()  # the start of the stream
+            if not isinstance(self.next_event(), yaml.DocumentStartEvent):
                 yield None
                 return
-            yield self.take()
-            self.take()
-            if isinstance(event := self.take(), yaml.DocumentStartEvent):
+            yield self.next_event()
+            self.next_event()  # the end of the document
+            if isinstance(event := self.next_event(), yaml.DocumentStartEvent):
                 raise SearnError(f"{self.where(event)}: a second YAML document starts here; keep one")
         except yaml.MarkedYAMLError as error:
-            raise SearnError(self.explain(error)) from None
+            raise SearnError(self.syntax_message(error)) from None
         except yaml.reader.ReaderError as error:
-            where = self.at(self.text.count("\n", 0, error.position))
+            where = self.origin_of_line(self.text.count("\n", 0, error.position))
             raise SearnError(
                 f"{where}: YAML forbids the character {self.text[error.position]!r}; remove it"
             ) from None
         except (ValueError, OverflowError):  # PyYAML lets these out for an escape such as "\UFFFFFFFF".
             raise SearnError(f"{self.name}: a backslash escape is out of range; use single quotes") from None
 
-    def section(self, prefix: str, depth: int) -> None:
-        seen: dict[str, str] = {}
-        while not isinstance(event := self.take(), yaml.MappingEndEvent):
+    def read_section(self, prefix: str, depth: int) -> None:
+        """Read the rest of a mapping, and add its keys under `prefix`."""
+        seen: dict[str, str] = {}  # the origin of each name in this mapping, which includes subsections
+        while not isinstance(event := self.next_event(), yaml.MappingEndEvent):
             where = self.where(event)
             if not isinstance(event, yaml.ScalarEvent) or not event.value:
                 raise SearnError(f"{where}: a key must be a name; write `key: value`")
             name = prefix + event.value
-            if first := self.keys[name].where if name in self.keys else seen.get(name):
+            first = self.keys[name].where if name in self.keys else seen.get(name)
+            if first:
                 raise SearnError(f"{where}: {name} is repeated (first at {first}); keep one")
             seen[name] = where
-            if isinstance(event := self.take(), yaml.MappingStartEvent):
-                self.section(name + ".", self.deeper(event, depth))
+            if isinstance(event := self.next_event(), yaml.MappingStartEvent):
+                self.read_section(name + ".", self.deeper(event, depth))
             else:
-                self.keys[name] = Value(self.value(event, depth).content, where, self.folder)
+                self.keys[name] = Value(self.read_value(event, depth).content, where, self.folder)
 
-    def value(self, event: yaml.Event, depth: int) -> Value:
+    def read_value(self, event: yaml.Event, depth: int) -> Value:
+        """Read the scalar or the list that starts with `event`."""
         if isinstance(event, yaml.ScalarEvent):
             return Value(event.value, self.where(event), self.folder)
         if not isinstance(event, yaml.SequenceStartEvent):
@@ -90,11 +105,12 @@ class _Reader:
             )
         depth = self.deeper(event, depth)
         items = []
-        while not isinstance(item := self.take(), yaml.SequenceEndEvent):
-            items.append(self.value(item, depth))
+        while not isinstance(item := self.next_event(), yaml.SequenceEndEvent):
+            items.append(self.read_value(item, depth))
         return Value(tuple(items), self.where(event), self.folder)
 
-    def take(self) -> yaml.Event:
+    def next_event(self) -> yaml.Event:
+        """Return the next event, and refuse aliases and unusual tags."""
         event = next(self.events)
         if isinstance(event, yaml.AliasEvent):
             raise SearnError(
@@ -105,26 +121,30 @@ class _Reader:
         return event
 
     def deeper(self, event: yaml.Event, depth: int) -> int:
+        """Return `depth + 1`, and refuse nesting that is deep enough to exhaust the stack."""
         if depth >= MAX_DEPTH:
             raise SearnError(f"{self.where(event)}: nested more than {MAX_DEPTH} deep; no key needs that")
         return depth + 1
 
-    def explain(self, error: yaml.MarkedYAMLError) -> str:
+    def syntax_message(self, error: yaml.MarkedYAMLError) -> str:
+        """Return the message for a syntax error, with the line that most likely needs mending."""
         assert error.problem_mark is not None
-        line, index = error.problem_mark.line, error.problem_mark.index
+        line = error.problem_mark.line
+        index = error.problem_mark.index
         if self.text[index : index + 1] == "\t":
-            return f"{self.at(line)}: YAML does not allow a tab here; use spaces"
+            return f"{self.origin_of_line(line)}: YAML does not allow a tab here; use spaces"
         # An open bracket or quote, or a missing colon, is noticed only on a later line.
         if error.context_mark is not None and "block" not in (error.context or ""):
             line = error.context_mark.line
         return (
-            f"{self.at(line)}: not valid YAML ({error.problem}); "
+            f"{self.origin_of_line(line)}: not valid YAML ({error.problem}); "
             "check the indentation and brackets, and put single quotes around a value with punctuation"
         )
 
     def where(self, event: yaml.Event) -> str:
         assert event.start_mark is not None
-        return self.at(event.start_mark.line)
+        return self.origin_of_line(event.start_mark.line)
 
-    def at(self, line: int) -> str:
+    def origin_of_line(self, line: int) -> str:
+        """Return the origin of a line, which is counted from 0: line 2 gives `pos.yaml:3`."""
         return f"{self.name}:{line + 1}" if self.numbered else self.name
