@@ -23,12 +23,22 @@ _GENERATOR = threading.Lock()  # a cluster's worker may run several jobs as thre
 class LiblinearSettings:
     solver: int = key(
         CRAMMER_SINGER,
-        "LIBLINEAR's `-s`. 0 to 7 classify; 11 to 13 regress each move's regret.",
+        "The solver, as LIBLINEAR's `-s` numbers them. 0 to 7 are classifiers, such as logistic regression "
+        "(0) and Crammer and Singer's multiclass SVM (4). 11 to 13 are regressions that predict each move's "
+        "regret.",
         choices=(*range(8), *REGRESSION_SOLVERS),
     )
-    c: float = key(0.1, "LIBLINEAR's `-c`; less regularises more.", above=0, maximum=1e6)
+    c: float = key(
+        0.1,
+        "The cost of a training error, LIBLINEAR's `-c`. A smaller value regularises more.",
+        above=0,
+        maximum=1e6,
+    )
     epsilon: float | None = key(
-        None, "LIBLINEAR's `-e`; unset, 1 for solver 4, else the solver's own default.", minimum=1e-9
+        None,
+        "The tolerance at which fitting stops, LIBLINEAR's `-e`. If it is unset, solver 4 uses 1, and the "
+        "others use their own defaults.",
+        minimum=1e-9,
     )
 
 
