@@ -37,7 +37,7 @@ def inspect(
 ) -> None:
     """Show how a model was trained and what it learned.
 
-    This prints the model's settings, the hashes of its training files, its dev score after each iteration,
+    This prints the model's settings, the hashes of its training data, its dev score after each iteration,
     and the features with the highest weights.
 
     \b

@@ -55,7 +55,7 @@ dev_option = click.option(
     "--dev",
     type=FILE,
     metavar="FILE",
-    help="Measure accuracy on this labelled file. By default, some of the training sentences are held out "
+    help="Score the model on this labelled file. By default, some of the training sentences are held out "
     "for that.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
