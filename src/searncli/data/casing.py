@@ -1,4 +1,4 @@
-"""Matching the labels of two files, which may spell them in different cases, as `NOUN` and `noun`."""
+"""Match the labels of two files, which may spell them in different cases, such as `NOUN` and `noun`."""
 
 from collections.abc import Iterable
 
@@ -11,19 +11,24 @@ LABEL_ROLES = (*TAG_ROLES, "label", "chunk", "ner")
 
 
 def recased(corpus: Corpus, like: Corpus, roles: Iterable[str] = LABEL_ROLES) -> Corpus:
-    """With labels as `like` spells them, and a warning. Two spellings that share a file are two labels."""
+    """Return the corpus with its labels in the case that `like` uses, and warn if that changes any.
+
+    Two spellings that occur in one file stay two labels.
+    """
     changes: list[tuple[str, str]] = []
     for role in roles:
         if role not in corpus.columns or role not in like.columns:
             continue
-        own, usual = corpus.columns[role].counts(), _with_every_prefix(like.columns[role].counts())
+        own = corpus.columns[role].counts()
+        usual = _with_every_prefix(like.columns[role].counts())
         folded = {label.lower(): label for label in usual if label not in own}
         twins = {each: folded[each.lower()] for each in own if each not in usual and each.lower() in folded}
         if twins:
             spellings = {label: label for label in own} | twins
             corpus = corpus.with_columns({role: corpus.columns[role].map(spellings.get)})
             changes += twins.items()
-    for label, twin in changes[:1]:
+    if changes:
+        label, twin = changes[0]
         log.warning(
             f"the labels differ in case, as in {label!r} and {twin!r}; they are read without regard to it"
         )
@@ -31,12 +36,18 @@ def recased(corpus: Corpus, like: Corpus, roles: Iterable[str] = LABEL_ROLES) ->
 
 
 def telling_counts(column: Column) -> dict[str, int]:
-    """Without gaps and punctuation, which is its own tag and lemma in many sets, and so no evidence."""
+    """Count the values that can show which tag set a column holds.
+
+    Missing values are left out. So is punctuation, which is its own tag and lemma in many sets.
+    """
     return {value: count for value, count in column.counts().items() if any(map(str.isalnum, value))}
 
 
 def _with_every_prefix(labels: Iterable[str]) -> dict[str, None]:
-    """A chunk's labels must all be respelt or none, even where one file has only `B-PER`."""
+    """Return the labels, with every other prefix of each chunk label added.
+
+    A chunk's labels must all be respelt or none, even where one file has only `B-PER`.
+    """
     known = dict.fromkeys(labels)
     for label in list(known):
         if is_chunk_label(label) and len(label) > 2:

@@ -1,4 +1,4 @@
-"""Chunk labels to spans and back, in every common scheme."""
+"""Convert chunk labels to spans and back, in every common scheme: IOB, IOE, IOBES, BILOU and IO."""
 
 import re
 from collections.abc import Sequence
@@ -30,11 +30,14 @@ _LABEL = re.compile(r"([BIESLUbieslu])(?:-(.+))?|[Oo]")
 
 @dataclass(frozen=True)
 class Spans:
-    """Chunks over a corpus's flat tokens, in order. None overlaps another or crosses a sentence's end."""
+    """Spans are a corpus's chunks, in order, as ranges of its flat tokens.
+
+    None overlaps another or crosses the end of a sentence.
+    """
 
     types: Sequence[str]
-    start: Ints  # [span]
-    end: Ints  # [span]; exclusive
+    start: Ints  # [span]; its first token
+    end: Ints  # [span]; the token after its last
     type: Ints  # [span]; an index into `types`
 
     def __len__(self) -> int:
@@ -46,7 +49,7 @@ def is_chunk_label(label: str) -> bool:
 
 
 def looks_like_chunks(column: Column) -> bool:
-    """Whether nearly all of the column is chunk labels, and some of them mark a chunk."""
+    """Return whether nearly all of the column is chunk labels, and some of them mark a chunk."""
     counts = column.counts()
     labels = list(filter(is_chunk_label, counts))
     marks_a_chunk = any(len(label) > 1 or label in "BI" for label in labels)
@@ -54,9 +57,10 @@ def looks_like_chunks(column: Column) -> bool:
 
 
 def read_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
-    """The chunks as conlleval reads them: any label that cannot continue a chunk starts one.
+    """Return the chunks as conlleval reads them: any label that cannot continue a chunk starts one.
 
-    With `bare`, labels have no prefixes, and each run of one label is a chunk. A missing label is outside.
+    With `bare`, labels have no prefixes, and each run of one label is a chunk. A token with no label is
+    outside.
     """
     labels = corpus.column(role)
     if bare:
@@ -66,7 +70,7 @@ def read_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
 
 
 def detect_scheme(corpus: Corpus, role: str) -> str:
-    """The scheme that the labels follow, by majority, so that a few ill-formed chunks do not change it."""
+    """Return the scheme that most of the labels follow, so that a few ill-formed chunks do not change it."""
     prefixes = _prefixes(corpus, role)
     used = prefixes.counts().keys()
     if used & {"L", "U"}:
@@ -77,40 +81,47 @@ def detect_scheme(corpus: Corpus, role: str) -> str:
         return "io" if "I" in used else "iob2"
     # The first and second versions of a scheme differ only where no like chunk is adjacent.
     spans = _prefixed_spans(corpus.column(role), prefixes, corpus.offsets)
-    follows = _follows_its_like(spans, corpus.offsets)
+    follows = _follows_same_type(spans, corpus.offsets)
     gap = prefixes.ids == MISSING  # which may hide the rest of a chunk
     if "B" in used:
-        marked = _among(prefixes, "B")[spans.start[~follows & ~gap[spans.start - 1]]]
+        starts = spans.start[~follows & ~gap[spans.start - 1]]
+        marked = _among(prefixes, "B")[starts]
         return "iob2" if 2 * marked.sum() >= len(marked) else "iob1"
-    marked = _among(prefixes, "E")[spans.end[~np.roll(follows, -1) & ~gap[spans.end % len(gap)]] - 1]
+    precedes = np.roll(follows, -1)
+    ends = spans.end[~precedes & ~gap[spans.end % len(gap)]]
+    marked = _among(prefixes, "E")[ends - 1]
     return "ioe2" if 2 * marked.sum() >= len(marked) else "ioe1"
 
 
 def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
-    """Well-formed labels for these chunks. `io` and `bare` cannot part adjacent chunks of one type."""
+    """Return well-formed labels for these chunks. `io` and `bare` merge adjacent chunks of one type."""
     only, first, inner, last = range(4)
     lengths = spans.end - spans.start
-    opens = closes = np.ones(len(spans), np.bool_)
-    if scheme in ("iob1", "ioe1"):
-        follows = _follows_its_like(spans, offsets)
-        opens, closes = (follows, ~opens) if scheme == "iob1" else (~closes, np.roll(follows, -1))
+    opens = closes = np.ones(len(spans), np.bool_)  # [span]; whether its start, and its end, is marked
+    if scheme == "iob1":
+        opens = _follows_same_type(spans, offsets)
+        closes = np.zeros_like(opens)
+    elif scheme == "ioe1":
+        closes = np.roll(_follows_same_type(spans, offsets), -1)
+        opens = np.zeros_like(closes)
 
     places = np.full(offsets[-1], inner)
     places[spans.start[opens]] = first
     places[spans.end[closes] - 1] = last
     places[spans.start[(lengths == 1) & opens & closes]] = only
     inside = ranges(spans.start, lengths)
-    codes = np.zeros(offsets[-1], np.int64)
+    codes = np.zeros(offsets[-1], np.int64)  # [token]; an index into `scheme_labels`
     codes[inside] = 1 + 4 * np.repeat(spans.type, lengths) + places[inside]
     return Column.of(scheme_labels(spans.types, scheme)).take(codes)
 
 
 def scheme_labels(types: Sequence[str], scheme: str) -> list[str]:
-    """The label outside, then for each type those of a chunk's only, first, inner and last token."""
+    """Return `O`, and then for each type the labels of a chunk's only, first, inner and last token."""
     return [OUTSIDE, *(_spell(scheme, place, name) for name in types for place in range(4))]
 
 
 def _spell(scheme: str, place: int, name: str) -> str:
+    """Return the label of a chunk's only, first, inner or last token, for `place` from 0 to 3."""
     if scheme == "bare":
         return name
     prefix = _PREFIXES[scheme][place]
@@ -118,10 +129,12 @@ def _spell(scheme: str, place: int, name: str) -> str:
 
 
 def _prefixes(corpus: Corpus, role: str) -> Column:
-    """Each label's first letter, in upper case."""
+    """Return each label's first letter in upper case, or raise SearnError at one that is no chunk label."""
     labels = corpus.column(role)
     prefixes = labels.map(lambda label: label[0].upper() if is_chunk_label(label) else None)
-    for token in np.flatnonzero((prefixes.ids == MISSING) & (labels.ids != MISSING))[:1]:
+    malformed = (prefixes.ids == MISSING) & (labels.ids != MISSING)
+    if malformed.any():
+        token = int(malformed.argmax())
         if (label := labels.values[labels.ids[token]]) == "_":
             raise SearnError(
                 f"{corpus.where(token)}: '_' is not a chunk label; fill it in, or {PARTIAL_REMEDY}"
@@ -135,6 +148,7 @@ def _prefixes(corpus: Corpus, role: str) -> Column:
 
 
 def _prefixed_spans(labels: Column, prefixes: Column, offsets: Ints) -> Spans:
+    """Return the chunks that labels with these prefixes mark."""
     cut = _among(prefixes, "BSU")
     cut[1:] |= _among(prefixes, "ESLU")[:-1]
     # A lower-case prefix shows a label that was lower-cased whole: beside `B-PER`, `b-per` is a PER.
@@ -143,14 +157,17 @@ def _prefixed_spans(labels: Column, prefixes: Column, offsets: Ints) -> Spans:
     def type_of(label: str) -> str | None:
         if label.upper() == OUTSIDE:
             return None
-        return (cased.get(label[2:], label[2:]) if label[:1].islower() else label[2:]) or UNTYPED
+        name = label[2:]
+        if label[:1].islower():
+            name = cased.get(name, name)
+        return name or UNTYPED
 
     return _spans(labels.map(type_of), offsets, cut)
 
 
 def _spans(types: Column, offsets: Ints, cut: Bools) -> Spans:
-    """The runs of one type within sentences, parted also before each token that is `cut`."""
-    edge = np.append(cut, True)  # [token + 1]
+    """Return the runs of one type within sentences. A run also ends before each token where `cut` is true."""
+    edge = np.append(cut, True)  # [token + 1]; whether a run ends before it
     edge[offsets] = True
     edge[1:-1] |= types.ids[1:] != types.ids[:-1]
     inside = types.ids != MISSING
@@ -162,11 +179,12 @@ def _spans(types: Column, offsets: Ints, cut: Bools) -> Spans:
 
 
 def _among(prefixes: Column, letters: str) -> Bools:
+    """Return [token]: whether its prefix is one of these letters."""
     return np.array([*(prefix in letters for prefix in prefixes.values), False])[prefixes.ids]
 
 
-def _follows_its_like(spans: Spans, offsets: Ints) -> Bools:
-    """[span]; whether it starts right after a chunk of its type, in the same sentence."""
+def _follows_same_type(spans: Spans, offsets: Ints) -> Bools:
+    """Return [span]: whether it starts right after a chunk of its type, in the same sentence."""
     follows = np.zeros(len(spans), np.bool_)
     follows[1:] = (spans.start[1:] == spans.end[:-1]) & (spans.type[1:] == spans.type[:-1])
     return follows & ~np.isin(spans.start, offsets)

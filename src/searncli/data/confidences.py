@@ -1,4 +1,4 @@
-"""The column of confidences: how it is written, and how it is told from labels when it is read back."""
+"""Write the column of confidences, and tell it from a column of labels when it is read back."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,17 +15,18 @@ _WRITTEN = r"0\.[0-9]{4}|1\.0000"
 
 
 def write_confidences(probabilities: Floats) -> Column:
+    """Return a column of the tokens' probabilities, with four decimals."""
     steps, ids = np.unique(np.rint(probabilities.clip(0, 1) * _STEPS), return_inverse=True)
     return Column([f"{step / _STEPS:.4f}" for step in steps.tolist()], ids)
 
 
 def read_confidences(column: Column) -> Floats:
-    """[token]; NaN where it has none."""
+    """Return [token]: its confidence, or NaN where it has none."""
     return np.array([*map(float, column.values), np.nan])[column.ids]
 
 
 def line_confidences(columns: Mapping[str, Column], offsets: Ints) -> list[str]:
-    """[sentence]; the mean over its words, `_` if it was skipped, and nothing if it is empty."""
+    """Return each sentence's mean confidence as text: `_` if it was skipped, and "" if it has no words."""
     probabilities = read_confidences(columns[CONFIDENCE])
     means = (
         f"{probabilities[start:end].mean():.4f}" if start < end else "" for start, end in pairwise(offsets)
@@ -34,18 +35,19 @@ def line_confidences(columns: Mapping[str, Column], offsets: Ints) -> list[str]:
 
 
 def with_line_confidences(text: str, columns: Mapping[str, Column], offsets: Ints) -> str:
-    """Output that is a line for each sentence, with a tab and its confidence after each."""
+    """Add a tab and the sentence's confidence to each line of output that has a line for each sentence."""
     lines = zip(text.split("\n")[:-1], line_confidences(columns, offsets), strict=True)
     return "".join(f"{line}\t{mean}\n" if mean else f"{line}\n" for line, mean in lines)
 
 
 def is_confidence_column(column: Column) -> bool:
+    """Return whether every value other than `_` is a number as `write_confidences` writes it."""
     values = column.counts().keys() - {"_"}
     return bool(values) and all(re.fullmatch(_WRITTEN, value) for value in values)
 
 
 def without_line_confidences(lines: list[str]) -> list[str]:
-    """The lines less their confidences, if all have one."""
+    """Undo `with_line_confidences`. Unless every line ends in a confidence, return them unchanged."""
     parts: Sequence[tuple[str, str, str]] = [line.rpartition("\t") for line in lines]
     if is_confidence_column(Column.of([last if tab else "" for _, tab, last in parts if tab or last])):
         return [line for line, _, _ in parts]

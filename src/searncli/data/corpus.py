@@ -1,11 +1,11 @@
-"""Sentences in memory: flat columns of string ids, cut by offsets."""
+"""Sentences in memory. The tokens of all sentences lie end to end, and offsets say where each one starts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 
@@ -16,12 +16,19 @@ MISSING = -1  # the id of a token that has no value in a column
 
 
 class ListName(str):
-    """It stands for a file's name where sentences came as a list. Their numbers are then their lines."""
+    """A ListName takes the place of a file's name for sentences that a program gave as a list.
+
+    Messages then name the sentence and the token, where they would name a line.
+    """
 
 
 @dataclass(frozen=True)
 class Column:
-    """One string per token. Work on spellings is done on `values`, once per distinct string."""
+    """A column holds one string for each token, as ids into a list of the distinct strings.
+
+    `Column.of(["a", "b", "a"])` has the values `["a", "b"]` and the ids `[0, 1, 0]`. Work on spellings is
+    done on `values`, and so only once for each distinct string.
+    """
 
     values: Sequence[str]  # distinct; after `take`, some may be unused
     ids: Ints  # [token]; an index into `values`, or MISSING
@@ -29,7 +36,7 @@ class Column:
 
     @classmethod
     def of(cls, strings: Iterable[str | None], *, per_sentence: bool = False) -> Column:
-        """Intern strings in order of first appearance. None is a missing value."""
+        """Build a column, numbering the strings in order of first appearance. None is a missing value."""
         strings = strings if isinstance(strings, list | tuple) else list(strings)
         values = [value for value in dict.fromkeys(strings) if value is not None]
         index: dict[str | None, int] = dict(zip(values, range(len(values)), strict=True))
@@ -38,10 +45,12 @@ class Column:
 
     @classmethod
     def missing(cls, tokens: int) -> Column:
+        """Build a column in which none of these tokens has a value."""
         return cls([], np.full(tokens, MISSING))
 
     @classmethod
     def concatenate(cls, columns: Sequence[Column]) -> Column:
+        """Join the columns end to end."""
         values = list(dict.fromkeys(value for column in columns for value in column.values))
         index = {value: place for place, value in enumerate(values)}
         return cls(
@@ -49,15 +58,17 @@ class Column:
         )
 
     def strings(self, missing: str = "_") -> list[str]:
-        """Each token's value."""
+        """Return each token's value, and `missing` for a token that has none."""
         strings: list[str] = np.array([*self.values, missing], object)[self.ids].tolist()
         return strings
 
     def take(self, tokens: Ints) -> Column:
+        """Return the column of these tokens, in this order."""
         return replace(self, ids=self.ids[tokens])
 
     def compacted(self) -> Column:
-        """Without the values that no token has."""
+        """Return the column without the values that no token has."""
+        # Ids are shifted so that MISSING is 0, and one is appended so that 0 is always among the used.
         used, ids = renumbered(np.append(self.ids, MISSING) - MISSING, len(self.values) + 1)
         if len(used) > len(self.values):
             return self
@@ -65,31 +76,34 @@ class Column:
         return replace(self, values=values, ids=ids[:-1] + MISSING)
 
     def map(self, function: Callable[[str], str | None]) -> Column:
-        """The column of `function(value)`."""
+        """Return the column of `function(value)`. The function is called once for each distinct value."""
         mapped = Column.of(list(map(function, self.values)))
         return replace(self, values=mapped.values, ids=np.append(mapped.ids, MISSING)[self.ids])
 
     def filled(self) -> Column:
-        """With `_` as the value of the tokens that have none."""
+        """Return the column with `_` as the value of the tokens that have none."""
         values = list(dict.fromkeys([*self.values, "_"]))
         return replace(self, values=values, ids=np.where(self.ids == MISSING, values.index("_"), self.ids))
 
     def encode(self, index: Mapping[str, int]) -> Ints:
-        """Each token's number in `index`; MISSING where it has none."""
+        """Return [token]: the number that `index` gives its value, or MISSING."""
         numbers = chain(map(index.get, self.values, repeat(MISSING)), [MISSING])
         return np.fromiter(numbers, np.int64, len(self.values) + 1)[self.ids]
 
     def counts(self) -> dict[str, int]:
-        """How often each value occurs, for those that do."""
+        """Return how often each value occurs, leaving out those that never do."""
         counts = np.bincount(self.ids[self.ids != MISSING], minlength=len(self.values)).tolist()
         return {value: count for value, count in zip(self.values, counts, strict=True) if count}
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Sentences, with a column per role (`form`, `upos`, `label`...), and where each token was read."""
+    """A corpus is a list of sentences, with a column for each role, such as `form`, `upos` or `label`.
 
-    offsets: Ints  # [sentence + 1]; a sentence may be empty
+    It also records the file and line of each token, for messages. `len(corpus)` counts the sentences.
+    """
+
+    offsets: Ints  # [sentence + 1]; where each starts among the tokens. A sentence may be empty
     columns: Mapping[str, Column]
     files: Column  # [token]; the name of its file
     lines: Ints  # [token]; its line there, from 1
@@ -108,7 +122,7 @@ class Corpus:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Corpus]) -> Corpus:
-        """The parts end to end. A role that only some of them have is missing in the others."""
+        """Join the parts end to end. A role that only some of them have is missing in the others."""
         roles = dict.fromkeys(role for part in parts for role in part.columns)
         return cls(
             offsets_of(np.concatenate([part.lengths for part in parts])),
@@ -123,32 +137,36 @@ class Corpus:
 
     @property
     def tokens(self) -> int:
+        """The number of tokens in all sentences."""
         return int(self.offsets[-1])
 
     @cached_property
     def lengths(self) -> Ints:
+        """The number of tokens in each sentence."""
         return np.diff(self.offsets)
 
     def column(self, role: str) -> Column:
-        """The column with this role, all missing if there is none."""
+        """Return the column with this role, or one of missing values if there is none."""
         return self.columns[role] if role in self.columns else Column.missing(self.tokens)
 
     def require(self, role: str) -> None:
         """Raise SearnError at the first token that has no value in this column."""
-        for token in np.flatnonzero(self.column(role).ids == MISSING)[:1]:
+        missing = self.column(role).ids == MISSING
+        if missing.any():
+            token = int(missing.argmax())
             raise SearnError(
                 f"{self.where(token)}: this word has no {role}; fill it in, or drop the sentence"
             )
 
     def sentences(self, role: str) -> list[list[str]]:
-        """A column as one list of strings per sentence."""
-        strings, bounds = self.column(role).strings(), self.offsets.tolist()
+        """Return a column as a list of strings for each sentence."""
+        strings = self.column(role).strings()
         if self.column(role).per_sentence:
             return [[string] for string in strings]
-        return [strings[bounds[n] : bounds[n + 1]] for n in range(len(self))]
+        return [strings[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def take(self, sentences: Ints) -> Corpus:
-        """These sentences, in this order; one may be taken several times."""
+        """Return the corpus of these sentences, in this order. A sentence may be taken several times."""
         offsets, tokens = select_runs(self.offsets, sentences)
         columns = {
             role: column.take(sentences if column.per_sentence else tokens)
@@ -157,17 +175,19 @@ class Corpus:
         return Corpus(offsets, columns, self.files.take(tokens), self.lines[tokens], self.layout)
 
     def with_columns(self, columns: Mapping[str, Column]) -> Corpus:
+        """Return the corpus with these columns added, each in place of any that has its role."""
         return replace(self, columns={**self.columns, **columns})
 
     def only(self, roles: Iterable[str]) -> Corpus:
-        """Without the other columns."""
+        """Return the corpus with only those of its columns that have these roles."""
         return replace(self, columns={role: self.columns[role] for role in roles if role in self.columns})
 
     def without(self, roles: Sequence[str]) -> Corpus:
+        """Return the corpus without the columns that have these roles."""
         return self.only(role for role in self.columns if role not in roles)
 
     def where(self, token: int) -> str:
-        """`file:line`, to open a message about this token."""
+        """Return `file:line`, to open a message about this token."""
         name = self.files.values[self.files.ids[token]]
         if isinstance(name, ListName):
             first = self.offsets[np.searchsorted(self.offsets, token, "right") - 1]

@@ -1,4 +1,4 @@
-"""The `head` column as numbers."""
+"""Convert the `head` column of a dependency tree to numbers and back."""
 
 import re
 
@@ -8,19 +8,21 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.runtime.arrays import Ints, owners, run_sums
 from searncli.runtime.errors import SearnError
 
-ROOT, UNKNOWN = -1, -2
+ROOT = -1  # the head of a root
+UNKNOWN = -2  # the head of a word that partly labelled data leaves open
+_MALFORMED = -3
 _NUMBER = re.compile(r"[0-9]{1,9}")
 
 
 def is_head_column(column: Column) -> bool:
-    """Whether it is mostly numbers, as a column of heads is even with a slip in it. Gaps do not count."""
+    """Return whether most values are numbers, as heads are even with a slip. `_` does not count."""
     counts = column.counts()
     numbers = sum(count for value, count in counts.items() if _NUMBER.fullmatch(value))
     return 2 * numbers > len(column.ids) - counts.get("_", 0)
 
 
 def holds_trees(column: Column, offsets: Ints) -> bool:
-    """Whether these numbers could be a parser's heads: each names a word, and each sentence has a 0."""
+    """Return whether the values could be a parser's heads: each names a word, and each sentence has a 0."""
     numbers = column.encode({value: int(value) for value in column.values if _NUMBER.fullmatch(value)})
     lengths = np.diff(offsets)
     within = (numbers != MISSING) & (numbers <= lengths[owners(offsets)])
@@ -28,28 +30,41 @@ def holds_trees(column: Column, offsets: Ints) -> bool:
 
 
 def read_heads(corpus: Corpus, partial: bool = False) -> Ints:
-    """[token]; its head's position in the sentence, from 0, or ROOT. Several roots are allowed.
+    """Return [token]: its head's position in the sentence, from 0, or ROOT.
 
-    With `partial`, a word with no head has UNKNOWN.
+    A sentence may have several roots. A head out of range and a cycle raise SearnError. So does a word with
+    no head, except with `partial`, which gives it UNKNOWN.
     """
     if not partial:
         corpus.require("head")
-    column, sentence = corpus.column("head"), owners(corpus.offsets)
-    numbers = [int(value) - 1 if _NUMBER.fullmatch(value) else UNKNOWN - 1 for value in column.values]
+    column = corpus.column("head")
+    sentence = owners(corpus.offsets)
+    numbers = [int(value) - 1 if _NUMBER.fullmatch(value) else _MALFORMED for value in column.values]
     heads: Ints = np.array([*numbers, UNKNOWN], np.int64)[column.ids]
-    for token in np.flatnonzero((heads < UNKNOWN) | (heads >= corpus.lengths[sentence]))[:1]:
+    invalid = (heads == _MALFORMED) | (heads >= corpus.lengths[sentence])
+    if invalid.any():
+        token = int(invalid.argmax())
         raise SearnError(
             f"{corpus.where(token)}: the head is {column.values[column.ids[token]]!r}; "
             f"give 0 for a root, or a word's number from 1 to {corpus.lengths[sentence[token]]}"
         )
-    # Each round doubles the steps taken. A root leads to the token after the last, which leads to itself.
-    above = np.append(np.where(heads < 0, corpus.tokens, corpus.offsets[sentence] + heads), corpus.tokens)
-    for _ in range(int(corpus.lengths.max(initial=0)).bit_length()):
-        above = above[above]
-    for token in np.sort(above[above != corpus.tokens])[:1]:
-        raise SearnError(f"{corpus.where(token)}: the heads from this word lead back to it; break the cycle")
+    _refuse_cycles(corpus, heads, corpus.offsets[sentence])
     return heads
 
 
+def _refuse_cycles(corpus: Corpus, heads: Ints, starts: Ints) -> None:
+    """Raise SearnError at the first word on a cycle. `starts` is [token]: where its sentence starts."""
+    # This is pointer jumping: each round doubles the steps taken. Roots lead to `top`, which leads to itself.
+    top = corpus.tokens
+    ancestors = np.append(np.where(heads < 0, top, starts + heads), top)
+    for _ in range(int(corpus.lengths.max(initial=0)).bit_length()):
+        ancestors = ancestors[ancestors]
+    on_cycles = ancestors[ancestors != top]
+    if len(on_cycles):
+        where = corpus.where(on_cycles.min())
+        raise SearnError(f"{where}: the heads from this word lead back to it; break the cycle")
+
+
 def write_heads(heads: Ints) -> Column:
+    """Return the column for heads as `read_heads` gives them: words count from 1, and a root has 0."""
     return Column([str(number) for number in range(heads.max(initial=ROOT) + 2)], heads + 1)

@@ -1,4 +1,4 @@
-"""Sentences that a program hands over as lists, read as a file of the same content would be."""
+"""Read the sentences that a program gives as lists, as a file of the same content would be read."""
 
 from __future__ import annotations
 
@@ -23,13 +23,20 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")  # half a character, which UTF-8 can
 
 @dataclass(frozen=True)
 class SentenceList:
+    """A SentenceList is an argument of the Python interface that stands in place of a file.
+
+    A sentence is a list of words, or of dictionaries such as `{"form": "dog", "label": "NN"}`. For
+    translation it may also be a tuple of a source and its translations.
+    """
+
     name: ListName  # of the argument, for messages
     sentences: Sequence[Sequence[Any]]
-    # The keys that are `_` in a dictionary that lacks them. Any other is then missing, as from a bare word.
+    # A dictionary that lacks one of these keys has the value `_` for it. For any other key it has no value.
     sparse: Collection[str] = ()
 
     @classmethod
     def of(cls, name: str, sentences: Iterable[Any]) -> SentenceList:
+        """Check that the argument with this name is a list of sentences, and wrap it."""
         if isinstance(sentences, str | bytes | Mapping) or not isinstance(sentences, Iterable):
             raise SearnError(f"{name}: this is of type {type(sentences).__name__}; give a list of sentences")
         found: list[Sequence[Any]] = []
@@ -45,12 +52,12 @@ class SentenceList:
 
     @cached_property
     def keys(self) -> list[str]:
-        """Those of all its dictionaries, in order of first appearance."""
+        """The keys of all its dictionaries, in order of first appearance."""
         return list(dict.fromkeys(chain.from_iterable(self._dictionaries)))
 
     @property
     def real_keys(self) -> list[str]:
-        """Those that some token gives a float."""
+        """The keys under which some token has a float."""
         return [key for key in self.keys if any(_is_real(each.get(key)) for each in self._dictionaries)]
 
     @cached_property
@@ -58,9 +65,10 @@ class SentenceList:
         return [token for token in chain.from_iterable(self.sentences) if isinstance(token, Mapping)]
 
     def tokens(self) -> Corpus:
-        """With a column for each key."""
+        """Return the sentences as a corpus, with a column for each key."""
         offsets = offsets_of(np.fromiter(map(len, self.sentences), np.int64))
-        lines, tokens = owners(offsets) + 1, list(chain.from_iterable(self.sentences))
+        lines = owners(offsets) + 1
+        tokens = list(chain.from_iterable(self.sentences))
         corpus = Corpus(offsets, {}, Column([self.name], np.zeros_like(lines)), lines)
         rows = [token if isinstance(token, Mapping) else None for token in tokens]
         forms = [token if row is None else row.get(FORM) for token, row in zip(tokens, rows, strict=True)]
@@ -80,10 +88,14 @@ class SentenceList:
         return corpus
 
     def labelled(self, *, laid_out: bool) -> Corpus:
-        """`laid_out` makes a column file of it, so that every key is a feature."""
+        """Return the sentences as a corpus to train or score on, and refuse what a file could not hold.
+
+        With `laid_out` the corpus has a layout, as a column file does, so that every key is a feature.
+        """
         corpus = self.tokens()
         self.require_some()
-        for empty in np.flatnonzero(corpus.lengths == 0)[:1].tolist():
+        if not corpus.lengths.all():
+            empty = int(corpus.lengths.argmin())
             raise SearnError(f"{self.name}, sentence {empty + 1}: this has no tokens; drop it")
         remedy = "give some text, with no tab or line break"
         _refuse(corpus, [FORM, LABEL], lambda value: not value.strip(), remedy)
@@ -96,11 +108,12 @@ class SentenceList:
         return replace(corpus.only(layout), layout=layout if laid_out else ())
 
     def require_some(self) -> None:
+        """Raise SearnError if there are no sentences."""
         if not self.sentences:
             raise SearnError(f"{self.name}: there are no sentences; give some")
 
     def sides(self) -> list[Lines]:
-        """The sources of its pairs, then their first translations, and any further ones."""
+        """Return the sides of its translation pairs: the sources, the first references, and any others."""
         self.require_some()
         rows = []
         for number, pair in enumerate(self.sentences, 1):
@@ -114,20 +127,22 @@ class SentenceList:
         return [Lines(self.name, 1, list(side)) for side in zip_longest(*rows, fillvalue="")]
 
     def sources(self) -> SentenceList:
-        """With the words of its source in place of each pair."""
+        """Return the list with each translation pair replaced by the words of its source."""
         sides = zip(self.sentences, map(_sides_of, self.sentences), strict=True)
         return replace(
             self, sentences=[re.findall(r"[^ \t]+", row[0]) if row else each for each, row in sides]
         )
 
     def _column(self, corpus: Corpus, rows: Sequence[Mapping[str, Any] | None], key: Any) -> Column:
+        """Return each token's value for this key, as text. A row is None for a token that is a bare word."""
         if not isinstance(key, str) or not ROLE.fullmatch(key) or key == IGNORE:
             place = next(place for place, row in enumerate(rows) if row and key in row)
             raise SearnError(
                 f"{corpus.where(place)}: {key!r:.60} cannot name a column; use lower-case letters, digits "
                 f"and underscores, as in next_suffix2, and not {IGNORE!r}"
             )
-        absent, texts = "_" if key in self.sparse else None, list[str | None]()
+        absent = "_" if key in self.sparse else None
+        texts: list[str | None] = []
         for place, row in enumerate(rows):
             value = None if row is None else row.get(key)
             value = value.item() if isinstance(value, np.generic) else value
@@ -144,19 +159,21 @@ class SentenceList:
 
 
 def is_cell(text: str) -> bool:
-    """Whether a column file and a model can hold it."""
+    """Return whether a column file and a model can hold this text: it has no tab, line end or surrogate."""
     return text.isprintable() or not (re.search(r"[\t\r\n]", text) or _SURROGATE.search(text))
 
 
 def _refuse(corpus: Corpus, roles: Iterable[str], is_faulty: Callable[[str], object], remedy: str) -> None:
+    """Raise SearnError at a token whose value in one of these columns is faulty."""
     for role, column in corpus.only(roles).columns.items():
-        for value in filter(is_faulty, column.values):
+        value = next(filter(is_faulty, column.values), None)
+        if value is not None:
             token = int(np.argmax(column.ids == column.values.index(value)))
             raise SearnError(f"{corpus.where(token)}: the {role} cannot be {value!r:.60}; {remedy}")
 
 
 def _sides_of(pair: Sequence[Any]) -> list[str]:
-    """Empty unless it is a tuple of a source with a translation, or with a list of them."""
+    """Return the source and references of `(source, reference)` or `(source, references)`, or else []."""
     if not isinstance(pair, tuple) or len(pair) != 2:
         return []
     row = [pair[0], *(pair[1] if isinstance(pair[1], list | tuple) else pair[1:])]

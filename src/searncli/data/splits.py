@@ -1,4 +1,4 @@
-"""Ways to divide a corpus's sentences."""
+"""Divide a corpus's sentences into folds, a held-out set or shards."""
 
 import numpy as np
 
@@ -6,24 +6,29 @@ from searncli.runtime.arrays import Ints, offsets_of
 from searncli.runtime.random import seeds_of, uniform
 
 _LONGEST_RUN = 100
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 500
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 500
 
 
 def folds_of(sentences: int, folds: int) -> Ints:
-    """[sentence]; its fold. Neighbours stay together, so that a fold's documents are new to the others."""
+    """Return [sentence]: its fold.
+
+    Runs of neighbouring sentences stay together, so that a fold's documents are new to the other folds.
+    """
     run = min(_LONGEST_RUN, max(1, sentences // (10 * folds)))
     return np.arange(sentences) // run % folds
 
 
 def hold_out(sentences: int, seed: int) -> tuple[Ints, Ints]:
-    """The sentences to train on, and a random few to measure on."""
+    """Return the indices of the sentences to train on, and those of a random few to measure on."""
     order = np.argsort(uniform(seeds_of(seed, np.arange(sentences)), "split"), kind="stable")
     size = min(int(sentences * _HELD_OUT_SHARE), _MOST_HELD_OUT)
     return np.sort(order[size:]), np.sort(order[:size])
 
 
 def shards_of(sentences: Ints, lengths: Ints, tokens: int) -> list[Ints]:
-    """These sentences in runs of about equal size, none much over this many tokens."""
+    """Cut the list of sentences into runs of about equal size, none much over this many tokens."""
     ends = offsets_of(lengths[sentences])
-    bounds = np.linspace(0, ends[-1], -(-ends[-1] // tokens) + 1)[1:-1]
+    shards = (ends[-1] + tokens - 1) // tokens
+    bounds = np.linspace(0, ends[-1], shards + 1)[1:-1]
     return [shard for shard in np.split(sentences, np.searchsorted(ends[1:], bounds)) if len(shard)]

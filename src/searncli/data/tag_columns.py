@@ -17,9 +17,11 @@ _FEWEST_WORDS = 3  # to judge a column by
 def given_tags(
     corpus: Corpus, tag_sets: Mapping[str, Sequence[str]], labels: Sequence[str], remedy: str
 ) -> dict[str, Column]:
-    """For each role of `tag_sets`, the input's column that holds such tags, if it has one.
+    """Return, for each role in `tag_sets`, the input's column that holds such tags, if there is one.
 
-    Formats name their columns differently, so a role with no namesake takes any column whose tags it knows.
+    Formats name their columns differently, so a role that the input lacks takes any column whose tags it
+    knows. A column of unknown tags raises SearnError, with `remedy` as its advice. `labels` are the model's
+    own outputs, by which a column of answers is recognised.
     """
     corpus = corpus.without(
         [role for role in corpus.columns if _is_other_output(corpus, role, tag_sets, labels)]
@@ -44,15 +46,17 @@ def given_tags(
 def _is_other_output(
     corpus: Corpus, role: str, tag_sets: Mapping[str, Sequence[str]], labels: Sequence[str]
 ) -> bool:
-    """Whether this column holds another model's chunks, parses or confidences, as in piped output."""
+    """Return whether this column holds another model's chunks, parses or confidences, as in a pipe."""
     if not (_TAG_COLUMN.fullmatch(role) or role in tag_sets):
         return False
     column = corpus.columns[role]
-    if _is_parse(corpus, role) or (
-        is_confidence_column(column)
-        and not any(is_confidence_column(Column.of(tags)) for tags in tag_sets.values())
-    ):
-        known, counts = set().union(*tag_sets.values()), column.counts()
+    holds_confidences = is_confidence_column(column) and not any(
+        is_confidence_column(Column.of(tags)) for tags in tag_sets.values()
+    )
+    if holds_confidences or _is_parse(corpus, role):
+        # Tags may look like these too, so the column is passed over only if most values are unknown.
+        known = set().union(*tag_sets.values())
+        counts = column.counts()
         return 2 * sum(count for value, count in counts.items() if value in known) <= sum(counts.values())
     if not (looks_like_chunks(column) or set(column.counts()) == {"O"}):
         return False
@@ -64,7 +68,7 @@ def _is_other_output(
 
 
 def _is_parse(corpus: Corpus, role: str) -> bool:
-    """Whether this column of a column file holds a tree, heads, or the relations that follow heads."""
+    """Return whether this column of a column file holds a tree, heads, or the relations after heads."""
     if role not in corpus.layout:
         return False
     place = corpus.layout.index(role)
@@ -75,9 +79,11 @@ def _is_parse(corpus: Corpus, role: str) -> bool:
 
 
 def _known_share(column: Column, known: Collection[str]) -> float:
+    """Return the share of the column's tokens whose value is known, or 0.5 if it is too short to tell."""
     # Punctuation is its own tag in many sets, so it is no evidence.
     counts = {value: count for value, count in column.counts().items() if re.search(r"\w", value)}
-    total, known = sum(counts.values()), set(known)
+    total = sum(counts.values())
+    known = set(known)
     found = sum(count for value, count in counts.items() if value in known)
     return found / total if total >= _FEWEST_WORDS or found else 0.5
 
@@ -85,6 +91,7 @@ def _known_share(column: Column, known: Collection[str]) -> float:
 def _mismatch(
     corpus: Corpus, role: str, tags: Sequence[str], labels: Sequence[str], remedy: str
 ) -> SearnError:
+    """Return the error for a column whose values are not the model's tags."""
     column = corpus.columns[role]
     if _known_share(column, labels) > 0.5:
         return SearnError(

@@ -1,4 +1,8 @@
-"""The tokens of a treebank's own text: its multiword tokens, and where it has no space."""
+"""Recover a treebank's own text from CoNLL-U: its multiword tokens, and where it has no space.
+
+A token is what stands in the text, and a word is what the treebank annotates. French `du` is one token and
+the two words `de` and `le`. A model learns from these tokens how to split prose.
+"""
 
 import re
 
@@ -21,9 +25,14 @@ _TEXT = re.compile(r"# *text *= *")
 def token_columns(
     block: Lines, others: Ints, rows: Ints, offsets: Ints, forms: Column, misc: Column
 ) -> dict[str, Column]:
-    """The words are at the lines `rows`, and ranges and empty nodes at `others`."""
+    """Return the columns TOKEN and GAP for a block of CoNLL-U.
+
+    `rows` are the indices of the words' lines in the block, and `others` those of ranges and empty nodes.
+    `offsets`, `forms` and `misc` describe the words.
+    """
     tokens: list[str | None] = list(forms.strings())
     joined = misc.encode({field: 1 for field in misc.values if NO_SPACE in field.split("|")}) == 1
+    # [other line]; the word below it, and that word's sentence
     words = np.searchsorted(rows, others)
     sentences = np.minimum(np.searchsorted(offsets, words, "right"), len(offsets) - 1) - 1
     for row, word, sentence in zip(others.tolist(), words.tolist(), sentences.tolist(), strict=True):
@@ -47,20 +56,29 @@ def token_columns(
 def _join_as_in_comments(
     block: Lines, rows: Ints, offsets: Ints, tokens: list[str | None], joined: Bools
 ) -> None:
+    """Set `joined` where a `# text` comment has no space after a token, for a file with no SpaceAfter."""
     starts = rows[offsets[:-1]]
     for row, line in enumerate(block.texts):
-        if (found := _TEXT.match(line)) and (sentence := np.searchsorted(starts, row)) < len(starts):
-            rest = line[found.end() :]
-            for word in range(offsets[sentence], offsets[sentence + 1]):
-                if (token := tokens[word]) is not None:
-                    if not rest.startswith(token):
-                        break
-                    rest = rest[len(token) :]
-                    joined[word], rest = bool(rest[:1].strip()), rest.lstrip()
+        comment = _TEXT.match(line)
+        if not comment:
+            continue
+        sentence = np.searchsorted(starts, row)
+        if sentence == len(starts):
+            continue
+        rest = line[comment.end() :]
+        for word in range(offsets[sentence], offsets[sentence + 1]):
+            token = tokens[word]
+            if token is None:  # a later word of a multiword token
+                continue
+            if not rest.startswith(token):
+                break
+            rest = rest[len(token) :]
+            joined[word] = bool(rest[:1].strip())
+            rest = rest.lstrip()
 
 
 def running_text(corpus: Corpus) -> tuple[str, Ints, Ints]:
-    """The sentences as one paragraph, and where each token starts and ends in it."""
+    """Return the sentences as one paragraph, and the offsets at which each token starts and ends in it."""
     firsts = token_offsets(corpus)[:-1]
     tokens = corpus.column(TOKEN).take(firsts).map(lambda token: " ".join(token.split()) or "_").strings()
     spaced = corpus.column(GAP).take(firsts).encode({GAPS[0]: 0}) != 0
@@ -71,7 +89,7 @@ def running_text(corpus: Corpus) -> tuple[str, Ints, Ints]:
 
 
 def token_offsets(corpus: Corpus) -> Ints:
-    """[token + 1]; the words of each token. Without the column, each word is one."""
+    """Return [token + 1]: each token's first word. Without the column TOKEN, each word is a token."""
     if TOKEN not in corpus.columns:
         return np.arange(corpus.tokens + 1)
     return np.append(np.flatnonzero(corpus.columns[TOKEN].ids != MISSING), corpus.tokens)

@@ -1,4 +1,7 @@
-"""Trees as a column, as in CoNLL-2005: `(S(NP*` opens two phrases at a word, and `*))` closes two."""
+"""Convert constituency trees between a column and labelled spans.
+
+The column is that of the CoNLL-2005 shared task: `(S(NP*` opens two phrases at a word, and `*))` closes two.
+"""
 
 import re
 from collections.abc import Sequence
@@ -21,10 +24,10 @@ _ANNOTATION = re.compile(r"(?<=.)[-=].*")
 
 @dataclass(frozen=True)
 class Brackets:
-    """Labelled spans in the order in which they open, so a parent comes before its children."""
+    """Brackets are a corpus's phrases, in the order in which they open: a parent before its children."""
 
     labels: Sequence[str]
-    start: Ints  # [bracket]; a token
+    start: Ints  # [bracket]; its first token
     end: Ints  # [bracket]; the token after its last
     label: Ints  # [bracket]; an index into `labels`
 
@@ -36,25 +39,31 @@ class Brackets:
 
 
 def category(label: str) -> str:
-    """Without function tags and indices: `NP-SBJ=2` is `NP`. A name between hyphens stays whole."""
+    """Return the label without function tags and indices: `NP` for `NP-SBJ=2`. `-NONE-` stays whole."""
     return label if label.startswith("-") else _ANNOTATION.sub("", label)
 
 
 def tag_role(*role_sets: Sequence[str]) -> str | None:
-    """The column that stands over a tree's words, from the first of these sets that has one."""
+    """Return the role of the tags to write over a tree's words, from the first set that has one."""
     return next((role for roles in role_sets for role in _TAG_ROLES if role in roles), None)
 
 
 def is_tree_column(column: Column) -> bool:
+    """Return whether every value is a part of a tree, such as `(NP*` or `*)`."""
     values = column.counts()
     return bool(values) and all(map(_CELL.fullmatch, values))
 
 
 def read_brackets(corpus: Corpus) -> Brackets:
-    """The phrases of the column `tree`. A column file may still hold wrappers and function tags."""
+    """Return the phrases of the column `tree`, without wrappers such as `ROOT` and function tags.
+
+    A value that is no part of a tree raises SearnError, and so do unbalanced brackets.
+    """
     column = corpus.column(TREE).filled()
     cells = [_CELL.fullmatch(value) for value in column.values]
-    for token in np.flatnonzero(np.array([cell is None for cell in cells])[column.ids])[:1]:
+    malformed = np.array([cell is None for cell in cells], np.bool_)[column.ids]
+    if malformed.any():
+        token = int(malformed.argmax())
         raise SearnError(
             f"{corpus.where(token)}: {column.values[column.ids[token]][:60]!r} is not a part of a tree; give "
             "Penn Treebank brackets, or a last column with values such as (S(NP* and * and *))"
@@ -68,11 +77,11 @@ def read_brackets(corpus: Corpus) -> Brackets:
     depth = offsets_of(opens - closes)  # [token + 1]; the brackets that are open before it
     _check_balanced(corpus, depth)
     # Brackets of one depth do not overlap, so the nth to open at a depth is the nth to close there.
-    opening_depth, closing_depth = ranges(depth[:-1], opens), ranges(depth[1:], closes)
+    opening_depth = ranges(depth[:-1], opens)
+    closing_depth = ranges(depth[1:], closes)
     end = np.empty_like(opening_depth)
-    end[np.argsort(opening_depth, kind="stable")] = (
-        owners(offsets_of(closes))[np.argsort(closing_depth, kind="stable")] + 1
-    )
+    closing_tokens = owners(offsets_of(closes))[np.argsort(closing_depth, kind="stable")]
+    end[np.argsort(opening_depth, kind="stable")] = closing_tokens + 1
     start = owners(offsets)
     wrapper = np.array([label in WRAPPERS for label in labels.values], np.bool_)[labels.ids]
     wrapper &= (opening_depth == 0) & np.isin(start, corpus.offsets) & np.isin(end, corpus.offsets)
@@ -80,6 +89,7 @@ def read_brackets(corpus: Corpus) -> Brackets:
 
 
 def write_brackets(brackets: Brackets, tokens: int) -> Column:
+    """Return the column `tree` for these phrases, in a corpus of so many tokens."""
     opened = [""] * tokens
     for start, label in zip(brackets.start.tolist(), brackets.label.tolist(), strict=True):
         opened[start] += "(" + brackets.labels[label]
@@ -88,9 +98,11 @@ def write_brackets(brackets: Brackets, tokens: int) -> Column:
 
 
 def _check_balanced(corpus: Corpus, depth: Ints) -> None:
+    """Raise SearnError at the first tree that closes too many brackets, or leaves one open."""
     wrong = depth < 0
     wrong[corpus.offsets] = depth[corpus.offsets] != 0
-    for after in np.flatnonzero(wrong)[:1]:
+    if wrong.any():
+        after = int(wrong.argmax())
         first = corpus.offsets[owners(corpus.offsets)[after - 1]]
         raise SearnError(
             f"{corpus.where(first)}: the brackets of the tree that begins here are unbalanced; "

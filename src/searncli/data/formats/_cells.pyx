@@ -1,4 +1,7 @@
-"""Text to numbered cells and back, with a Python object only for each distinct cell."""
+"""Cut text into numbered cells and join them again, making a Python string only for each distinct cell.
+
+`_cells.pyi` describes the two functions.
+"""
 
 import numpy as np
 
@@ -15,11 +18,12 @@ cdef struct Cell:
 
 
 cdef inline uint64_t bucket_of(uint64_t hash, Py_ssize_t buckets) noexcept nogil:
+    # Fibonacci hashing spreads the bits. The number of buckets is a power of two.
     return (hash * 0x9E3779B97F4A7C15ULL >> 32) & (buckets - 1)
 
 
 cdef int64_t[::1] table_of(Cell[::1] cells, Py_ssize_t count, Py_ssize_t buckets):
-    """Open addressing: a cell's place in `cells` plus 1, or 0."""
+    """Return a hash table with linear probing. A bucket holds a cell's index plus 1, or 0 if it is free."""
     cdef int64_t[::1] table = np.zeros(buckets, np.int64)
     cdef Py_ssize_t cell, bucket
     for cell in range(count):

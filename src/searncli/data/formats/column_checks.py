@@ -1,4 +1,4 @@
-"""How a column file is written, judged from its first lines, and the look-alikes to refuse."""
+"""Refuse the files that look like column files, but would be read wrongly as such."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _HEADINGS = re.compile(
 
 
 def refuse_export(rows: list[str], where: str) -> None:
-    """A spreadsheet's separators and quotes would otherwise become parts of words and labels."""
+    """Refuse a spreadsheet's separators and quotes, which would become parts of words and labels."""
     if separator := export_separator(rows):
         raise SearnError(
             f"{where}: this looks like a spreadsheet's export, with {EXPORT_SEPARATORS[separator]} "
@@ -32,7 +32,7 @@ def refuse_export(rows: list[str], where: str) -> None:
 
 
 def refuse_ruled(fields: list[Column], where: str) -> None:
-    """With spaces around them, as in a Markdown table, separators would be columns of their own."""
+    """Refuse separators with spaces around them, as in Markdown, which would be columns of their own."""
     for field in fields[:-1]:
         mark, *others = field.values
         if not others and len(field.ids) >= 5 and len(fields) > 2 and mark in (*EXPORT_SEPARATORS, "|||"):
@@ -40,8 +40,9 @@ def refuse_ruled(fields: list[Column], where: str) -> None:
 
 
 def refuse_header(fields: list[list[str]], where: str) -> None:
-    """A header row would otherwise be a token with a label of its own. `fields` is [column][row]."""
-    first, (label, *labels) = [column[0] for column in fields], fields[-1]
+    """Refuse a header row, which would be a token with a label of its own. `fields` is [column][row]."""
+    first = [column[0] for column in fields]
+    label, *labels = fields[-1]
     if len(fields) == 1 or label in labels or is_chunk_label(label):
         return
     named = sum(bool(_HEADINGS.fullmatch(field)) for field in first) >= 2
@@ -53,7 +54,10 @@ def refuse_header(fields: list[list[str]], where: str) -> None:
 
 
 def refuse_later_header(fields: list[Column], where: Callable[[int], str]) -> None:
-    """`cat` leaves each file's header among the rows. Its last heading is the label of no other row."""
+    """Refuse a header row that `cat` left among the rows.
+
+    Such a row is made of headings alone, and no other row has its last heading as a label.
+    """
     last = fields[-1]
     if len(fields) == 1 or len(last.values) > SAMPLE_ROWS:  # so many are words, not labels
         return
@@ -66,7 +70,7 @@ def refuse_later_header(fields: list[Column], where: Callable[[int], str]) -> No
 
 
 def _is_numbered(row: list[str]) -> bool:
-    """Whether these are the names that pandas and R give to columns: `0 1 2`, or `V1 V2 V3`."""
+    """Return whether these are the names that pandas and R give to columns: `0 1 2`, or `V1 V2 V3`."""
     stem = row[0][:-1]
     return row == [f"{stem}{n}" for n, _ in enumerate(row, 1 if stem else 0)]
 
@@ -79,7 +83,7 @@ def _header_error(row: list[str], where: str) -> SearnError:
 
 
 def refuse_wordless(forms: list[str], where: str) -> None:
-    """A first column of labels, token numbers or sentence ids would otherwise be taken for the words."""
+    """Refuse a first column of labels, token numbers or sentence ids, which would be taken for words."""
     sample = forms[:SAMPLE_ROWS]
     if len(sample) >= 10 and all(map(is_chunk_label, sample)) and any(len(form) > 1 for form in sample):
         raise SearnError(f"{where}: the first column holds labels; give roles, as in --columns label,form")

@@ -1,4 +1,4 @@
-"""How a column file is written, judged from its first lines, and the look-alikes to refuse."""
+"""Judge from its first lines how a column file is written: its separator, its width and its comments."""
 
 import re
 from collections import Counter
@@ -18,12 +18,14 @@ EXPORT_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
 
 @dataclass(frozen=True)
 class Dialect:
+    """A dialect is the way in which one column file separates its fields, and how many it has."""
+
     separator: str  # a tab, and then tokens may hold spaces; or a space, which stands for any run of blanks
     width: int
 
     @classmethod
     def of(cls, rows: list[str]) -> Self:
-        """The dialect that most of these token lines share; of equals, the earliest line's."""
+        """Return the dialect that most of these token lines share. A tie goes to the earliest line's."""
         spaced = [row.count(" ") + 1 for row in single_spaced(rows)]
         if 2 * sum("\t" in row.lstrip(" \t") for row in rows) >= len(rows):
             tabbed = _commonest([row.count("\t") + 1 for row in _single_tabbed(rows)])
@@ -33,11 +35,11 @@ class Dialect:
         return cls(" ", _commonest(spaced))
 
     def tidy(self, rows: list[str]) -> list[str]:
-        """The rows with exactly one separator between fields."""
+        """Return the rows with exactly one separator between fields."""
         return _single_tabbed(rows) if self.separator == "\t" else single_spaced(rows)
 
     def is_comment(self, line: str) -> bool:
-        """Whether a line that stands before a sentence is a comment."""
+        """Return whether a line that stands before a sentence is a comment."""
         if METADATA.match(line):
             return True
         if self.separator == "\t":
@@ -46,14 +48,17 @@ class Dialect:
 
 
 def sample_rows(lines: list[str]) -> list[str]:
-    """The first lines that would be tokens in a column file, without the doubtful ones if possible."""
+    """Return the first lines that would be tokens in a column file.
+
+    A line that starts with `# ` may be a comment, and counts only if there are no others.
+    """
     rows = (line for line in lines if line and not DOCSTART.match(line) and not METADATA.match(line))
     likely = list(islice(rows, SAMPLE_ROWS))
     return [row for row in likely if not row.startswith("# ")] or likely
 
 
 def export_separator(rows: list[str]) -> str | None:
-    """The character that parts these rows' fields, if they are a spreadsheet's export."""
+    """Return the comma, semicolon or bar between these rows' fields if they have one, as exports do."""
     words = [re.split("[ \t]", row.lstrip(" \t"))[0] for row in rows]
     for separator in EXPORT_SEPARATORS:
         parted = sum(separator in word[1:] and word != "|||" for word in words)
@@ -63,6 +68,7 @@ def export_separator(rows: list[str]) -> str | None:
 
 
 def _single_tabbed(rows: list[str]) -> list[str]:
+    """Return the rows with one tab between fields, and no spaces beside it."""
     text = "\n".join(rows)
     if text.startswith((" ", "\t")) or any(
         blanks in text for blanks in ("\t\t", " \t", "\t ", "\n ", "\n\t")

@@ -12,7 +12,13 @@ from searncli.data.corpus import Column
 from searncli.data.formats import column_checks
 from searncli.data.formats.column_dialect import DOCSTART, SAMPLE_ROWS, Dialect, export_separator, sample_rows
 from searncli.data.formats.documents import Document, Format, Request
-from searncli.data.formats.fields import count_fields, located, normalized, sentence_offsets, split_fields
+from searncli.data.formats.fields import (
+    build_corpus,
+    count_fields,
+    normalized,
+    sentence_offsets,
+    split_fields,
+)
 from searncli.data.formats.layouts import FORM, IGNORE, assign_roles
 from searncli.data.formats.lines import Lines, whole_sentences
 from searncli.data.formats.quoting import refuse_quoted
@@ -27,6 +33,8 @@ _NO_TOKENS = Dialect("\t", 1)  # for comments and blank lines that come before a
 
 @dataclass(frozen=True)
 class ColumnsDocument(Document):
+    """A block of a column file. Predictions are written as new columns at the end of its lines."""
+
     format = "columns"
     lines: list[str]
     rows: Ints  # [token]; its index in `lines`
@@ -46,7 +54,7 @@ class ColumnsDocument(Document):
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
-    """Any line is valid text too, so where text may be meant, columns need evidence."""
+    """Return whether the lines are columns. Any line is valid text too, so `decode` needs evidence."""
     if request.expected is None:
         return True
     if any(map(DOCSTART.match, sample.texts[:SAMPLE_ROWS])):
@@ -59,10 +67,10 @@ def _recognizes(sample: Lines, request: Request) -> bool:
     separator = export or dialect.separator
     table = [row.split(separator) for row in dialect.tidy(rows)]
     widths = Counter(map(len, table))
-    regular = max(widths.values()) / len(table)  # one ragged line must be an error, not a reason for text
-    if regular >= 0.5 and _holds_known_values(
-        table, request.expected.known | ({"_"} if request.expected.kept else set())
-    ):
+    # The share of rows with the commonest width. One ragged line must be an error, not a reason for text.
+    regular = max(widths.values()) / len(table)
+    known = request.expected.known | ({"_"} if request.expected.kept else set())
+    if regular >= 0.5 and _holds_known_values(table, known):
         return True
     if regular > 0.6 and (all("\t" in row for row in rows) or dialect.separator == "\t"):
         return True
@@ -74,7 +82,7 @@ def _recognizes(sample: Lines, request: Request) -> bool:
 
 
 def _holds_known_values(table: list[list[str]], known: frozenset[str]) -> bool:
-    """Whether some column is mostly the model's tags or labels, or any model's chunk labels."""
+    """Return whether some column is mostly the model's tags or labels, or any model's chunk labels."""
     # Punctuation is its own tag in the Penn Treebank's set, so it is no evidence either way.
     known = frozenset(value for value in known if re.search(r"\w", value))
     known |= {value.lower() for value in known if value == "O" or value[1:2] == "-"}
@@ -82,15 +90,15 @@ def _holds_known_values(table: list[list[str]], known: frozenset[str]) -> bool:
     for place in range(width if width > 1 else 0):
         values = [row[place] if place < len(row) else "absent" for row in table]
         values = [value for value in values if re.search(r"\w", value)]
-        if 2 * sum(value in known or bool(place and _CHUNK_LABEL.fullmatch(value)) for value in values) > len(
-            values
-        ) and (place or len(values) > 2):
+        hits = sum(value in known or bool(place and _CHUNK_LABEL.fullmatch(value)) for value in values)
+        # The first column is usually words, and one or two of those may be spelt like tags by chance.
+        if 2 * hits > len(values) and (place or len(values) > 2):
             return True
     return False
 
 
 def _settle_doubt(sample: Lines, width: int, rows: int) -> bool:
-    """Choose for lines that all have the same number of tokens, and say so if the other reading is likely."""
+    """Return whether lines that all have `width` tokens are columns, and warn if that is in doubt."""
     lines = sample.texts[:SAMPLE_ROWS]
     grouped = "" in lines and any(line and after for line, after in pairwise(lines))
     if grouped and width == 1:
@@ -102,13 +110,15 @@ def _settle_doubt(sample: Lines, width: int, rows: int) -> bool:
 
 
 def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
-    dialect, preceding = _NO_TOKENS, 0
+    """Yield a document for each block. The first block with tokens settles the dialect and the roles."""
+    dialect = _NO_TOKENS
+    preceding = 0
     roles: tuple[str, ...] = (FORM,)
     for block in whole_sentences(batches):
         opening = [] if preceding else sample_rows(block.texts)
         if opening:
             dialect = Dialect.of(opening)
-        rows, breaks, docstarts = _sort_lines(block.texts, dialect)
+        rows, breaks, docstarts = _classify_lines(block.texts, dialect)
         if opening and len(rows):
             where = block.where(rows[0])
             column_checks.refuse_export(opening, where)
@@ -125,7 +135,7 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
         if dialect.separator == "\t" or opening:
             for column in columns.values():
                 refuse_quoted(column, block.places(rows))
-        corpus = located(block, rows, sentence_offsets(rows, breaks), columns, roles)
+        corpus = build_corpus(block, rows, sentence_offsets(rows, breaks), columns, roles)
         yield ColumnsDocument(
             corpus, fields[roles.index(FORM)], preceding, block.texts, rows, docstarts, dialect
         )
@@ -133,31 +143,38 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
 
 
 def _values(field: Column, role: str) -> Column:
-    """A no-break space may be a part of a word, but at the edge of a label it would make a second label."""
+    """Return a field's values in NFC, and strip them unless they are words.
+
+    A no-break space may be a part of a word, but at the edge of a label it would make a second label.
+    """
     if role != FORM and not "".join(field.values).isascii():
         field = field.map(lambda value: value.strip() or value)
     return normalized(field)
 
 
-def _sort_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int]]:
-    """The indices of the tokens, of all other lines, and of the `-DOCSTART-` lines among those."""
+def _classify_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int]]:
+    """Return the indices of the token lines, of all other lines, and of the `-DOCSTART-` lines."""
     is_token = np.ones(len(lines), np.bool_)
     docstarts = []
+    # Most lines are plainly tokens, and only the others are looked at closely.
     for n in [n for n, line in enumerate(lines) if not line or line[0] in "#- \t"]:
         line = lines[n]
+        before_sentence = n == 0 or not is_token[n - 1]
         if DOCSTART.match(line):
             docstarts.append(n)
-        elif line and not ((n == 0 or not is_token[n - 1]) and dialect.is_comment(line)):
+        elif line and not (before_sentence and dialect.is_comment(line)):
             continue
         is_token[n] = False
     return np.flatnonzero(is_token), np.flatnonzero(~is_token), docstarts
 
 
 def _split(block: Lines, rows: Ints, dialect: Dialect) -> list[Column]:
-    """The columns of these lines."""
+    """Return the columns of these lines, or raise SearnError at a line with too few or too many."""
     texts = dialect.tidy([block.texts[row] for row in rows.tolist()])
     widths = count_fields(texts, dialect.separator)
-    for token in np.flatnonzero(widths != dialect.width)[:1]:
+    ragged = widths != dialect.width
+    if ragged.any():
+        token = int(ragged.argmax())
         separators = "tabs" if dialect.separator == "\t" else "spaces"
         remedy = (
             "delete it if it is a title or header row" if rows[token] + block.first == 1 else "mend the line"

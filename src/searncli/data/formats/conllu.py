@@ -1,4 +1,7 @@
-"""CoNLL-U, and CoNLL-X before it: ten tab-separated fields a word (https://universaldependencies.org/format)."""
+"""CoNLL-U, and CoNLL-X before it: a line of ten tab-separated fields for each word.
+
+The format is described at https://universaldependencies.org/format.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,7 +13,13 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column
 from searncli.data.formats.documents import Document, Format, Request
-from searncli.data.formats.fields import count_fields, located, normalized, sentence_offsets, split_fields
+from searncli.data.formats.fields import (
+    build_corpus,
+    count_fields,
+    normalized,
+    sentence_offsets,
+    split_fields,
+)
 from searncli.data.formats.lines import Lines, whole_sentences
 from searncli.data.formats.quoting import refuse_quoted
 from searncli.data.formats.writing import (
@@ -37,10 +46,12 @@ _SPACED_ROW = re.compile(r"[0-9]+( +[^ ]+){5} +([0-9]+|_) +[^ ]+ +(_|[0-9.]+:[^ 
 
 @dataclass(frozen=True)
 class ConlluDocument(Document):
+    """A block of CoNLL-U. Predictions replace their fields, and all else is written as it was read."""
+
     format = "conllu"
     lines: list[str]
     rows: Ints  # [token]; its index in `lines`
-    fields: list[Column]  # as written
+    fields: list[Column]  # [field]; the ten fields of the words, as written
 
     def annotated(self, predicted: Mapping[str, Column]) -> str:
         fields = list(self.fields)
@@ -55,6 +66,7 @@ class ConlluDocument(Document):
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
+    """Return whether at least half of the first rows have the shape of CoNLL-U."""
     rows = list(islice((line for line in sample.texts if line and not line.startswith("#")), 50))
     if rows and len(request.columns) == rows[0].count("\t") + 1 >= _SHORT_WIDTH:
         return False  # the user has named these very columns
@@ -63,7 +75,9 @@ def _recognizes(sample: Lines, request: Request) -> bool:
 
 
 def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
-    preceding, width = 0, None
+    """Yield a document for each block. The first row settles whether there are ten fields or eight."""
+    preceding = 0
+    width = None
     for block in whole_sentences(batches):
         rows = np.array([n for n, line in enumerate(block.texts) if line and line[0] != "#"], np.int64)
         _check_comments(block, rows)
@@ -75,20 +89,29 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
 
 
 def _parse(block: Lines, rows: Ints, width: int, preceding: int, tokens: bool) -> ConlluDocument:
+    """Return a block's document. `rows` indexes the lines that are neither blank nor comments.
+
+    With `tokens`, the corpus also has the columns of `token_columns`.
+    """
     lines = np.array(block.texts, object)
     texts: list[str] = lines[rows].tolist()
     _check_widths(block, rows, texts, width)
     fields = split_fields(texts, "\t", width) + [Column.missing(len(texts))] * (WIDTH - width)
     numbers = np.array(list(map(_word_number, fields[ID].values)), np.int64)[fields[ID].ids]
-    words, others = np.flatnonzero(numbers != _NOT_A_WORD), rows[numbers == _NOT_A_WORD]
-    rows, numbers, fields = rows[words], numbers[words], [field.take(words) for field in fields]
+    others = rows[numbers == _NOT_A_WORD]  # the lines of ranges and empty nodes
+    words = np.flatnonzero(numbers != _NOT_A_WORD)
+    rows = rows[words]
+    numbers = numbers[words]
+    fields = [field.take(words) for field in fields]
 
     offsets = sentence_offsets(rows, np.flatnonzero(lines == ""))
-    due = ranges(1, np.diff(offsets))
-    for token in np.flatnonzero(numbers != due)[:1]:
+    expected = ranges(1, np.diff(offsets))
+    misnumbered = numbers != expected
+    if misnumbered.any():
+        token = int(misnumbered.argmax())
         written = fields[ID].strings()[token]
         raise SearnError(
-            f"{block.where(rows[token])}: the id is {written!r} where {due[token]} is due; "
+            f"{block.where(rows[token])}: the id is {written!r} where {expected[token]} is due; "
             "number each sentence's words from 1, and put a blank line between sentences"
         )
     columns = _columns(block, rows, fields)
@@ -97,7 +120,7 @@ def _parse(block: Lines, rows: Ints, width: int, preceding: int, tokens: bool) -
 
         columns |= token_columns(block, others, rows, offsets, fields[FORM], fields[MISC])
     return ConlluDocument(
-        located(block, rows, offsets, columns),
+        build_corpus(block, rows, offsets, columns),
         fields[FORM],
         preceding,
         block.texts,
@@ -107,7 +130,7 @@ def _parse(block: Lines, rows: Ints, width: int, preceding: int, tokens: bool) -
 
 
 def _check_comments(block: Lines, rows: Ints) -> None:
-    """After `cat`, a file whose lines end in CR alone could be one long comment."""
+    """Refuse a comment that holds a whole file, as `cat` makes of one whose lines end in CR alone."""
     for line in np.delete(np.arange(len(block.texts)), rows).tolist():
         if "\r1\t" in block.texts[line]:
             raise SearnError(
@@ -116,8 +139,11 @@ def _check_comments(block: Lines, rows: Ints) -> None:
 
 
 def _check_widths(block: Lines, rows: Ints, texts: list[str], width: int) -> None:
+    """Raise SearnError at the first row that does not have `width` fields."""
     widths = count_fields(texts, "\t")
-    for row in np.flatnonzero(widths != width)[:1]:
+    ragged = widths != width
+    if ragged.any():
+        row = int(ragged.argmax())
         remedy = (
             "separate them with tabs, or set --format" if widths[row] == 1 else "write _ for an empty one"
         )
@@ -128,6 +154,7 @@ def _check_widths(block: Lines, rows: Ints, texts: list[str], width: int) -> Non
 
 
 def _word_number(text: str) -> int:
+    """Return the number in a word's id, _NOT_A_WORD for a range or an empty node, or _NOT_AN_ID."""
     text = text.strip(" ")
     if re.fullmatch("[1-9][0-9]{0,8}", text):
         return int(text)
@@ -135,7 +162,7 @@ def _word_number(text: str) -> int:
 
 
 def _columns(block: Lines, rows: Ints, fields: list[Column]) -> dict[str, Column]:
-    """The roles that some word has a value for."""
+    """Return the forms, and a column for each other role that some word has a value for."""
     forms = normalized(fields[FORM])
     if "" in forms.values and "" in (words := forms.strings()):
         raise SearnError(f"{block.where(rows[words.index('')])}: the form is empty; fill it in")
@@ -149,11 +176,13 @@ def _columns(block: Lines, rows: Ints, fields: list[Column]) -> dict[str, Column
 
 
 def _value(field: str) -> str | None:
+    """Return the field without blanks at its edges, or None if it is `_` or empty."""
     field = field.strip() or field.strip(" ")
     return None if field in ("_", "") else field
 
 
 def _misc_value(key: str, field: str) -> str | None:
+    """Return the value that the last field has after this key, such as `NER=`, or None."""
     if key not in field:
         return None
     return next((_value(item[len(key) :]) for item in field.split("|") if item.startswith(key)), None)

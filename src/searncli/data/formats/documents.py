@@ -1,4 +1,4 @@
-"""The contract between a format and the rest: what a reader is asked for, and what it gives back."""
+"""The contract of a file format: what its reader is asked for, and the documents that it returns."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,28 +18,28 @@ JSONL = "jsonl"  # holds any task's output, and is never read
 
 @dataclass(frozen=True)
 class Expected:
-    """What a model knows of its input."""
+    """What a model expects of its input. It helps to tell the input's format and the roles of its columns."""
 
     layout: tuple[str, ...] = ()  # the roles of its training file's columns; empty for other formats
     known: frozenset[str] = frozenset()  # its tags and labels
-    kept: tuple[str, ...] = ()  # the roles of the answers that are to be read too
+    kept: tuple[str, ...] = ()  # the roles whose given labels are read too, for the model to keep
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the caller wants of one input."""
+    """A request says what the caller wants read from one input."""
 
     columns: tuple[str, ...] = ()  # the roles that the user named
     expected: Expected | None = None  # None where the input must hold labels: in training and scoring
     predicted: bool = False  # the input may be `decode`'s output, with its predictions added as columns
     heads: bool = False  # the answers are heads, with or without labels, as in Malt-TAB
-    tokens: bool = False  # add the columns of `corpus.tokens`, where the format has them
-    earlier: tuple[str, ...] = ()  # the targets that `decode`'s output holds before the last stage's
+    tokens: bool = False  # add the columns of `searncli.data.tokens`, where the format has them
+    earlier: tuple[str, ...] = ()  # the roles that `decode` wrote before its last stage's, such as tags
 
 
 @dataclass(frozen=True)
 class Document(ABC):
-    """A block of whole sentences, with all that is needed to write it back with predictions."""
+    """A document is a block of whole sentences, with all that is needed to write it back with predictions."""
 
     format: ClassVar[str]
     corpus: Corpus
@@ -47,7 +47,7 @@ class Document(ABC):
     preceding: int  # how many sentences with tokens came in earlier blocks
 
     def render(self, predicted: Mapping[str, Column], format: str) -> str:
-        """The block in this format, with a column over `corpus` for each predicted role."""
+        """Return the block as text in this format. `predicted` has a column over `corpus` for each role."""
         if format not in OUTPUT_FORMATS:
             raise SearnError(f"cannot write {format!r}; set --output-format to {' or '.join(OUTPUT_FORMATS)}")
         if format != "text" and any(column.per_sentence for column in predicted.values()):
@@ -67,19 +67,19 @@ class Document(ABC):
         return write_conllu(self.spellings, self.corpus.offsets, columns, self.preceding + 1)
 
     def bracketed(self, predicted: Mapping[str, Column]) -> str:
-        """The predicted trees, over the predicted tags if there are any and else over the input's."""
+        """Return the predicted trees in brackets, over the predicted tags or else the input's."""
         role = tag_role(list(predicted), list(self.corpus.columns)) or "xpos"
         tags = self.corpus.with_columns(predicted).column(role)
         return write_trees(self.spellings, self.corpus.offsets, tags, predicted[TREE])
 
     @abstractmethod
     def annotated(self, predicted: Mapping[str, Column]) -> str:
-        """The block's own lines, with the predictions put in."""
+        """Return the block in its own format: its own lines, with the predictions put in."""
 
 
 @dataclass(frozen=True)
 class Format:
-    """A way to read an input."""
+    """A format is a test that recognises an input, and a function that reads it."""
 
     recognizes: Callable[[Lines, Request], bool]  # from the input's first lines
     read: Callable[[Iterable[Lines], Request], Iterator[Document]]

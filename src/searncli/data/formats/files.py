@@ -1,4 +1,7 @@
-"""Paths to byte streams: `-`, compression by suffix, and output that appears whole or not at all."""
+"""Open paths as byte streams. `-` is a standard stream, and a suffix such as `.gz` means compression.
+
+An output file appears whole or not at all.
+"""
 
 import os
 import sys
@@ -18,7 +21,7 @@ _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def input_name(path: str) -> str:
-    """What messages call this input."""
+    """Return the name by which messages call this input."""
     return "<stdin>" if path == STANDARD else path
 
 
@@ -28,7 +31,7 @@ def is_compressed(path: str) -> bool:
 
 @contextmanager
 def open_input(path: str) -> Iterator[BufferedIOBase]:
-    """The file's bytes, unpacked if its suffix says so."""
+    """Open a path for reading bytes, and unpack them if its suffix says so."""
     if path == STANDARD:
         if sys.stdin is None:
             raise SearnError("standard input is closed; name an input file")
@@ -42,17 +45,20 @@ def open_input(path: str) -> Iterator[BufferedIOBase]:
         raise SearnError(f"{path}: this is a folder; name a file in it") from None
     except OSError as error:
         raise SearnError(f"{path}: cannot be read: {error.strerror}") from None
-    with file, _through_codec(file, path, "rb") as stream:
+    with file, _with_compression(file, path, "rb") as stream:
         yield cast(BufferedIOBase, stream)
 
 
 @contextmanager
 def open_output(path: str, *, compress: bool = True) -> Iterator[BinaryIO]:
-    """A stream to `path`, packed if its suffix says so. A regular file changes only if the block succeeds."""
+    """Open a path for writing bytes, and pack them if its suffix says so and `compress` is true.
+
+    A regular file changes only if the `with` block succeeds.
+    """
     try:
         with (
             _open_destination(path) as file,
-            _through_codec(file, path, "wb") if compress else nullcontext(file) as stream,
+            _with_compression(file, path, "wb") if compress else nullcontext(file) as stream,
         ):
             yield stream
     except BrokenPipeError:
@@ -62,7 +68,10 @@ def open_output(path: str, *, compress: bool = True) -> Iterator[BinaryIO]:
 
 
 def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) -> None:
-    """Raise now what `open_output` would raise later. Refuse to replace an input, or a model by text."""
+    """Raise now, before any long work, the error that `open_output` would raise later.
+
+    Also refuse to replace one of the inputs, or to replace a model by anything but a model.
+    """
     if path == STANDARD:
         return
     try:
@@ -88,7 +97,10 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
         raise _unwritable(path, error) from None
 
 
-def _through_codec(file: BinaryIO, path: str, mode: Literal["rb", "wb"]) -> AbstractContextManager[BinaryIO]:
+def _with_compression(
+    file: BinaryIO, path: str, mode: Literal["rb", "wb"]
+) -> AbstractContextManager[BinaryIO]:
+    """Wrap the file in the compression that the path's suffix names, if it names one."""
     match Path(path).suffix.lower():
         case ".gz":
             import gzip
@@ -108,6 +120,7 @@ def _through_codec(file: BinaryIO, path: str, mode: Literal["rb", "wb"]) -> Abst
 
 @contextmanager
 def _open_destination(path: str) -> Iterator[BinaryIO]:
+    """Open a standard stream, device or pipe in place, and a regular file for replacement."""
     if path == STANDARD:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -121,6 +134,7 @@ def _open_destination(path: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """Open a temporary file, which takes the target's name and permissions if the block succeeds."""
     temporary = _temporary_beside(target)
     try:
         with temporary.open("xb") as file:
@@ -139,11 +153,12 @@ def _temporary_beside(target: Path) -> Path:
 
 
 def _is_stream(path: str) -> bool:
-    """Whether this is a device, pipe or open descriptor, which is written in place."""
+    """Return whether this is a device, pipe or open descriptor, which is written in place."""
     return path.startswith(_DESCRIPTORS) or (Path(path).exists() and not Path(path).is_file())
 
 
 def _is_same_file(output: str, source: str) -> bool:
+    """Return whether the output is this input, under any name or as standard input."""
     try:
         status = os.fstat(sys.stdin.fileno()) if source == STANDARD else Path(source).stat()
         return os.path.samestat(Path(output).stat(), status)

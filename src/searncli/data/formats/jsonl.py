@@ -1,4 +1,4 @@
-"""JSON Lines: an object for each sentence, or for each output of an n-best list."""
+"""Write JSON Lines: an object for each sentence, or for each output of an n-best list."""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from searncli.data.confidences import CONFIDENCE, line_confidences
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.documents import Document
 from searncli.data.formats.plain_text import TextDocument
-from searncli.data.formats.word_offsets import surfaces
+from searncli.data.formats.word_offsets import sentence_texts
 from searncli.data.formats.writing import MISC_KEYS
 from searncli.data.trees import TREE, read_brackets
 from searncli.runtime.arrays import Floats, Ints, owners
@@ -29,10 +29,15 @@ def render_jsonl(
     ranking: tuple[Ints, Floats] | None,
     bare: bool,
 ) -> str:
-    """Sentences are numbered from `first`. `tags` are the taggers' columns; for `bare`, see `read_spans`."""
+    """Return a document's predictions as JSON Lines, with sentences numbered from `first`.
+
+    `tags` holds the columns that the model's taggers made. For an n-best list, `ranking` holds each output's
+    sentence and score. `bare` is as in `read_spans`.
+    """
     sentence = np.arange(len(document.corpus)) if ranking is None else ranking[0]
     corpus = document.corpus.with_columns({"Spelling": document.spellings}).take(sentence)
-    texts, objects = list(surfaces(document)), list[dict[str, Any]]()
+    texts = list(sentence_texts(document))
+    objects: list[dict[str, Any]] = []
     for number in sentence.tolist():
         own = texts[number]
         objects.append({"id": first + number, "text": own.text, "tokens": own.words, "offsets": own.offsets})
@@ -42,6 +47,7 @@ def render_jsonl(
             each[key] = value
 
     def by_sentence(column: Column, kind: type = str) -> list[list[Any]]:
+        """Return the column as a list for each sentence, with None for a missing value."""
         values = np.array([*map(kind, column.values), None], object)[column.ids].tolist()
         return [values[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
@@ -49,9 +55,9 @@ def render_jsonl(
         add("rank", (np.arange(len(sentence)) - np.searchsorted(sentence, sentence) + 1).tolist())
         add("score", [float(f"{score:.6g}") for score in ranking[1].tolist()])
     answers = {role: column for role, column in predicted.items() if role != CONFIDENCE}
-    *_, role = answers
-    whole = role == TREE or answers[role].per_sentence
-    if whole:
+    role = list(answers)[-1]  # the last stage's
+    is_one_line = role == TREE or answers[role].per_sentence
+    if is_one_line:
         plain = TextDocument(corpus, corpus.column("Spelling"), 0)
         lines = plain.render({**tags, **answers}, "ptb" if role == TREE else "text")
         add(role, lines.split("\n")[:-1])
@@ -65,7 +71,7 @@ def render_jsonl(
     if CONFIDENCE in predicted:
         if not answers[role].per_sentence:
             add("confidences", by_sentence(predicted[CONFIDENCE], float))
-        if whole:
+        if is_one_line:
             means = line_confidences(predicted, corpus.offsets)
             add("confidence", [None if mean in ("", "_") else float(mean) for mean in means])
     if role == TREE or role in MISC_KEYS:
@@ -75,6 +81,7 @@ def render_jsonl(
 
 
 def _add_spans(objects: list[dict[str, Any]], corpus: Corpus, role: str, bare: bool) -> None:
+    """Add each chunk or phrase of this column to its sentence's `spans`, with offsets in the text."""
     if role == TREE:  # a sentence that was skipped has no phrases
         cells = Column.of(corpus.column(TREE).strings("*"))
         phrases = read_brackets(corpus.with_columns({TREE: cells}))

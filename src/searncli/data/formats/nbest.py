@@ -1,4 +1,4 @@
-"""Writing several outputs for each sentence."""
+"""Write n-best lists: several outputs for each sentence, each with its score."""
 
 import re
 from collections.abc import Mapping
@@ -25,25 +25,29 @@ def render_alternatives(
     predicted: Mapping[str, Column],
     format: str,
 ) -> str:
-    """Each output with its sentence's number, counted from `first`, and its score.
+    """Return the outputs as text, each with its sentence's number, counted from `first`, and its score.
 
-    An output that is a line becomes `number ||| output ||| score`. Any other gets comments before it.
+    `sentence` and `score` are [output], sorted by sentence and then best first. `predicted` covers the tokens
+    of all the outputs. An output that is one line becomes `number ||| output ||| score`. Any other gets
+    comments before it.
     """
     corpus = document.corpus.with_columns({"spelling": document.spellings}).take(sentence)
-    ends = [""] * len(sentence)
+    suffixes = [""] * len(sentence)
     if format in ("text", "ptb") and CONFIDENCE in predicted:
-        ends = [f" ||| {mean or '_'}" for mean in line_confidences(predicted, corpus.offsets)]
+        suffixes = [f" ||| {mean or '_'}" for mean in line_confidences(predicted, corpus.offsets)]
         predicted = {role: column for role, column in predicted.items() if role != CONFIDENCE}
     if format == "conllu" and isinstance(document, ConlluDocument) and len(sentence):
-        repeated: Document = _taken(document, sentence)
+        repeated: Document = _take_sentences(document, sentence)
     else:
         repeated = TextDocument(corpus.without(["spelling"]), corpus.column("spelling"), 0)
     text = repeated.render(predicted, format)
-    numbers, ranks = sentence + first, np.arange(len(sentence)) - np.searchsorted(sentence, sentence) + 1
+    numbers = sentence + first
+    ranks = np.arange(len(sentence)) - np.searchsorted(sentence, sentence) + 1
     if format in ("text", "ptb"):
-        lines = zip(numbers, text.split("\n")[:-1], score, ends, strict=True)
+        lines = zip(numbers, text.split("\n")[:-1], score, suffixes, strict=True)
         return "".join(f"{number} ||| {line} ||| {total:.6g}{end}\n" for number, line, total, end in lines)
-    rows, blocks = np.flatnonzero(corpus.lengths), text.split("\n\n")[:-1]
+    rows = np.flatnonzero(corpus.lengths)  # an empty sentence has no block
+    blocks = text.split("\n\n")[:-1]
     if format == "conllu":
         blocks = [
             _REPLACED.sub("", block if rank == 1 else _OPENING.sub("", block))
@@ -55,15 +59,16 @@ def render_alternatives(
     )
 
 
-def _taken(document: ConlluDocument, sentences: Ints) -> ConlluDocument:
-    """These sentences, each with all its lines: comments, ranges and empty nodes too."""
+def _take_sentences(document: ConlluDocument, sentences: Ints) -> ConlluDocument:
+    """Return a document of these sentences, each with all its lines: comments, ranges and empty nodes too."""
     # In prose, a word's line is empty until it is written.
     empty = [row for row, line in enumerate(document.lines) if not line]
     blanks = np.setdiff1d([-1, *empty, len(document.lines)], document.rows)
     after = np.searchsorted(blanks, document.rows[document.corpus.offsets[sentences]])
-    starts, ends = blanks[after - 1] + 1, blanks[after]
+    starts = blanks[after - 1] + 1  # [sentence]; its first line
+    ends = blanks[after]
     offsets, tokens = select_runs(document.corpus.offsets, sentences)
-    shifts = offsets_of(ends - starts + 1)[:-1] - starts
+    shifts = offsets_of(ends - starts + 1)[:-1] - starts  # [sentence]; how far its lines move
     return replace(
         document,
         corpus=document.corpus.take(sentences),

@@ -1,4 +1,7 @@
-"""Parallel text: source sentences as words, each with the lines that translate it."""
+"""Read parallel text: source sentences as words, each with the lines that translate it.
+
+A side is the source or one reference, for all sentences. Sides come in a file each, or as fields of one.
+"""
 
 import os
 import re
@@ -19,13 +22,15 @@ from searncli.runtime.errors import SearnError, log
 
 TRANSLATION = "translation"  # the role of a per-sentence column: its references, a line each
 
-_CHANCE_SHARE = 0.1  # of dev; short sentences recur in any text
-_BARS, _TAB = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])"), re.compile("\t")
+_CHANCE_SHARE = 0.1  # of dev's sentences may be in the training text too, since short ones recur
+_BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")  # `|||` as a word of its own
+_TAB = re.compile("\t")
 
 
 def files_of(path: str) -> list[str]:
-    """The files in `SOURCE,TARGET[,MORE...]`. A comma in the name of something that exists parts nothing."""
-    parts, files = path.split(","), []
+    """Return the files in `SOURCE,TARGET[,MORE...]`. A name that exists with its comma is one file."""
+    parts = path.split(",")
+    files = []
     while parts:
         # Unlike Path.exists, this does not raise where several names together are too long for one.
         runs = [n for n in range(2, len(parts) + 1) if os.path.exists(",".join(parts[:n]))]  # noqa: PTH110
@@ -36,19 +41,19 @@ def files_of(path: str) -> list[str]:
 
 
 def read_parallel(paths: Sequence[str], reading: Reading) -> Corpus:
-    """The pairs of all these paths, end to end. Every line is a sentence, even an empty one."""
+    """Return the pairs of all these paths as one corpus. Every line is a sentence, even an empty one."""
     _require_some(paths)
     return Corpus.concatenate([_read_pairs(path, reading) for path in paths])
 
 
 def read_translations(paths: Sequence[str], reading: Reading) -> Corpus:
-    """Sentences with no words, translated once by each file."""
+    """Return a corpus of translations with no source words. Each file gives one for every sentence."""
     _require_some(paths)
     return wordless(_read_sides(paths, reading))
 
 
 def read_scored(paths: Sequence[str], reading: Reading) -> Corpus:
-    """`read_translations` for scoring, where parallel text is an easy thing to give by mistake."""
+    """Read translations to be scored, and catch parallel text that was given in their place."""
     _require_some(paths)
     for path in paths:
         if len(files := files_of(path)) > 1 and all(map(os.path.exists, files)):
@@ -89,7 +94,9 @@ def warn_if_shared(train: Corpus, dev: Corpus) -> None:
 
 def check_translation_lengths(corpus: Corpus, most: int) -> None:
     """Raise SearnError at the first sentence with a reference of more words than this."""
-    for sentence, lines in enumerate(translations_of(corpus) if TRANSLATION in corpus.columns else []):
+    if TRANSLATION not in corpus.columns:
+        return
+    for sentence, lines in enumerate(translations_of(corpus)):
         for line in lines:
             if (words := line.count(" ") + 1) > most and corpus.lengths[sentence]:
                 raise SearnError(
@@ -99,11 +106,12 @@ def check_translation_lengths(corpus: Corpus, most: int) -> None:
 
 
 def translations_of(corpus: Corpus) -> list[list[str]]:
-    """[sentence][reference]; a line. A sentence may have none."""
+    """Return [sentence][reference]: a line of text. A sentence may have no reference."""
     return [lines.split("\n") if lines else [] for lines in corpus.columns[TRANSLATION].strings("")]
 
 
 def wordless(sides: Sequence[Lines]) -> Corpus:
+    """Return a corpus whose sentences have no source words, and these sides as their references."""
     corpus = Corpus.of(form=[[]] * len(sides[0].texts)).with_columns({TRANSLATION: _translations(sides)})
     return replace(corpus, files=replace(corpus.files, values=[sides[0].name]))
 
@@ -114,6 +122,7 @@ def _require_some(paths: Sequence[str]) -> None:
 
 
 def _read_pairs(path: str, reading: Reading) -> Corpus:
+    """Return the pairs of one path, which names one file of all sides or a file for each."""
     files = files_of(path)
     if "" in files:
         raise SearnError(f"{path!r} lacks a file's name; write SOURCE,TARGET with no space after the comma")
@@ -122,6 +131,7 @@ def _read_pairs(path: str, reading: Reading) -> Corpus:
 
 
 def paired(source: Lines, *targets: Lines) -> Corpus:
+    """Return a corpus of the source's words, with the targets as each sentence's references."""
     (document,) = TEXT.read([source], Request(expected=Expected()))
     translations = _translations(targets)
     if not document.corpus.tokens:
@@ -132,7 +142,7 @@ def paired(source: Lines, *targets: Lines) -> Corpus:
 
 
 def _read_whole(path: str, reading: Reading) -> Lines:
-    """With its trailing tabs, since one may stand before an empty side."""
+    """Return all of a file's lines. Trailing tabs stay, since one may stand before an empty side."""
     texts = [text for batch in read_lines(path, reading.encoding, keep_tabs=True) for text in batch.texts]
     if not texts:
         raise SearnError(f"{input_name(path)}: the file is empty; give one with a sentence a line")
@@ -140,9 +150,11 @@ def _read_whole(path: str, reading: Reading) -> Lines:
 
 
 def _read_sides(paths: Sequence[str], reading: Reading) -> list[Lines]:
+    """Return the lines of each file, and raise SearnError unless all have the same number."""
     if paths.count(STANDARD) > 1:
         raise SearnError("standard input can be only one of the sides; name files for the others")
-    first, *others = sides = [_trimmed(_read_whole(path, reading)) for path in paths]
+    sides = [_trimmed(_read_whole(path, reading)) for path in paths]
+    first, *others = sides
     for other in others:
         if len(other.texts) != len(first.texts):
             raise SearnError(
@@ -153,7 +165,7 @@ def _read_sides(paths: Sequence[str], reading: Reading) -> list[Lines]:
 
 
 def _split(file: Lines) -> list[Lines]:
-    """The sides of a file that holds them all, parted by whichever separator more of its lines have."""
+    """Return the sides of a file that holds them all, by whichever separator more of its lines have."""
     filled = [text for text in file.texts if text.strip(" \t")]
     barred = sum(bool(_BARS.search(text)) for text in filled)
     tabbed = sum("\t" in text.strip("\t") for text in filled)
@@ -183,5 +195,6 @@ def _trimmed(side: Lines) -> Lines:
 
 
 def _translations(sides: Sequence[Lines]) -> Column:
+    """Return the column TRANSLATION: each sentence's non-empty references, joined by line feeds."""
     rows = zip(*(single_spaced(side.texts) for side in sides), strict=True)
     return Column.of([normalize("NFC", "\n".join(filter(None, row))) for row in rows], per_sentence=True)

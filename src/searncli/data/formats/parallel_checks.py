@@ -1,4 +1,4 @@
-"""What a table of parallel text may hold besides its sentences."""
+"""Check a one-file table of parallel text for fields that are not sentences, such as ids or scores."""
 
 import re
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ import numpy as np
 
 from searncli.data.corpus import Column
 from searncli.data.formats.documents import Document, Format, Request
-from searncli.data.formats.fields import located, normalized, split_fields
+from searncli.data.formats.fields import build_corpus, normalized, split_fields
 from searncli.data.formats.lines import Lines
 from searncli.data.formats.writing import write_lines
 from searncli.data.spelling import respell
@@ -19,6 +19,8 @@ from searncli.runtime.errors import SearnError, log
 
 @dataclass(frozen=True)
 class TextDocument(Document):
+    """A block of plain text. Only translations can be written back in this format."""
+
     format = "text"
     lines: Sequence[str] = ()  # [sentence]; as the user wrote it
 
@@ -31,7 +33,7 @@ class TextDocument(Document):
 
 
 def single_spaced(lines: list[str]) -> list[str]:
-    """The lines with one space between tokens, and none before the first."""
+    """Return the lines with one space between tokens, and none before the first."""
     text = "\n".join(lines)
     if "\t" in text or "  " in text or "\n " in text or text.startswith(" "):
         return [line.lstrip(" ") for line in re.sub("  +", " ", text.replace("\t", " ")).split("\n")]
@@ -39,10 +41,12 @@ def single_spaced(lines: list[str]) -> list[str]:
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
+    """Accept any input that needs no labels."""
     return request.expected is not None
 
 
 def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
+    """Yield a document for each batch. An empty line is a sentence with no tokens."""
     preceding = 0
     for block in batches:
         if request.expected is None:
@@ -54,7 +58,7 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
         sentences = list(filter(None, lines))
         (forms,) = split_fields(sentences, " ", 1)
         yield TextDocument(
-            located(block, owners(offsets), offsets, {"form": normalized(forms)}),
+            build_corpus(block, owners(offsets), offsets, {"form": normalized(forms)}),
             forms,
             preceding,
             block.texts,

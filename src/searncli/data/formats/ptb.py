@@ -10,7 +10,7 @@ import numpy as np
 from searncli.data.confidences import without_line_confidences
 from searncli.data.corpus import Column
 from searncli.data.formats.documents import Document, Format, Request
-from searncli.data.formats.fields import located, normalized
+from searncli.data.formats.fields import build_corpus, normalized
 from searncli.data.formats.lines import Lines
 from searncli.data.formats.size_limits import SizeGuard
 from searncli.data.formats.tree_reader import Leaf, TreeReader
@@ -24,11 +24,14 @@ _NAME = r"[^()\s]++"
 # The brackets down to the first word. Tokenised text has spaces inside its brackets, and most trees do not.
 _FIRST_WORD = re.compile(rf"(\s*+\(\s*+({_NAME})?)+\s*+\((?P<gap>\s*+)(?P<tag>{_NAME})\s+{_NAME}\s*\)")
 _WRAPPED = re.compile(r"\s*\((ROOT|TOP)\s*(\(|$)")
+# An opening that no column file has, such as `(S (NP` or `(DT The)`.
 _UNLIKE_COLUMNS = re.compile(rf"\s*\((({_NAME})?\s*\({_NAME}|{_NAME} {_NAME}\))")
 
 
 @dataclass(frozen=True)
 class TreeDocument(Document):
+    """A block of bracketed trees."""
+
     format = "ptb"
 
     def annotated(self, predicted: Mapping[str, Column]) -> str:
@@ -36,11 +39,11 @@ class TreeDocument(Document):
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
-    """A sentence or a column file may begin with `(` too."""
+    """Return whether the lines are trees. A `(` is not enough, since text and columns may begin with one."""
     lines = list(islice(dropwhile(lambda line: line[:1] in ("", "#"), sample.texts), _SAMPLE_LINES))
     opening = " ".join(lines)
     first = _FIRST_WORD.match(opening)
-    if not first and _follow_a_title(lines):
+    if not first and _are_trees_under_a_title(lines):
         return True
     if request.expected is None:
         return bool(first or _UNLIKE_COLUMNS.match(opening))
@@ -50,8 +53,11 @@ def _recognizes(sample: Lines, request: Request) -> bool:
     return first is not None and not first["gap"] and _starts_well_formed(sample)
 
 
-def _follow_a_title(lines: list[str]) -> bool:
-    """Whether trees make up most of these lines, after some that are to be refused as outside them."""
+def _are_trees_under_a_title(lines: list[str]) -> bool:
+    """Return whether most of the lines are trees, though the first is not.
+
+    Such a file is read as trees, so that its title is refused as text outside a tree.
+    """
     filled = [line.lstrip(" \t") for line in lines if line]
     bracketed = [line for line in filled if line.startswith("(")]
     first = _FIRST_WORD.match(" ".join(bracketed))
@@ -59,6 +65,7 @@ def _follow_a_title(lines: list[str]) -> bool:
 
 
 def _starts_well_formed(sample: Lines) -> bool:
+    """Return whether the lines begin with a complete tree that has no fault."""
     reader = TreeReader(sample.name)
     try:
         return any(list(reader.feed(text, line)) for line, text in enumerate(sample.texts))
@@ -67,16 +74,17 @@ def _starts_well_formed(sample: Lines) -> bool:
 
 
 def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
-    reader, preceding, tokens = None, 0, 0
+    """Yield the trees in blocks, each as soon as it is full or the input pauses."""
+    reader = None
+    preceding = tokens = 0
     trees: list[list[Leaf]] = []
     guard = SizeGuard("close its brackets")
     for batch in batches:
         reader = reader or TreeReader(batch.name)
         if where := reader.unfinished:
             guard.add(batch.texts, where)
-        for line, text in enumerate(
-            without_line_confidences(batch.texts) if request.predicted else batch.texts, batch.first
-        ):
+        texts = without_line_confidences(batch.texts) if request.predicted else batch.texts
+        for line, text in enumerate(texts, batch.first):
             for tree in reader.feed(text, line):
                 guard.clear()
                 # A tree with no words keeps its line in the output, but there is nothing in it to learn.
@@ -85,13 +93,16 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
                     tokens += len(tree) or 1
         if trees and (batch.paused or tokens >= _BLOCK_TOKENS):
             yield _document(batch, trees, preceding)
-            trees, preceding, tokens = [], preceding + sum(map(bool, trees)), 0
+            preceding += sum(map(bool, trees))
+            trees = []
+            tokens = 0
     if reader is not None:
         reader.finish()
         yield _document(batch, trees, preceding)
 
 
 def _document(batch: Lines, trees: list[list[Leaf]], preceding: int) -> TreeDocument:
+    """Return a document of these trees, with the columns `form`, `xpos` and `tree`."""
     leaves = [leaf for tree in trees for leaf in tree]
     forms = Column.of([leaf.word for leaf in leaves])
     columns = {
@@ -101,7 +112,9 @@ def _document(batch: Lines, trees: list[list[Leaf]], preceding: int) -> TreeDocu
     }
     rows = np.array([leaf.line for leaf in leaves], np.int64) - batch.first
     offsets = offsets_of(np.array(list(map(len, trees)), np.int64))
-    corpus = located(batch, rows, offsets, {role: normalized(column) for role, column in columns.items()})
+    corpus = build_corpus(
+        batch, rows, offsets, {role: normalized(column) for role, column in columns.items()}
+    )
     return TreeDocument(corpus, forms, preceding)
 
 

@@ -1,4 +1,4 @@
-"""The Penn Treebank's names for brackets, which it cannot write as they are."""
+"""The Penn Treebank's names for brackets in words, such as `-LRB-`, which a tree cannot hold as they are."""
 
 import re
 
@@ -8,9 +8,10 @@ _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_", "\t": "_"})
 
 
 def escaped(text: str) -> str:
-    """A word or tag that reads back from a tree as one token."""
+    """Return a word or tag in a spelling that reads back from a tree as one token."""
     return text.translate(_ESCAPES)
 
 
 def unescaped(text: str) -> str:
+    """Return the text with each bracket's name replaced by the bracket."""
     return _NAME.sub(lambda name: _BRACKETS[name[0]], text)

@@ -1,4 +1,4 @@
-"""A spreadsheet's quotes, which would otherwise become parts of words and labels."""
+"""Refuse a spreadsheet's quotes, which would otherwise become parts of words and labels."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,10 @@ _QUOTED = re.compile(r'"(?:[^"]|"")++"')
 
 
 def refuse_quoted(column: Column, where: Callable[[int], str], fewest: int = 1) -> None:
-    """`where` gives a row's place. `fewest` distinct values must be quoted for it to count."""
+    """Raise SearnError if the column's quotes are those that a spreadsheet adds on export.
+
+    `where` gives a row's `file:line`. At least `fewest` distinct values must be quoted.
+    """
     if '"' not in "".join(column.values):
         return
     counts = column.counts()

@@ -1,4 +1,4 @@
-"""Files to sentences, in whatever format: whole for training and scoring, block by block for decoding."""
+"""Read files in any format: whole for training and scoring, and block by block for decoding."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ _LONGEST_OPENING = 1 << 20  # characters of blank lines and comments to look pas
 
 @dataclass(frozen=True)
 class Reading:
-    """What the user said of the input: `--format`, `--columns` and `--encoding`."""
+    """The user's options for reading an input: `--format`, `--columns` and `--encoding`."""
 
     format: str = "auto"
     columns: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ def read_labelled(
     heads: bool = False,
     earlier: tuple[str, ...] = (),
 ) -> Corpus:
-    """The files' sentences, end to end. `predicted`, `heads` and `earlier` are as in `Request`."""
+    """Return the files' sentences as one corpus. `predicted`, `heads` and `earlier` are as in `Request`."""
     if not paths:
         raise SearnError("no data was given; name at least one file")
     parts: list[Corpus] = []
@@ -88,10 +88,10 @@ def read_labelled(
 def stream(
     path: str, reading: Reading, expected: Expected, on_pause: Callable[[], None] | None = None
 ) -> Iterator[Document]:
-    """The input in blocks of whole sentences, each as soon as it is full or the input pauses.
+    """Yield the input in blocks of whole sentences, each as soon as it is full or the input pauses.
 
-    A block may have no tokens, and must still be rendered: it holds comments or blank lines.
-    `on_pause` is called before a wait for more input.
+    A block may have no tokens, and must still be rendered, since it holds comments or blank lines. `on_pause`
+    is called before a wait for more input.
     """
     return _documents(path, reading, Request(reading.columns, expected), on_pause)
 
@@ -99,6 +99,7 @@ def stream(
 def _documents(
     path: str, reading: Reading, request: Request, on_pause: Callable[[], None] | None = None
 ) -> Iterator[Document]:
+    """Read the input in the format that the user named, or in the first that recognises it."""
     batches = read_lines(path, reading.encoding, on_pause=on_pause)
     if reading.format != "auto":
         yield from _READERS[reading.format].read(batches, request)
@@ -108,8 +109,12 @@ def _documents(
 
 
 def _opening(batches: Iterator[Lines], patient: bool) -> Lines | None:
-    """Enough of the input to tell its format by, without keeping a co-process waiting for its answer."""
-    sample, characters = None, 0
+    """Return enough lines to tell the input's format by, or None if it has none.
+
+    Unless `patient`, settle for the lines before a pause, since their writer may be waiting for an answer.
+    """
+    sample = None
+    characters = 0
     texts: list[str] = []
     for batch in batches:
         texts += batch.texts
@@ -127,7 +132,7 @@ def _joined(parts: list[Corpus]) -> Corpus:
 
 
 def _warn_of_breaks(file: Corpus, name: str) -> None:
-    """An export may drop a column file's blank lines, or put one after every row."""
+    """Warn of a column file with no blank lines, or with one after every row, as exports can have."""
     if not file.layout or file.tokens < _FEWEST_TOKENS:
         return
     if len(file) == 1:
@@ -137,6 +142,7 @@ def _warn_of_breaks(file: Corpus, name: str) -> None:
 
 
 def _describe(corpus: Corpus) -> str:
+    """Name the corpus's layout, for a message."""
     if corpus.layout:
         return f"the columns {','.join(corpus.layout)}"
     return "bracketed trees" if TREE in corpus.columns else "CoNLL-U fields"

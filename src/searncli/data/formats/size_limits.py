@@ -1,4 +1,4 @@
-"""Bounds on what a reader holds while it waits for an end that may never come."""
+"""Limit what a reader holds while it waits for the end of a sentence, which may never come."""
 
 from dataclasses import dataclass
 
@@ -11,14 +11,17 @@ MAX_LINES = 1_000_000
 
 @dataclass
 class SizeGuard:
-    """The size of an unfinished sentence. It is counted by the batch, which is cheap and near enough."""
+    """A size guard counts the lines and characters of an unfinished sentence, and refuses too many.
 
-    remedy: str
+    It counts whole batches, which is cheap and near enough.
+    """
+
+    remedy: str  # the advice that ends the error message
     lines: int = 0
     characters: int = 0
 
     def add(self, texts: list[str], where: str) -> None:
-        """`where` is the sentence's start."""
+        """Count more lines of the sentence that begins at `where`, and raise SearnError at a limit."""
         self.lines += len(texts)
         self.characters += sum(map(len, texts))
         if self.lines > MAX_LINES or self.characters > MAX_CHARACTERS:
@@ -26,4 +29,5 @@ class SizeGuard:
             raise SearnError(f"{where}: the sentence that begins here has no end in {size}; {self.remedy}")
 
     def clear(self) -> None:
+        """Start again, since the sentence has ended."""
         self.lines = self.characters = 0

@@ -1,4 +1,4 @@
-"""Bracketed text to trees, a line at a time. There is no recursion, so a tree may be of any depth."""
+"""Parse bracketed trees a line at a time. There is no recursion, so a tree may be of any depth."""
 
 import re
 from collections.abc import Iterator
@@ -13,30 +13,36 @@ _EMPTY_ELEMENT = "-NONE-"
 
 @dataclass(slots=True)
 class Leaf:
+    """A leaf is a word of a tree, with its tag and the phrases that begin and end at it."""
+
     word: str
     tag: str
     line: int
     opens: str  # the phrases that begin at it, as in `(S(NP`
-    closes: int = 0
+    closes: int = 0  # how many phrases end at it
 
 
 @dataclass
 class TreeReader:
-    """Leaves out wrappers, function tags, indices, empty elements and the phrases that hold nothing else."""
+    """A tree reader is fed lines, and gives each tree as the list of its leaves.
+
+    It leaves out wrappers such as `ROOT`, function tags, indices, empty elements, and the phrases that hold
+    only empty elements.
+    """
 
     name: str
     _open: list[str] = field(default_factory=list)  # the labels of the open brackets, from the outermost
     _leaves: list[Leaf] = field(default_factory=list)
-    _wrappers: int = 0  # so many of the open brackets stand for the sentence
-    _filled: int = 0  # so many of them hold a word
+    _wrappers: int = 0  # how many of the open brackets, from the outermost, stand for the sentence
+    _filled: int = 0  # how many of the open brackets hold a word already
     _previous: str = ")"  # the kind of the last token: a bracket, `label` or `word`
     # A `)` too many ends a tree early, and its remaining phrases then look like trees. They are indented
     # further than the first tree was, which keeps them from being named as the place of the fault.
-    _began: int = 0
-    _margin: int | None = None
+    _began: int = 0  # the line on which the current tree began
+    _margin: int | None = None  # the indent of the first tree
 
     def feed(self, text: str, line: int) -> Iterator[list[Leaf]]:
-        """The trees that end on this line."""
+        """Read the line with this text and number, and yield the trees that end on it."""
         if not self._open:
             if not text or text.startswith("#"):
                 return
@@ -56,23 +62,26 @@ class TreeReader:
 
     @property
     def unfinished(self) -> str | None:
-        """`file:line` of the tree that is still open, if one is."""
+        """The `file:line` of the tree that is still open, or None."""
         return f"{self.name}:{self._began}" if self._open else None
 
     def finish(self) -> None:
-        """The input has ended."""
+        """Raise SearnError if the input has ended inside a tree."""
         if self._open:
             raise self._error(f"is unbalanced: it lacks {len(self._open)} closing bracket(s); add them")
 
     def _begin(self, text: str, line: int) -> None:
+        """Note the line on which a tree begins, for messages."""
         body = text.lstrip(" \t")
         indent = len(text) - len(body)
         if self._margin is None:
-            self._margin, self._began = indent, line
+            self._margin = indent
+            self._began = line
         elif indent <= self._margin and body.startswith("("):
             self._began = line
 
     def _push(self, line: int) -> None:
+        """Read a `(`."""
         if self._previous == "word":
             raise self._error(f"is unbalanced: line {line} has no ) after a word; write (TAG word)")
         if self._previous == "(":
@@ -81,15 +90,18 @@ class TreeReader:
         self._previous = "("
 
     def _label(self, label: str, line: int) -> None:
+        """Read the label of the bracket that has just opened, which is empty if another `(` follows."""
         if label in WRAPPERS and len(self._open) == self._wrappers + 1 and not self._leaves:
             self._wrappers += 1
         elif self._wrappers and label == self._open[0]:
             raise self._error(f"is unbalanced: it is still open when line {line} starts another; add a )")
         elif not label:
             raise self._error(f"has a bracket with no label on line {line}; give it one")
-        self._open[-1], self._previous = label, "label"
+        self._open[-1] = label
+        self._previous = "label"
 
     def _word(self, word: str, line: int) -> None:
+        """Read a word, and make a leaf of it unless it is an empty element."""
         if not self._open:
             raise SearnError(
                 f"{self.name}:{line}: {word[:60]!r} is outside any tree; mend the brackets, or check --format"
@@ -104,15 +116,18 @@ class TreeReader:
             self._filled = len(self._open) - 1
 
     def _pop(self, line: int) -> None:
+        """Read a `)`."""
         if not self._open:
             raise self._error(f"is unbalanced: it has a ) too many by line {line}; remove it")
         if self._previous == "label" and len(self._open) > self._wrappers:
             raise self._error(f"has ({self._open[-1][:60]}) with no word on line {line}; write (TAG word)")
         self._open.pop()
-        depth, self._previous = len(self._open), ")"
+        self._previous = ")"
+        depth = len(self._open)
         if self._wrappers <= depth < self._filled:
             self._leaves[-1].closes += 1
-        self._wrappers, self._filled = min(self._wrappers, depth), min(self._filled, depth)
+        self._wrappers = min(self._wrappers, depth)
+        self._filled = min(self._filled, depth)
 
     def _error(self, fault: str) -> SearnError:
         return SearnError(f"{self.name}:{self._began}: the tree that begins here {fault}")

@@ -1,4 +1,4 @@
-"""Each sentence's text as its input has it, and where in that text its words lie."""
+"""Find each sentence's text as the input has it, and the offsets of its words in that text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,16 @@ from searncli.data.formats.conllu import ConlluDocument
 from searncli.data.formats.documents import Document
 from searncli.data.formats.plain_text import TextDocument
 from searncli.data.formats.writing import FORM, ID, MISC
+from searncli.data.tokens import NO_SPACE
 
 _TEXT = re.compile(r"# *text *= ?(.*)")
 _RANGE = re.compile(r" *[0-9]+-([0-9]{1,9}) *")
 
 
 @dataclass(frozen=True)
-class Surface:
+class SentenceText:
+    """A sentence's text, with its words and where each of them lies."""
+
     text: str
     words: Sequence[str]
     offsets: list[tuple[int, int]]  # [word]; in code points, with the end exclusive
@@ -23,56 +26,66 @@ class Surface:
 
 @dataclass(frozen=True)
 class _Token:
-    """What stands in the text for one word, or for the several of a multiword token."""
+    """A token is what stands in the text for one word, or for the several words of a multiword token."""
 
     form: str
     words: Sequence[str]
     space_after: bool = True
 
 
-def surfaces(document: Document) -> Iterator[Surface]:
-    """One for each sentence."""
+def sentence_texts(document: Document) -> Iterator[SentenceText]:
+    """Yield the text of each sentence.
+
+    Where the input has no text, or one that does not match its tokens, the text is made by joining them.
+    """
     spellings = document.spellings.strings()
     # The words of prose have lines only once it is written.
     lines = document.annotated({}).split("\n") if isinstance(document, ConlluDocument) else []
     for sentence, (start, end) in enumerate(pairwise(document.corpus.offsets.tolist())):
         words = spellings[start:end]
         if isinstance(document, ConlluDocument):
-            text, tokens = _of_conllu(lines, int(document.rows[start]), words)
+            text, tokens = _conllu_tokens(lines, int(document.rows[start]), words)
         else:
             text = document.lines[sentence] if isinstance(document, TextDocument) else None
             tokens = [_Token(word, [word]) for word in words]
-        if text is None or (offsets := _located(tokens, text)) is None:
+        if text is None or (offsets := _find_offsets(tokens, text)) is None:
             spaced = (token.form + " " * token.space_after for token in tokens[:-1])
             text = "".join([*spaced, *(token.form for token in tokens[-1:])])
-            offsets = _located(tokens, text)
+            offsets = _find_offsets(tokens, text)
             assert offsets is not None
-        yield Surface(text, words, offsets)
+        yield SentenceText(text, words, offsets)
 
 
-def _of_conllu(lines: Sequence[str], row: int, words: Sequence[str]) -> tuple[str | None, list[_Token]]:
-    """The `# text` and the tokens of the sentence whose first word is on this line."""
+def _conllu_tokens(lines: Sequence[str], row: int, words: Sequence[str]) -> tuple[str | None, list[_Token]]:
+    """Return the `# text`, if any, and the tokens of the sentence whose first word is on line `row`."""
     while row and lines[row - 1]:
         row -= 1
-    text, tokens, done = None, [], 0
+    text = None
+    tokens = []
+    done = 0  # how many words are in `tokens`
     while done < len(words):
-        line, row = lines[row], row + 1
+        line = lines[row]
+        row += 1
         if line.startswith("#"):
-            text = found[1] if (found := _TEXT.fullmatch(line)) else text
+            if found := _TEXT.fullmatch(line):
+                text = found[1]
             continue
         fields = line.split("\t")
-        joined = _RANGE.fullmatch(fields[ID])
-        last = int(joined[1]) if joined else 0 if "." in fields[ID] else int(fields[ID])
-        if last > done:  # else an empty node, or a word of a multiword token
-            glued = len(fields) > MISC and "SpaceAfter=No" in fields[MISC].split("|")
+        if "." in fields[ID]:  # an empty node
+            continue
+        multiword = _RANGE.fullmatch(fields[ID])
+        last = int(multiword[1] if multiword else fields[ID])
+        if last > done:  # else it is a word of a multiword token
+            glued = len(fields) > MISC and NO_SPACE in fields[MISC].split("|")
             tokens.append(_Token(fields[FORM], words[done:last], not glued))
             done = last
     return text, tokens
 
 
-def _located(tokens: Sequence[_Token], text: str) -> list[tuple[int, int]] | None:
-    """None unless the text is these tokens, with only white space between them."""
-    offsets, place = [], 0
+def _find_offsets(tokens: Sequence[_Token], text: str) -> list[tuple[int, int]] | None:
+    """Return each word's offsets, or None unless the text is these tokens with white space between them."""
+    offsets = []
+    place = 0
     for token in tokens:
         while not text.startswith(token.form, place):
             if not text[place : place + 1].isspace():
@@ -80,7 +93,9 @@ def _located(tokens: Sequence[_Token], text: str) -> list[tuple[int, int]] | Non
             place += 1
         if "".join(token.words) == token.form:
             for word in token.words:
-                offsets.append((place, place := place + len(word)))
-        else:  # as `du` is `de le`: no part of it is either word
-            offsets += [(place, place := place + len(token.form))] * len(token.words)
+                offsets.append((place, place + len(word)))
+                place += len(word)
+        else:  # no part of `du` is `de` or `le`, so each word gets the whole token
+            offsets += [(place, place + len(token.form))] * len(token.words)
+            place += len(token.form)
     return None if text[place:].strip() else offsets
