@@ -10,11 +10,16 @@ def read_words(
     attributes: Ints,
     atoms: Ids,
 ) -> None:
-    """Fill `atoms[row, atom]` from `values[types[token], attributes[atom]]`.
+    """Fill columns of `atoms[row, atom]` with the attributes of words.
 
-    A row's sentence has `lengths[row]` tokens from `starts[row]`, and points at `places[place, row]`.
-    Each line of `words` is a place, an offset from it, and the range of atoms that read that word.
+    The sentence of a row has `lengths[row]` tokens, starting at `starts[row]`. Its state points at the
+    positions `places[place, row]`. Each line of `words` holds a place, an offset from it, and the start and
+    end of the range of atoms that read that word. An atom's value is `values[types[token],
+    attributes[atom]]`.
     """
 
 def read_marks(marks: Ints, first_cells: Ints, lengths: Ints, places: Ints, plan: Ints, atoms: Ids) -> None:
-    """The same from `marks[cell]`. Each line of `plan` is a place, an offset and an atom."""
+    """Fill columns of `atoms[row, atom]` with `marks[first_cells[row] + word] + 1`.
+
+    Each line of `plan` holds a place, an offset from it, and an atom. The rest is as in `read_words`.
+    """

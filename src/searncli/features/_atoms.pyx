@@ -1,8 +1,12 @@
-"""Read the attributes and the marks of the words that states point at."""
+"""The inner loops of `Extractor.rows`, which copy words' attributes and marks into a [row, atom] array.
+
+`_atoms.pyi` describes the arguments. Where there is no word, `-(place == OUTSIDE)` gives an atom the value 0,
+which is "no word", or -1 for an unused member of a group, which gives no feature.
+"""
 
 from libc.stdint cimport int32_t, int64_t
 
-cdef enum:
+cdef enum:  # the same values as in `context.py`
     NO_WORD = -1
     OUTSIDE = -2
 

@@ -1,4 +1,7 @@
-"""The hash table behind the feature index."""
+"""The inner loops of the feature index: building its hash table, looking keys up, and counting keys.
+
+`index.py` describes the keys and the table, and `_index.pyi` the arguments.
+"""
 
 import numpy as np
 
@@ -7,10 +10,11 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from searncli.features.buckets cimport find
 from searncli.features.runs cimport RUN, Keys, Run, answer, ask
 
+
 cdef inline bint add_terms(
     uint64_t* key, const int32_t* row, const int64_t* bounds, const int64_t* columns, const uint64_t* strides
 ) noexcept nogil:
-    """Add one slot's terms to its key. False if an atom is unknown."""
+    """Add one slot's terms to its key. Return false if any of its atoms is unknown, which is negative."""
     cdef int64_t term
     cdef int32_t signs = 0
     for term in range(bounds[0], bounds[1]):
@@ -45,6 +49,8 @@ def look_up(
     with nogil:
         for number in range((atoms.shape[0] + RUN - 1) // RUN):
             run.atoms, run.rows = &atoms[number * RUN, 0], min(<Py_ssize_t>RUN, atoms.shape[0] - number * RUN)
+            # Ask for each slot before answering the one before it, so that the prefetches have time to finish.
+            # The two slots in flight take turns in the two entries of `keys`.
             for slot in range(slots + 1):
                 if slot < slots:
                     ask(&run, &keys[slot & 1], templates[slot], &offsets[slot], &columns[0], &strides[0])
@@ -64,11 +70,11 @@ def count(
 ):
     cdef Py_ssize_t row, slot, size = 0, slots = offsets.shape[0] - 1, most = atoms.shape[0] * slots
     cdef uint64_t key, bucket, entry
-    # Sized for distinct keys throughout; the system backs only the pages that get written.
+    # These arrays have room for every key to be distinct. Only the pages that get written take memory.
     cdef uint64_t[:, ::1] table = np.zeros((1 << int(most + most // 2).bit_length(), 2), np.uint64)
     keys, counts = np.empty(most, np.uint64), np.zeros(most, np.uint64)
     cdef uint64_t[::1] found = keys, seen = counts
-    cdef int64_t[::1] last = np.empty(most, np.int64)
+    cdef int64_t[::1] last = np.empty(most, np.int64)  # [key]; the last sentence that had it
     with nogil:
         for row in range(atoms.shape[0]):
             for slot in range(slots):

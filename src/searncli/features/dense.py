@@ -1,4 +1,7 @@
-"""Real-valued features: the numbers that tokens carry, read at the words that a state points at."""
+"""Dense features: the real numbers that tokens carry, read at the words that a state points at.
+
+The numbers come from resources, such as word vectors or a numeric column of the input.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +15,10 @@ from searncli.runtime.arrays import Reals
 
 
 def is_real(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str, int]) -> bool:
-    """Whether it reads one word's numbers and nothing else. Any other template reads them quantised."""
+    """Return whether a template gives dense features, which it does if it reads only one word's numbers.
+
+    `widths` holds the attributes that have numbers. Any other template reads them quantised, as categories.
+    """
     return (
         len(template) == 1 and template[0].attribute in widths and schema.places.get(template[0].place) == 1
     )
@@ -20,14 +26,14 @@ def is_real(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str
 
 @dataclass(frozen=True)
 class DenseFeatures:
-    """One decision's real-valued templates."""
+    """The templates of one decision that give dense features. Each is a single atom."""
 
     atoms: Sequence[Atom] = ()
     widths: Mapping[str, int] = field(default_factory=dict)  # how many numbers each attribute has
 
     @property
     def names(self) -> list[str]:
-        """Of its measures, which follow any of the task's own."""
+        """The name of each dense feature, such as `w+1.vector[3]`. The task's own are not included."""
         return [
             f"{atom.place}{f'{atom.offset:+}' if atom.offset else ''}.{atom.attribute}"
             + (f"[{n + 1}]" if self.widths[atom.attribute] > 1 else "")
@@ -36,13 +42,13 @@ class DenseFeatures:
         ]
 
     def read(self, context: StateContext, tokens: Tokens) -> Reals:
-        """[row, measure]; the task's own measures, then these atoms', which are 0 where there is no word."""
+        """Return [row, dense feature]: the task's own, then the atoms'. A place with no word gives 0."""
         starts, ends = tokens.offsets[context.sentence], tokens.offsets[context.sentence + 1]
         parts = [] if context.dense_values is None else [context.dense_values]
         for atom in self.atoms:
             place = context.places[atom.place].ravel()
             token = starts + place + atom.offset
-            there = (place >= 0) & (starts <= token) & (token < ends)
+            has_word = (place >= 0) & (starts <= token) & (token < ends)
             parts.append(np.zeros((len(token), self.widths[atom.attribute]), np.float32))
-            parts[-1][there] = tokens.reals[atom.attribute][token[there]]
+            parts[-1][has_word] = tokens.reals[atom.attribute][token[has_word]]
         return np.hstack(parts)

@@ -1,8 +1,9 @@
-"""The features that training saw, numbered.
+"""The feature index, which gives an id to each feature that training saw.
 
-A feature is a template with values for its atoms. Its key is those numbers read as the digits of one
-mixed-radix integer, so keys don't collide and can be read back. Only a template with more than 2**64
-combinations wraps around, and then its keys behave as hashes.
+A feature is a template with a value for each of its atoms. Its key is one mixed-radix integer, whose lowest
+digit is the template's number and whose other digits are those values. With 3 templates, and atoms of 5 and 7
+values, the key is `template + 3 * first + 3 * 5 * second`. So keys do not collide, and can be read back. Only
+a template with more than 2**64 combinations wraps around, and then its keys behave as hashes.
 """
 
 from __future__ import annotations
@@ -18,20 +19,27 @@ from searncli.runtime.arrays import Hashes, Ids, Ints, offsets_of
 
 @dataclass(frozen=True)
 class KeyPlan:
-    """A slot is a template, or one copy of a template over a group. Its key is a sum of terms."""
+    """The recipe for computing keys from a row of atoms.
+
+    A slot is a template, or one copy of a template over a group, and gives at most one feature in each row.
+    Its key is its template's number plus a sum of terms. A term is the value of an atom times a stride.
+    """
 
     templates: Hashes  # [slot]; its template's number
-    offsets: Ints  # [slot + 1]
+    offsets: Ints  # [slot + 1]; where its terms start
     atoms: Ints  # [term]; a column of the atoms
     strides: Hashes  # [term]; what that atom's value is multiplied by
 
     @classmethod
     def of(cls, copies: Sequence[Sequence[Sequence[int]]], sizes: Sequence[int]) -> KeyPlan:
-        """`copies[template][copy]` lists columns of the atoms; `sizes[column]` counts one's values."""
+        """Return the plan of the templates whose copies read the columns `copies[template][copy]`.
+
+        `sizes[column]` is the number of values that a column can take.
+        """
         slots = [(number, columns) for number, template in enumerate(copies) for columns in template]
         strides = []
         for _, columns in slots:
-            stride = len(copies) | 1  # odd radices lose no bits when they wrap
+            stride = len(copies) | 1  # Radices are made odd, since those lose no bits modulo 2**64.
             for column in columns:
                 strides.append(stride % 2**64)
                 stride *= sizes[column] | 1
@@ -43,42 +51,47 @@ class KeyPlan:
         )
 
     def templates_of(self, keys: Hashes) -> Hashes:
-        """Each key's template: its last digit."""
+        """Return the number of each key's template, which is its lowest digit."""
         return keys % np.uint64((int(self.templates.max()) + 1) | 1)
 
 
 @dataclass(frozen=True)
 class FeatureIndex:
-    table: Hashes  # [bucket, 2]; open addressing: a key, and its feature's id plus 1 (0 in an empty bucket)
+    """A hash table from keys to feature ids, with linear probing. `buckets.pxd` has the hash function."""
+
+    table: Hashes  # [bucket, 2]; a key, and its feature's id plus 1 (0 in an empty bucket)
 
     @classmethod
     def of(cls, keys: Hashes, ids: Ints | None = None) -> FeatureIndex:
-        """Give these distinct keys these ids, or number them in order."""
+        """Return an index of these distinct keys. Without `ids`, the keys are numbered in order."""
         table = np.zeros((1 << (2 * len(keys)).bit_length(), 2), np.uint64)
         _index.insert(table, keys, np.arange(len(keys)) if ids is None else ids)
         return cls(table)
 
     def check(self, features: int) -> None:
-        """Raise ValueError unless a search of the table ends, and ends on an id below `features`."""
+        """Raise ValueError unless every search of the table stops, and finds no id of `features` or more.
+
+        The kernels check no bounds, and the table may come from a damaged file.
+        """
         if self.table.dtype != np.uint64 or self.table.shape[1:] != (2,) or len(self.table).bit_count() != 1:
             raise ValueError("a feature index has the wrong shape")
         if self.table[:, 1].min() != 0 or self.table[:, 1].max() > features:
             raise ValueError("a feature index does not fit its weights")
 
     def ids(self, plan: KeyPlan, atoms: Ids) -> Ids:
-        """[row, slot]; each slot's feature, or -1 if it is not in the index."""
+        """Return [row, slot]: the id of each slot's feature, or -1 if it is not in the index."""
         return _index.look_up(self.table, atoms, plan.templates, plan.offsets, plan.atoms, plan.strides)
 
 
 def frequent_keys(plan: KeyPlan, atoms: Ids, sentence: Ints, min_count: int) -> Hashes:
-    """The features that at least `min_count` sentences have. A sentence's rows must be adjacent.
+    """Return the keys of the features that occur in at least `min_count` sentences.
 
-    Counting sentences, not rows, keeps the threshold's meaning when a sentence is rolled in many times.
+    `sentence[row]` is each row's sentence, and the rows of a sentence must be adjacent. Counting sentences,
+    not rows, keeps the threshold's meaning when a sentence is rolled in many times.
     """
-    found, min_count = (
-        [],
-        min(min_count, 1 + int(np.count_nonzero(np.diff(sentence)))),
-    )  # or nothing could be kept
+    sentences = 1 + int(np.count_nonzero(np.diff(sentence)))
+    min_count = min(min_count, sentences)  # A higher threshold would keep nothing.
+    found = []
     for template in np.unique(plan.templates):
         slots = np.flatnonzero(plan.templates == template)
         offsets = plan.offsets[slots[0] : slots[-1] + 2]

@@ -1,4 +1,4 @@
-"""Features in words: each atom as its template writes it, with its value: `w-1.label=DET w.case=title`."""
+"""Readable names for features, such as `w-1.label=DET w.case=title`, for explanations and inspection."""
 
 from collections.abc import Sequence
 from math import prod
@@ -9,13 +9,13 @@ from searncli.features.lexicon import Lexicon
 from searncli.features.templates import Template, TemplateParser
 from searncli.runtime.arrays import Ids
 
-BIAS = "bias"
-NONE = "<none>"  # no word, or no decision yet
-HASHED = "<hashed>"
+BIAS = "bias"  # the feature of the empty template
+NONE = "<none>"  # the value where there is no word, or no decision yet
+HASHED = "<hashed>"  # a feature whose key cannot be read back
 
 
 class FeatureNames:
-    """Of one decision."""
+    """The names of one decision's features, found from a row of atoms or from a key."""
 
     def __init__(
         self,
@@ -25,14 +25,16 @@ class FeatureNames:
         lexicon: Lexicon,
         extractor: Extractor,
     ) -> None:
-        """`measures` are the task's own."""
+        """`dense_names` names the task's own dense features, which precede those of the templates."""
         values = {**lexicon.vocabularies, **parser.schema.marks, **parser.schema.facts}
-        self.plan, self.dense_names = extractor.plan, [*dense_names, *extractor.dense_features.names]
-        self._atoms: list[list[tuple[str, Sequence[str]]]] = []  # [template][atom]; its prefix, its values
+        self.plan = extractor.plan
+        self.dense_names = [*dense_names, *extractor.dense_features.names]
+        # [template][atom]; the text before the value, such as `w.case=`, and the names of the values
+        self._atoms: list[list[tuple[str, Sequence[str]]]] = []
         for template in templates:
             if is_real(parser.parse(template), parser.schema, extractor.dense_features.widths):
-                continue  # it gives measures, and has no number in the plan
-            # A group of facts is a bag of features, whose values are whole names.
+                continue  # A template of dense features has no number in the plan.
+            # A group of facts is a bag of features. Its values are whole names, and need no prefix.
             written = {
                 parser.parse([text])[0]: "" if text in parser.schema.widths else f"{text}="
                 for text in template
@@ -40,12 +42,15 @@ class FeatureNames:
             self._atoms.append([(text, values[atom.attribute]) for atom, text in written.items()])
 
     def of_slot(self, slot: int, atoms: Ids) -> str:
-        """`atoms` is one row, in which this slot has a feature."""
+        """Return the name of the feature that a slot of the plan has in one row of atoms."""
         columns = self.plan.atoms[self.plan.offsets[slot] : self.plan.offsets[slot + 1]]
         return self._name(int(self.plan.templates[slot]), atoms[columns].tolist())
 
     def of_key(self, key: int) -> str:
-        """Undoes `KeyPlan`. The key of a template with over 2**64 combinations may have lost its digits."""
+        """Return the name of the feature with this key, by splitting the key into its digits.
+
+        The keys of a template with over 2**64 combinations have lost digits, and are named `HASHED`.
+        """
         radix = len(self._atoms) | 1
         rest, template = divmod(key, radix)
         if template >= len(self._atoms):

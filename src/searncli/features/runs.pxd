@@ -1,4 +1,8 @@
-# Look one slot up for a run of rows, whose branches go alike. Ask early, so that the buckets arrive in time.
+# Feature look-up in two phases, which hides the latency of memory.
+#
+# A run is up to RUN consecutive rows of atoms. `ask` computes the keys of one slot for a whole run, and
+# prefetches their buckets. The caller does other work, and then gets each row's id from `answer`. Taking one
+# slot through many rows also makes the branches predictable.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
@@ -12,19 +16,20 @@ cdef enum:
 cdef struct Run:
     const uint64_t* table
     uint64_t mask
-    const int32_t* atoms  # of its first row
-    Py_ssize_t rows, row_step, column_step
+    const int32_t* atoms  # the atoms of the first row
+    Py_ssize_t rows, row_step, column_step  # an atom is at `atoms[row * row_step + column * column_step]`
 
 
-cdef struct Keys:
+cdef struct Keys:  # what `ask` leaves for `answer`
     uint64_t keys[RUN]
-    uint64_t buckets[RUN]  # where the search for each begins
+    uint64_t buckets[RUN]  # where the search for each key begins
     int32_t signs[RUN]  # negative where an atom is unknown
 
 
 cdef inline void ask(
     const Run* run, Keys* asked, uint64_t template, const int64_t* bounds, const int64_t* columns, const uint64_t* strides
 ) noexcept nogil:
+    """Compute and prefetch the keys of one slot, whose terms run from `bounds[0]` to `bounds[1]`."""
     cdef Py_ssize_t terms = bounds[1] - bounds[0]
     columns, strides = columns + bounds[0], strides + bounds[0]
     # With a constant number of terms, the compiler unrolls their loop and keeps them in registers.
@@ -58,9 +63,10 @@ cdef inline void ask_with(
 
 
 cdef inline int32_t answer(const Run* run, const Keys* asked, Py_ssize_t row) noexcept nogil:
-    """The feature's id, or -1."""
+    """Return the id of a row's feature, or -1 if it is not in the table or has an unknown atom."""
     cdef uint64_t bucket = asked.buckets[row], key = asked.keys[row]
-    # As `find`, with one branch: a hit and a miss are equally hard to foresee, and both end the search.
+    # This is `find` with a single branch: the minimum is 0 both at an empty bucket and at the key's own.
+    # Hits and misses are hard to predict, so a branch that told them apart would be slow.
     while min(run.table[2 * bucket + 1], run.table[2 * bucket] ^ key):
         bucket = (bucket + 1) & run.mask
     return (<int32_t>run.table[2 * bucket + 1] - 1) | (asked.signs[row] >> 31)

@@ -26,23 +26,39 @@ def _check_names(paths: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def split_roles(roles: tuple[str, ...]) -> tuple[str, ...]:
+    """Split any item that lists several roles between commas, such as `price,weight`."""
     return tuple(role.strip() for text in roles for role in text.split(","))
 
 
 @dataclass(frozen=True)
 class FeatureSettings:
-    extend: tuple[tuple[str, ...], ...] = key((), "Templates to add to the task's own.")
-    replace: tuple[tuple[str, ...], ...] | None = key(None, "Templates to use in place of the task's own.")
+    """The keys that choose a model's templates and resources."""
+
+    extend: tuple[tuple[str, ...], ...] = key((), "Feature templates to add to the task's default ones.")
+    replace: tuple[tuple[str, ...], ...] | None = key(
+        None, "Feature templates to use in place of the task's default ones."
+    )
     patterns: Mapping[str, str] = key(
-        {}, "Regular expressions by name; `w.NAME` is then an atom.", parse=_check_patterns
+        {}, "Named regular expressions. Templates can then use `w.NAME`.", parse=_check_patterns
     )
-    min_count: int = key(1, "A feature is kept if this many training sentences have it, or all.", minimum=1)
-    numeric: tuple[str, ...] = key((), "The roles of the columns that hold numbers.", parse=split_roles)
+    min_count: int = key(
+        1,
+        "Keep a feature only if at least this many training sentences have it, or all of them do.",
+        minimum=1,
+    )
+    numeric: tuple[str, ...] = key((), "The roles of the input columns that hold numbers.", parse=split_roles)
     gazetteers: Mapping[str, str] = key(
-        {}, "Lists by name, with an entry a line; `w.NAME` is then an atom.", path=True, parse=_check_names
+        {},
+        "Named files with one entry on each line. Templates can then use `w.NAME`.",
+        path=True,
+        parse=_check_names,
     )
-    clusters: str | None = key(None, "Brown clusters; `w.cluster` is then an atom.", path=True)
-    vectors: str | None = key(None, "Word vectors as text; `w.vector` is then an atom.", path=True)
+    clusters: str | None = key(
+        None, "A file of Brown clusters. Templates can then use `w.cluster`.", path=True
+    )
+    vectors: str | None = key(
+        None, "A text file of word vectors. Templates can then use `w.vector`.", path=True
+    )
     vector_size: int = key(
-        50, "The most principal components kept of the vectors.", minimum=1, maximum=10_000
+        50, "Reduce the word vectors to at most this many principal components.", minimum=1, maximum=10_000
     )

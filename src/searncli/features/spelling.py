@@ -1,20 +1,25 @@
-"""Functions of a word's spelling. They use Unicode's categories, so that they suit any script."""
+"""Spellings: the functions from a string to a string that atoms apply to a word.
+
+For `Route66`, `lower` gives `route66`, `norm` gives `route00`, `shape` gives `Xxxdd`, `outline` gives `Xxd`
+and `suffix3` gives `e66`. Shapes follow Unicode's categories, so they suit any script.
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-Spelling = Callable[[str], str | None]
+Spelling = Callable[[str], str | None]  # None means that the word has no value, and gives no feature
 
 _AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]?)")
 _RUNS = re.compile(r"(.)\1+", re.DOTALL)
 _DIGITS = re.compile(r"\d")
+# The symbol in a shape for each Unicode category. Characters of other categories stand for themselves.
 _SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "a", "Lm": "a", "Mn": "", "Mc": "", "Nd": "d", "So": "§"}
 
 
 class _Shapes(dict[int, str]):
-    """A table for `str.translate` that fills itself."""
+    """A table for `str.translate` that finds the symbol of each character when it is first met."""
 
     def __missing__(self, code: int) -> str:
         symbol = self[code] = _SYMBOLS.get(unicodedata.category(chr(code)), chr(code))
@@ -26,6 +31,7 @@ _SHAPES = _Shapes()
 
 @lru_cache(1 << 16)
 def _shorten(shape: str, longest: int) -> str:
+    """Cut each run of one symbol to at most `longest` characters."""
     return _RUNS.sub(lambda run: run[0][:longest], shape)
 
 
@@ -50,7 +56,11 @@ SPELLINGS: Mapping[str, Spelling] = {
 
 
 def spelling(column: str, name: str, patterns: Mapping[str, str]) -> Spelling | None:
-    """The function with this name, if any: built in, an affix, a user's pattern, or one of `feats`."""
+    """Return the spelling that `name` means for this column, or None if there is none.
+
+    The name may be one of the user's patterns, an affix such as `suffix3`, a morphological feature of the
+    `feats` column such as `Case`, or one of `SPELLINGS`. They are tried in that order.
+    """
     if name in patterns:
         return _matcher(re.compile(patterns[name]))
     if affix := _AFFIX.fullmatch(name):
@@ -64,6 +74,8 @@ def spelling(column: str, name: str, patterns: Mapping[str, str]) -> Spelling | 
 
 
 def _matcher(pattern: re.Pattern[str]) -> Spelling:
+    """Return a spelling that gives `no`, or else `yes` followed by the text of the pattern's groups."""
+
     def match(word: str) -> str:
         found = pattern.search(word)
         return "no" if found is None else "|".join(("yes", *found.groups("")))

@@ -1,4 +1,10 @@
-"""The template language. An atom is `place[±offset].attribute[.spelling]...`, or one of the task's facts."""
+"""The language of feature templates.
+
+A template is a list of atoms, and fires one feature for each combination of their values. An atom is either
+the name of one of the task's facts, or `place[±offset].attribute[.spelling]...`. For example,
+`w-1.lower.suffix3` is the last three letters, in lower case, of the word before the place `w`. An attribute
+is a column or a mark, and is `form` if left out. `context.py` explains places, marks and facts.
+"""
 
 from __future__ import annotations
 
@@ -16,41 +22,49 @@ _ATOM = re.compile(r"(?P<place>[a-z]\w*)(?P<offset>[+-]\d{1,4})?\.(?P<attribute>
 
 @dataclass(frozen=True)
 class FeatureSchema:
-    """What a task lets templates name, beside the columns of the input."""
+    """The places, marks and facts that a task lets templates name, beside the columns of the input."""
 
-    places: Mapping[str, int]  # words that a state points at; a width above 1 makes a group of words
-    marks: Mapping[str, Sequence[str]] = field(default_factory=dict)  # decided per word; the values' names
-    facts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # one per row; the values' names
-    widths: Mapping[str, int] = field(default_factory=dict)  # of the facts that are groups of values
+    places: Mapping[str, int]  # each place's number of members; more than 1 makes it a group
+    marks: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each mark's values
+    facts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each fact's values
+    widths: Mapping[str, int] = field(
+        default_factory=dict
+    )  # the number of members, for facts that are groups
 
 
 @dataclass(frozen=True)
 class Atom:
+    """A parsed atom: `w-1.lower` is `Atom("w", -1, "form.lower")`."""
+
     place: str  # empty for a fact
     offset: int
     attribute: str  # a fact, a mark, or a column followed by spellings: `form.lower.suffix3`
 
 
 class MissingColumnError(ValueError):
-    """The atom would be right for data with more columns."""
+    """An atom names an unknown attribute, which could be a column that this data lacks."""
 
 
 @dataclass(frozen=True)
 class TemplateParser:
-    """Reads atoms for one task and one set of columns. A mistake is a ValueError that lists the choices."""
+    """A parser of templates for one task and one set of columns.
+
+    A mistake raises ValueError, with a message that lists the valid choices.
+    """
 
     schema: FeatureSchema
     columns: Collection[str]
     patterns: Mapping[str, str]
 
     def parse(self, template: Template) -> tuple[Atom, ...]:
+        """Return the distinct atoms of a template."""
         atoms = tuple(dict.fromkeys(map(self._atom, template)))
         if len({atom.place for atom in atoms if self.schema.places.get(atom.place, 1) > 1}) > 1:
             raise ValueError(f"[{', '.join(template)}] ranges over two groups of words; use one")
         return atoms
 
     def applicable(self, templates: Iterable[Template]) -> list[Template]:
-        """The templates whose columns the data has."""
+        """Return the templates that read only columns that the data has."""
         kept = []
         for template in templates:
             try:
@@ -73,6 +87,7 @@ class TemplateParser:
         return Atom(match["place"], int(match["offset"] or 0), self._attribute(text, match["attribute"]))
 
     def _attribute(self, text: str, attribute: str) -> str:
+        """Check the attribute of the atom `text`, and return it in full: `lower` becomes `form.lower`."""
         if attribute in self.schema.marks:
             return attribute
         first, *rest = attribute.split(".")
@@ -88,5 +103,8 @@ class TemplateParser:
 
 
 def parse_template_table(*tables: str) -> list[Template]:
-    """Templates as tasks write them: atoms between spaces, templates between bars and lines."""
+    """Split tables of templates, as tasks write them, into lists of atoms.
+
+    Spaces separate atoms, and bars or line breaks separate templates, as in `w.lower | w-1.label w.case`.
+    """
     return [text.split() for table in tables for text in re.split(r"[|\n]", table) if text.strip()]

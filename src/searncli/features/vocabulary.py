@@ -1,4 +1,7 @@
-"""Numbers for strings, with no wait before the first few."""
+"""Find the numbers of strings in a list, without the cost of indexing the list for only a few look-ups.
+
+This keeps start-up short: a model that decodes one sentence never builds a dictionary of its vocabulary.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,14 +12,14 @@ import numpy as np
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Ints
 
-_SEARCHES = 200  # for single words in packed ones. So many cost about what indexing them all does
+_MOST_SEARCHES = 200  # This many searches of packed words cost about as much as indexing them all.
 
 
 class PackedWords(Sequence[str]):
-    """Strings as a model's file has them, a line each. They are split only once that is needed."""
+    """A list of strings held as in a model file: UTF-8, one on each line. It is split only when needed."""
 
     def __init__(self, lines: bytes) -> None:
-        lines.decode()  # so that bad bytes show at once
+        lines.decode()  # Invalid UTF-8 must fail when the model is loaded, and not later.
         self._lines = b"\n" + lines
         self._ends = np.flatnonzero(np.frombuffer(self._lines, np.uint8) == ord("\n"))
 
@@ -34,24 +37,29 @@ class PackedWords(Sequence[str]):
         return iter(self._words)
 
     @cached_property
-    def _signs(self) -> Ints:
-        """[word]; its size, first byte and last byte as one number, which rules most others out."""
+    def _fingerprints(self) -> Ints:
+        """[word]; each word's size, first byte and last byte as one number, which few other words share."""
         data, starts, ends = np.frombuffer(self._lines, np.uint8), self._ends[:-1] + 1, self._ends[1:]
-        return _sign(ends - starts, data[starts], data[ends - 1])
+        return _fingerprint(ends - starts, data[starts], data[ends - 1])
 
     def place(self, word: str) -> int | None:
+        """Return the index of the word's last occurrence, or None, without splitting the list."""
+        if "\n" in word:
+            return None
         line = f"{word}\n".encode(errors="surrogatepass")
-        alike = np.flatnonzero(self._signs == _sign(len(line) - 1, line[0], line[max(len(line) - 2, 0)]))
-        found = (n for n in alike[::-1].tolist() if self._lines.startswith(line, self._ends[n] + 1))
-        return None if "\n" in word else next(found, None)
+        wanted = _fingerprint(len(line) - 1, line[0], line[max(len(line) - 2, 0)])
+        candidates = np.flatnonzero(self._fingerprints == wanted)[::-1].tolist()
+        return next((n for n in candidates if self._lines.startswith(line, self._ends[n] + 1)), None)
 
 
-def _sign(size: Any, first: Any, last: Any) -> Ints:
-    sign: Ints = (size * 256 + first) * 256 + last
-    return sign
+def _fingerprint(size: Any, first: Any, last: Any) -> Ints:
+    fingerprint: Ints = (size * 256 + first) * 256 + last
+    return fingerprint
 
 
 class Vocabulary:
+    """A mapping from words to their indexes. It searches packed words until a dictionary becomes cheaper."""
+
     def __init__(self, words: Sequence[str]) -> None:
         self._words, self._searches = words, 0
 
@@ -60,9 +68,9 @@ class Vocabulary:
         return dict(zip(self._words, range(len(self._words)), strict=True))
 
     def numbers(self, column: Column) -> Ints:
-        """Each token's place among the words, or MISSING."""
+        """Return [token]: the index of each token's value among the words, or MISSING."""
         self._searches += len(column.values)
-        if isinstance(self._words, PackedWords) and self._searches <= _SEARCHES:
+        if isinstance(self._words, PackedWords) and self._searches <= _MOST_SEARCHES:
             places = zip(column.values, map(self._words.place, column.values), strict=True)
             return column.encode({word: place for word, place in places if place is not None})
         return column.encode(self._index)

@@ -1,1 +1,4 @@
-"""What users bring beside labelled data: gazetteers, clusters, vectors, and columns of numbers."""
+"""Resources that users bring beside labelled data: gazetteers, clusters, vectors and numeric columns.
+
+Each resource adds an attribute to every word, and default templates that read it.
+"""

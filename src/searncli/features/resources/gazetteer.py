@@ -1,4 +1,7 @@
-"""A list of names, matched against the words of each sentence."""
+"""Gazetteers: lists of names, matched against the words of each sentence without regard to case.
+
+A word's attribute is its position in a match: B (begins), I (inside), L (last), U (unit) or O (outside).
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,8 @@ _QUOTED = re.compile(r'"(.*[,;"].*)"')  # as a spreadsheet saves a cell that hol
 
 
 class Gazetteer(Resource):
+    """A list of names. Its table `entries` holds them case-folded, with single spaces between words."""
+
     kind = "gazetteer"
     at_focus = beside_focus = in_pairs = ("",)
 
@@ -33,44 +38,53 @@ class Gazetteer(Resource):
 
     @classmethod
     def read(cls, name: str, path: str, encoding: str) -> Gazetteer:
+        """Read a file with one entry on each line."""
         entries = set()
-        for batch in filled_lines(path, encoding, "an entry a line"):
+        for batch in filled_lines(path, encoding, "one entry on each line"):
             for index, text in enumerate(batch.texts):
                 if "\t" in text:
                     raise SearnError(
                         f"{batch.where(index)}: {text[:60]!r} has a tab, as if it had columns; "
-                        "give only an entry a line, with spaces between its words"
+                        "give only one entry on each line, with spaces between its words"
                     )
                 quoted = _QUOTED.fullmatch(text)
                 words = (quoted[1].replace('""', '"') if quoted else text).split()
                 if len(words) > _LONGEST:
                     raise SearnError(
-                        f"{batch.where(index)}: this entry has over {_LONGEST} words; give an entry a line"
+                        f"{batch.where(index)}: this entry has over {_LONGEST} words; "
+                        "give one entry on each line"
                     )
+                # Normalising is slow, and changes only non-ASCII text and brackets such as -LRB-.
                 plain = text.isascii() and "B-" not in text
                 entries.add(" ".join(words if plain else as_in_corpora(words).strings()).casefold())
         return cls(name, {"entries": sorted(entries - {""})})
 
     @cached_property
     def _is_entry(self) -> dict[str, bool]:
-        """For each run of words that some entry starts with."""
+        """A map from each entry to True, and from each other run of words that starts an entry to False."""
         starts = (accumulate(entry.split(" ")[:-1], "{} {}".format) for entry in self._entries)
         return {start: False for each in starts for start in each} | dict.fromkeys(self._entries, True)
 
     def column(self, corpus: Corpus) -> Column:
-        """Each word's position in an entry. Of those that overlap, the first and then the longest counts."""
-        form, is_entry = corpus.column("form").compacted().map(str.casefold), self._is_entry
-        words, positions, free = form.strings(), np.full(corpus.tokens, _OUT), 0
+        """Return each word's position in a match. Among overlapping matches the leftmost longest wins."""
+        form = corpus.column("form").compacted().map(str.casefold)
+        words, is_entry = form.strings(), self._is_entry
+        positions = np.full(corpus.tokens, _OUT)
+        matched_to = 0  # the end of the last match
         starts = np.flatnonzero(form.map(lambda word: word if word in is_entry else None).ids != MISSING)
         ends = corpus.offsets[1:][owners(corpus.offsets)[starts]]
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            if start < free:
+            if start < matched_to:
                 continue
             for last in range(start, end):
                 if (whole := is_entry.get(" ".join(words[start : last + 1]))) is None:
                     break
-                free = last + 1 if whole else free
-            if free > start:
-                positions[start:free] = _IN
-                positions[start], positions[free - 1] = _BEGIN, _LAST if free > start + 1 else _UNIT
+                if whole:
+                    matched_to = last + 1
+            if matched_to == start + 1:
+                positions[start] = _UNIT
+            elif matched_to > start:
+                positions[start:matched_to] = _IN
+                positions[start] = _BEGIN
+                positions[matched_to - 1] = _LAST
         return Column(list(_POSITIONS), positions)

@@ -1,4 +1,4 @@
-"""The kinds of resource, and the config keys that name them."""
+"""The kinds of resource, and the loading of those that a config names."""
 
 from collections.abc import Callable, Collection
 
@@ -15,6 +15,7 @@ from searncli.features.templates import FeatureSchema
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables
 
+# The class that restores each kind of resource from its name and its tables in a model file.
 KINDS: dict[str, Callable[[str, Tables], Resource]] = {
     each.kind: each for each in (Gazetteer, Clusters, Vectors, Numeric)
 }
@@ -29,7 +30,10 @@ def gather(
     dev: Corpus,
     offered: Collection[str],
 ) -> Resources:
-    """All that the settings name. `offered` are the columns of `train` that features may read."""
+    """Read or fit every resource that the settings name.
+
+    `offered` holds the columns of `train` that features may read.
+    """
     found: list[Resource] = []
     for role in dict.fromkeys(features.numeric):
         if role not in offered:
@@ -38,9 +42,12 @@ def gather(
                 f"columns are {', '.join(offered) or 'none'}; give the columns their roles with --columns"
             )
         if role not in dev.columns:
-            raise SearnError(f"{dev.where(0)}: dev lacks the numbers in `{role}`; give it the same columns")
+            raise SearnError(
+                f"{dev.where(0)}: the dev data lacks the numeric column `{role}`; "
+                "give it the same columns as the training data"
+            )
         found.append(Numeric.fitted(role, train))
-        found[-1].reals(dev)  # a mistake shows before any tagger is trained
+        found[-1].reals(dev)  # This reports a bad number in dev before any training starts.
     found += [Gazetteer.read(name, path, encoding) for name, path in features.gazetteers.items()]
     if features.clusters:
         found.append(Clusters.read(_CLUSTER, features.clusters, encoding))
@@ -49,9 +56,11 @@ def gather(
     resources: dict[str, Resource] = {}
     for each in found:
         if resources.setdefault(each.name, each) is not each:
-            raise _taken(each, config)
+            raise _name_clash(each, config)
         if not each.reads_input and len(each.column(train).counts()) == 1:
-            log.warning("`%s` tells no two words of the training data apart; check its file", each.name)
+            log.warning(
+                "`%s` has the same value for every word of the training data; check its file", each.name
+            )
     return resources
 
 
@@ -62,15 +71,15 @@ def check_names(
     for name, each in resources.items():
         if not schema.places:
             raise SearnError(
-                f"{config.where('features')}: this task points at no words, so it cannot read `{name}`; "
-                "remove that key, and give such features in the task's own code"
+                f"{config.where('features')}: this task's features look at no words, so it cannot read "
+                f"`{name}`; remove that key, and give such features in the task's own code"
             )
         hides = name in seen.columns or spelling("form", name, features.patterns)
         if name in schema.marks or (hides and not each.reads_input):
-            raise _taken(each, config)
+            raise _name_clash(each, config)
 
 
-def _taken(resource: Resource, config: Config) -> SearnError:
+def _name_clash(resource: Resource, config: Config) -> SearnError:
     return SearnError(
         f"{config.where('features')}: `{resource.name}` would name both the {resource.kind} and another "
         "attribute of a word; rename the gazetteer, the pattern or the column"

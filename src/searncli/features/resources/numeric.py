@@ -1,4 +1,8 @@
-"""A column of the input that holds numbers: as standardised values, and as quantiles."""
+"""Input columns that hold numbers.
+
+A template that reads such a column alone gets the standardised value, as a dense feature. Any other template
+gets the value's quantile, as a category.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +17,12 @@ from searncli.runtime.tables import Tables, checked_numbers
 _BITS = 4
 _BINS = 2**_BITS
 _LARGEST = 1e100  # so that squares, and ratios to a spread, stay finite
-_TAIL = 0.01  # of the values at each end, which have no say in the scale
-_MOST_DEVIATIONS = 5
+_TAIL = 0.01  # This share of the values at each end is clipped before the mean and spread are taken.
+_MOST_DEVIATIONS = 5  # Standardised values are clipped to this many standard deviations.
 
 
 def number_in(text: str) -> float | None:
+    """Return the number that the text spells, or None if it is not a number of at most `_LARGEST` in size."""
     try:
         value = float(text.replace("\N{MINUS SIGN}", "-"))
     except ValueError:
@@ -26,6 +31,8 @@ def number_in(text: str) -> float | None:
 
 
 class Numeric(Resource):
+    """A numeric column. Its tables are the training data's `mean`, `spread` and quantile `edges`."""
+
     kind = "numeric"
     at_focus = ("prefix2", "prefix4")
     beside_focus = ()
@@ -41,20 +48,24 @@ class Numeric(Resource):
 
     @classmethod
     def fitted(cls, name: str, train: Corpus) -> Numeric:
+        """Return the resource for the column `name`, with statistics from the training data."""
         values = _numbers(train, name)
-        if not len(values := values[~np.isnan(values)]):
+        values = values[~np.isnan(values)]
+        if not len(values):
             raise SearnError(f"{train.where(0)}: no word has a number in `{name}`; check features.numeric")
         typical = np.clip(values, *np.quantile(values, [_TAIL, 1 - _TAIL], method="inverted_cdf"))
-        typical = typical if np.ptp(typical) else values  # a flag that is seldom set has only outliers
+        if not np.ptp(typical):  # Clipping would erase a flag that is seldom set.
+            typical = values
         spread = max(typical.std(), 1 / _LARGEST) if np.ptp(typical) else 1.0
-        mean = np.clip(typical.mean(keepdims=True), typical.min(), typical.max())  # whatever the rounding
+        # Rounding can put the mean of equal values just beside them.
+        mean = np.clip(typical.mean(keepdims=True), typical.min(), typical.max())
         edges = np.quantile(values, np.arange(1, _BINS) / _BINS, method="inverted_cdf")
         return cls(name, {"mean": mean, "spread": np.array([spread]), "edges": edges})
 
     def column(self, corpus: Corpus) -> Column:
-        """The quantile in binary, so that `prefix2` is the quartile."""
+        """Return each token's quantile, of 16, in binary digits. Its `prefix2` is then the quartile."""
         values = _numbers(corpus, self.name)
-        # A value that is several edges takes the middle of their bins, apart from those on either side.
+        # A common value can equal several edges. It takes their middle bin, to differ from its neighbours.
         below, up_to = (np.searchsorted(self._edges, values, side) for side in ("left", "right"))
         names = [*(f"{number:0{_BITS}b}" for number in range(_BINS)), UNKNOWN]
         return Column(names, np.where(np.isnan(values), _BINS, (below + up_to) // 2))
@@ -66,7 +77,7 @@ class Numeric(Resource):
 
 
 def _numbers(corpus: Corpus, role: str) -> Floats:
-    """[token]; NaN where it has none."""
+    """Return [token]: the number in this column, or NaN for a token that has none."""
     column = corpus.column(role).compacted()
     parsed = [np.nan if text == "_" else number_in(text) for text in column.values]
     if None in parsed:

@@ -1,4 +1,4 @@
-"""What every kind of resource gives to templates, and to a model's file."""
+"""The interface that every kind of resource offers to templates and to the model file."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -10,29 +10,34 @@ from searncli.data.corpus import Column, Corpus
 from searncli.runtime.arrays import Reals
 from searncli.runtime.tables import Tables
 
-UNKNOWN = "?"  # the value of a word that a resource has nothing on
+UNKNOWN = "?"  # the value of a word that a resource does not list
 
 
 class Resource(ABC):
-    """It is built from its tables, and raises ValueError unless they fit together."""
+    """A source of one more attribute for each word, as a category and perhaps also as real numbers.
 
-    kind: ClassVar[str]  # as a model's file names it
-    # The spellings of its column that default templates read: at the words that a decision is about, at
-    # their neighbours, and at two words together. An empty one reads the whole value.
+    A resource is built from the tables that a model file saves. Its constructor raises ValueError if they are
+    inconsistent.
+    """
+
+    kind: ClassVar[str]  # its name in a model file
+    # These list the spellings of the attribute that default templates read: at the words that a decision is
+    # about, at their neighbours, and at pairs of words. An empty spelling reads the whole value.
     at_focus: ClassVar[Sequence[str]]
     beside_focus: ClassVar[Sequence[str]]
     in_pairs: ClassVar[Sequence[str]]
     width = 0  # how many numbers it has for each token
-    reads_input = False  # its numbers are in the input's column of the same name
+    reads_input = False  # whether its numbers come from the input column of the same name
 
     def __init__(self, name: str, tables: Tables) -> None:
         self.name, self.tables = name, tables
 
     @abstractmethod
-    def column(self, corpus: Corpus) -> Column: ...
+    def column(self, corpus: Corpus) -> Column:
+        """Return each token's value as a category."""
 
     def reals(self, corpus: Corpus) -> Reals:
-        """[token, width]; about 1 in size, and 0 where nothing is known."""
+        """Return [token, width]: numbers of about 1 in size, which are 0 where nothing is known."""
         return np.zeros((corpus.tokens, 0), np.float32)
 
 

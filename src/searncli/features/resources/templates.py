@@ -6,7 +6,7 @@ from itertools import pairwise, permutations, product
 from searncli.features.resources.resource import Resource
 from searncli.features.templates import FeatureSchema, Template
 
-_MOST_PLACES = 3  # that are taken for the focus of a decision that names none
+_MOST_PLACES = 3  # If a decision names no focus, this many of the task's places serve as one.
 
 
 def resource_templates(
@@ -29,21 +29,25 @@ def resource_templates(
     def atom(word: str, spelling: str) -> str:
         return f"{word}.{resource.name}.{spelling}".rstrip(".")
 
+    # Each word alone, and then each adjacent pair of them.
     for word in words:
         for spelling in resource.at_focus if word in main else resource.beside_focus:
             yield [*facts, atom(word, spelling)]
     for (first, second), spelling in product(pairwise(words), resource.in_pairs):
         yield [*facts, atom(first, spelling), atom(second, spelling)]
+    # One spelling of middling detail, with the tag of each other main word.
     spelling = resource.at_focus[len(resource.at_focus) // 2]
     for (word, other), tag in product(permutations(main, 2), tags[:1]):
         yield [*facts, atom(word, spelling), f"{other}.{tag}"]
-    if not resource.reads_input:  # a look-up may have ignored the case
+    if not resource.reads_input:  # The look-up may have ignored the word's case, so add it.
         yield from ([atom(word, spelling), f"{word}.case"] for word in main)
-    # Candidates have a row each, too many for dense values. A long vector is dear at every word.
+    # Dense features are costly. Candidate moves get none, since each has a row of its own, and a vector is
+    # read only at the main words.
     if resource.width and has_classes:
         yield from ([atom(word, "")] for word in (words if resource.width == 1 else main))
 
 
 def _first_places(schema: FeatureSchema) -> list[str]:
+    """Return the default focus: the first few single places, or a lone place and its two neighbours."""
     places = [place for place, width in schema.places.items() if width == 1][:_MOST_PLACES]
     return [f"{places[0]}-1", *places, f"{places[0]}+1"] if len(places) == 1 else places

@@ -1,4 +1,7 @@
-"""Word vectors as word2vec, fastText and GloVe write them in text: a word and its numbers on each line."""
+"""A reader of word vectors in the text format of word2vec, fastText and GloVe.
+
+Each line holds a word and its numbers. An optional header gives the number of words and of dimensions.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +18,7 @@ _FORMAT = "a word and its numbers on each line, as in `Lisbon 0.12 -0.5 0.07`"
 
 
 def read_vectors(path: str, encoding: str) -> Iterator[tuple[list[str], Floats]]:
-    """Batches of words and their vectors [word, dimension]."""
+    """Yield the file in batches, each a list of words and their vectors [word, dimension]."""
     size, promised, count = 0, None, 0
     for batch in filled_lines(path, encoding, _FORMAT):
         rows = [index for index, text in enumerate(batch.texts) if text]
@@ -29,7 +32,7 @@ def read_vectors(path: str, encoding: str) -> Iterator[tuple[list[str], Floats]]
                 size = len(first) - 1
             if not size or number_in(first[-1]) is None:
                 text = batch.texts[rows[0]]
-                raise SearnError(f"{batch.where(rows[0])}: {text[:60]!r} is no vector; give {_FORMAT}")
+                raise SearnError(f"{batch.where(rows[0])}: {text[:60]!r} is not a vector; give {_FORMAT}")
             rows = rows if promised is None else rows[1:]
         if rows:
             count += len(rows)
@@ -41,9 +44,10 @@ def read_vectors(path: str, encoding: str) -> Iterator[tuple[list[str], Floats]]
 
 
 def _vectors(batch: Lines, rows: Sequence[int], size: int) -> tuple[list[str], Floats]:
+    """Parse these lines of a batch: all at once if they are regular, and otherwise one at a time."""
     parts = (batch.texts[row].replace("\t", " ").partition(" ") for row in rows)
     words, _, numbers = zip(*parts, strict=True)
-    with suppress(ValueError):  # then a line at a time, to find the odd one
+    with suppress(ValueError):  # The slow path below finds and reports the line at fault.
         if all(map(str.strip, numbers)):
             values = np.loadtxt(numbers, comments=None, ndmin=2)
             if values.shape == (len(rows), size) and is_within(values):
@@ -53,15 +57,16 @@ def _vectors(batch: Lines, rows: Sequence[int], size: int) -> tuple[list[str], F
 
 
 def _vector(text: str, where: str, size: int) -> tuple[str, list[float]]:
-    """A few of GloVe's words hold spaces, so the numbers are counted from the line's end."""
+    """Parse one line. A few of GloVe's words hold spaces, so the numbers are counted from the line's end."""
     fields = fields_of(text)
     word, values = fields[:-size], []
     if not word or (len(word) > 1 and number_in(word[-1]) is not None):
         raise SearnError(
-            f"{where}: this word has {len(fields) - 1} numbers, and the first line says {size}; mend the line"
+            f"{where}: this word has {len(fields) - 1} numbers, and the first line says {size}; "
+            "give every word the same number"
         )
     for field in fields[-size:]:
         if (value := number_in(field)) is None or abs(value) > LARGEST:
-            raise SearnError(f"{where}: {field[:40]!r} is not a number of a vector; give {_FORMAT}")
+            raise SearnError(f"{where}: {field[:40]!r} in this vector is not a usable number; give {_FORMAT}")
         values.append(value)
     return " ".join(word), values

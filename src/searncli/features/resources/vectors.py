@@ -1,4 +1,9 @@
-"""Word vectors: as real values, and as paths in a tree that halves the words again and again."""
+"""Word vectors, offered to templates both as dense features and as clusters.
+
+The vectors are normalised, centred, and reduced to their principal components. The clusters come from
+splitting the words in two again and again, each time across the principal axis of the cluster: principal
+direction divisive partitioning (Boley 1998).
+"""
 
 from __future__ import annotations
 
@@ -13,14 +18,16 @@ from searncli.features.resources.words import distinct, places_of
 from searncli.runtime.arrays import Floats, Reals
 from searncli.runtime.tables import Tables, checked_numbers
 
-_SAMPLE = 30_000  # the first words, as a rule the commonest, choose the directions that are kept
-_LENGTH = 2.0  # of a typical vector, where a template's feature has 1
-_LARGEST = 1e4  # within 16 bits
-_DEPTH = 10
-_FEWEST_WORDS = 8  # in a cluster that is halved
+_SAMPLE = 30_000  # The components are fitted on this many first words, which are usually the commonest.
+_LENGTH = 2.0  # the length that a typical vector is scaled to, where a sparse feature has the value 1
+_LARGEST = 1e4  # a bound on saved values that fits in 16-bit floats
+_DEPTH = 10  # the most bits in a cluster's path
+_FEWEST_WORDS = 8  # A smaller cluster is not split.
 
 
 class Vectors(Clusters):
+    """Clusters with two more tables: the vectors' `width`, and their `values[word, dimension]`."""
+
     kind = "vectors"
     at_focus = ("prefix4", "prefix7", "prefix10")
     beside_focus = ("prefix4", "prefix7")
@@ -33,7 +40,10 @@ class Vectors(Clusters):
 
     @classmethod
     def reduced(cls, name: str, path: str, encoding: str, size: int) -> Vectors:
-        """Only the `size` principal components are ever held of the whole file."""
+        """Read a file of vectors, and keep their first `size` principal components.
+
+        Each batch is reduced as it is read, so the full vectors are never all in memory.
+        """
         batches, opening = read_vectors(path, encoding), []
         for batch in batches:
             opening.append(batch)
@@ -44,8 +54,8 @@ class Vectors(Clusters):
         axes = _axes(sample - centre)[:, :size]
         axes *= _LENGTH / max(np.sqrt((((sample - centre) @ axes) ** 2).sum(axis=1).mean()), 1e-3)
         words, parts = [], []
-        for own, values in chain(opening, batches):
-            words += own
+        for batch_words, values in chain(opening, batches):
+            words += batch_words
             parts.append(((_unit(values) - centre) @ axes).astype(np.float16))
         words, first = distinct(words)
         kept = np.vstack(parts)[first]
@@ -60,27 +70,27 @@ class Vectors(Clusters):
 
 
 def _unit(vectors: Floats) -> Floats:
-    """A vector's length tells mostly how common its word is."""
+    """Scale each vector to length 1, since its length mostly tells how common the word is."""
     lengths: Floats = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
 def _axes(centred: Floats | Reals) -> Floats:
-    """[dimension, axis]; the principal axes, from the widest down."""
+    """Return [dimension, axis]: the principal axes, in order of decreasing variance."""
     return np.linalg.eigh((centred.T @ centred).astype(np.float64))[1][:, ::-1]
 
 
 def _paths(vectors: Reals) -> Column:
-    """[word]. Each cluster is cut across its principal axis, through its mean."""
+    """Return each word's path in a tree that splits each cluster at its mean, across its principal axis."""
     paths, ids = list[str](), np.zeros(len(vectors), np.int64)
-    due = [("", np.arange(len(vectors)))]
-    while due:
-        path, words = due.pop()
+    pending = [("", np.arange(len(vectors)))]
+    while pending:
+        path, words = pending.pop()
         if len(path) < _DEPTH and len(words) >= _FEWEST_WORDS:
             centred = vectors[words] - vectors[words].mean(axis=0)
             above = centred @ _axes(centred)[:, 0].astype(np.float32) > 0
             if 0 < above.sum() < len(words):
-                due += [(f"{path}1", words[above]), (f"{path}0", words[~above])]
+                pending += [(f"{path}1", words[above]), (f"{path}0", words[~above])]
                 continue
         ids[words] = len(paths)
         paths.append(path or "0")

@@ -1,4 +1,4 @@
-"""A resource's words, spelt as a corpus spells them."""
+"""Read the words of a resource's file, and match them to the words of a corpus."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +16,10 @@ from searncli.runtime.errors import SearnError
 
 
 def filled_lines(path: str, encoding: str, wanted: str) -> Iterator[Lines]:
-    """The file in batches that each have a line with text. `wanted` describes the format."""
+    """Yield the file's batches of lines, without indentation, and skip batches that are all blank.
+
+    `wanted` describes the format, for the message that refuses an empty file.
+    """
     empty = True
     for batch in read_lines(path, encoding):
         if any(batch.texts):
@@ -27,23 +30,24 @@ def filled_lines(path: str, encoding: str, wanted: str) -> Iterator[Lines]:
 
 
 def fields_of(text: str) -> list[str]:
-    """Unlike `str.split`, this leaves a no-break space within its word."""
+    """Split a line at spaces and tabs. Unlike `str.split`, this leaves a no-break space within its word."""
     return list(filter(None, text.replace("\t", " ").split(" ")))
 
 
 def as_in_corpora(words: Sequence[str]) -> Column:
+    """Return the words normalised as the corpus readers normalise theirs, so that the two can match."""
     return with_plain_brackets(normalized(Column.of(words)))
 
 
 def distinct(words: Sequence[str]) -> tuple[list[str], Ints]:
-    """The distinct words, and where each first stands."""
+    """Return the distinct words after normalising, and the index at which each first occurs."""
     column = as_in_corpora(words)
     first = np.sort(np.unique(column.ids, return_index=True)[1])
     return column.take(first).strings(), first
 
 
 def places_of(form: Column, words: Vocabulary) -> Ints:
-    """[token]; the place of its form among the words, else of its `lower` or `norm`, else MISSING."""
+    """Return [token]: the index among `words` of its form, else of its `lower` or `norm`, else MISSING."""
     form = form.compacted()
     spelt = [[*form.values], *(map(SPELLINGS[name], form.values) for name in ("lower", "norm"))]
     exact, lower, norm = words.numbers(Column.of([word for each in spelt for word in each])).reshape(3, -1)
