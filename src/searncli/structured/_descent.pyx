@@ -1,4 +1,4 @@
-"""Dense weights: read for one sentence, and moved by AdaGrad."""
+"""The inner loops of `Weights`: summing the weights of features, and taking an AdaGrad step."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 
 from searncli.runtime.prefetch cimport prefetch
 
-cdef double NEGLIGIBLE = 1e-3  # most of a soft objective's gradient is nearly 0, and is skipped
+cdef double NEGLIGIBLE = 1e-3  # Smaller slopes are skipped. Most of a soft objective's gradient is nearly 0.
 
 
 def sum_dense(const int32_t[:, ::1] ids, const float[:, ::1] weights):

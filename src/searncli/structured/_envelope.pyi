@@ -3,8 +3,9 @@ from searncli.runtime.arrays import Floats, Ints
 def upper_envelopes(
     intercepts: Floats, slopes: Floats, offsets: Ints, reach: float
 ) -> tuple[Ints, Floats, Ints, Ints]:
-    """Which line of each run is highest, from `-reach` to `reach`. No run may be empty.
+    """Find the upper envelope, from `-reach` to `reach`, of each set of lines that `offsets` delimits.
 
-    Returns each run's highest line at `-reach`; then, for each corner of an envelope, where it is, the line
-    that leads up to it and the line that leads on. Of equal lines, the earliest is taken.
+    Return four arrays. The first has each set's highest line at `-reach`. The others have an entry for each
+    corner: its x coordinate, the highest line to its left, and the highest to its right. Of identical lines,
+    the earliest is taken. No set may be empty.
     """

@@ -1,4 +1,10 @@
-"""Upper envelopes of lines, by the dual of quickhull: few lines are on one, so sorting them all is waste."""
+"""Upper envelopes of sets of lines, for the exact line search of MERT (Och 2003).
+
+The envelope is the pointwise maximum of the lines, and a corner is a point where the highest line changes. It
+is found by the dual of quickhull. Given two lines of the envelope, look at the point where they cross. If no
+line passes above it, it is a corner. Otherwise the highest line there is on the envelope too, and the search
+recurs on both sides of it. Few lines are on an envelope, so this is faster than sorting them all.
+"""
 
 import numpy as np
 
@@ -6,12 +12,12 @@ from libc.stdint cimport int64_t
 
 
 cdef struct Sweep:
-    const double *intercepts
-    const double *slopes
-    double *places  # [corner]
-    int64_t *before  # [corner]
-    int64_t *after  # [corner]
-    Py_ssize_t corners
+    const double *intercepts  # [line]
+    const double *slopes  # [line]
+    double *places  # [corner]; its x coordinate
+    int64_t *before  # [corner]; the highest line to its left
+    int64_t *after  # [corner]; the highest line to its right
+    Py_ssize_t corners  # how many have been found
 
 
 cdef inline double height(const Sweep *sweep, int64_t line, double place) noexcept nogil:
@@ -19,7 +25,10 @@ cdef inline double height(const Sweep *sweep, int64_t line, double place) noexce
 
 
 cdef void trace(Sweep *sweep, int64_t left, int64_t right, int64_t *lines, Py_ssize_t count) noexcept nogil:
-    """Record the corners between two lines of the envelope. Only `lines` (reordered) may intervene."""
+    """Record the corners between two lines of the envelope, from left to right.
+
+    Only the first `count` of `lines` can lie between the two. They are reordered in place.
+    """
     cdef double low = sweep.slopes[left], high = sweep.slopes[right]
     if not low < high:
         return
@@ -27,7 +36,7 @@ cdef void trace(Sweep *sweep, int64_t left, int64_t right, int64_t *lines, Py_ss
     cdef double floor = height(sweep, left, place), peak = floor, level
     cdef int64_t line, top = -1
     cdef Py_ssize_t entry, kept = 0, flatter = 0
-    # A line of a slope in between shows only if it passes above the point where the two cross.
+    # Keep the lines of intermediate slope that pass above the crossing. No other can be on the envelope here.
     for entry in range(count):
         line = lines[entry]
         lines[kept] = line
@@ -44,6 +53,7 @@ cdef void trace(Sweep *sweep, int64_t left, int64_t right, int64_t *lines, Py_ss
         sweep.before[sweep.corners], sweep.after[sweep.corners] = left, right
         sweep.corners += 1
         return
+    # Move the lines that are flatter than `top` to the front, since only they can lie to its left.
     for entry in range(kept):
         line = lines[entry]
         lines[entry], lines[flatter] = lines[flatter], line
@@ -66,6 +76,7 @@ def upper_envelopes(
     cdef double leftmost, rightmost
     with nogil:
         for run in range(runs):
+            # The highest lines at the two ends of the range are on the envelope.
             start = left = right = offsets[run]
             leftmost, rightmost = height(&sweep, start, -reach), height(&sweep, start, reach)
             for line in range(start, offsets[run + 1]):

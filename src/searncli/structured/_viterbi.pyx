@@ -1,4 +1,8 @@
-"""The chain's best labels for many sentences at once. `Chain` finds the same, several times more slowly."""
+"""Viterbi's algorithm over many sentences at once, for chains whose words share their transition scores.
+
+This is a fast path. The `Chain` forest finds the same labels, several times more slowly. No back-pointers are
+stored, so that the forward loop vectorises. The backward pass finds each best predecessor again.
+"""
 
 import numpy as np
 
@@ -10,7 +14,8 @@ def best_labels(const float[:, ::1] scores, const double[:, ::1] pairs, const in
     cdef Py_ssize_t sentence, first, word, before, label, labels = scores.shape[1]
     result = np.empty(scores.shape[0], np.int64)
     cdef int64_t[::1] found = result
-    cdef double[:, ::1] best = np.empty((np.diff(offsets).max(initial=0), labels))  # [word, label]
+    # [word, label]; the score of the best labelling of the sentence so far that ends in this label
+    cdef double[:, ::1] best = np.empty((np.diff(offsets).max(initial=0), labels))
     cdef double* row
     cdef const double* pair
     cdef double total, largest
@@ -27,7 +32,7 @@ def best_labels(const float[:, ::1] scores, const double[:, ::1] pairs, const in
                         row[label] = max(row[label], pair[label] + total)
                 for label in range(labels):
                     row[label] += scores[first + word, label]
-            label = -1  # of the word after
+            label = -1  # the label of the next word, of which the last word has none
             for word in range(offsets[sentence + 1] - first - 1, -1, -1):
                 found[first + word], largest = 0, -INFINITY
                 for before in range(labels):

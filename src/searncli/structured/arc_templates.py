@@ -1,6 +1,10 @@
-"""The default templates of arc-factored parsing.
+"""The default templates of arc-factored parsing, after those of McDonald, Crammer and Pereira (2005).
 
-`{t}` is the finest column of tags, `{c}` the coarsest, and `{o}` a column that an input may lack.
+The places are the head `h`, the dependent `d`, the group `b` of words between them, and the dependent's own
+leftmost dependent `dl`. The fact `side` is the arc's direction, and `reach` is its direction and length.
+
+`{t}` stands for the finest column of tags and `{c}` for the coarsest. The `ARC` tables score arcs, and the
+`LABEL` tables choose their labels. The `_OTHER` tables are repeated for each further column `{o}`.
 """
 
 ARC = """

@@ -1,27 +1,28 @@
 from searncli.runtime.arrays import Floats, Ints
 
-ROUNDING: float
+ROUNDING: float  # the share of a sum below which double precision loses a term
 
 class Forest:
     """All structures of one sentence. A structure is a bag of parts, and its score is the sum of theirs.
 
-    A node is built only from earlier ones, and the last is the root. Each structure has one derivation.
+    A node is built only from earlier nodes, and the last node is the root. Each structure has exactly one
+    derivation. The methods take `scores[part]`.
     """
 
-    nodes: int
-    parts: int
+    nodes: int  # the number of nodes
+    parts: int  # the number of parts
 
     def ways(self, node: int) -> list[tuple[int, int, int]]:
-        """A node's edges: the left node, the right node and the part, each -1 where there is none."""
+        """Return a node's edges, each a left node, a right node and a part. Any of these is -1 if absent."""
 
     def inside(self, scores: Floats, summed: bool, negligible: float = ...) -> Floats:
-        """[node]; the score of its best derivation, or the log of the sum of all their exponentials."""
+        """Return [node]: the best score of the node's derivations, or their log-sum-exp if `summed`."""
 
     def best(self, scores: Floats) -> tuple[float, Ints]:
-        """The best structure's score and its parts, parents first; -inf and none if there is no structure."""
+        """Return the best structure's score and parts, parents first, or -inf and no parts if none exists."""
 
     def marginals(self, scores: Floats, negligible: float = ...) -> tuple[float, Floats]:
-        """The log of the partition function, and each part's expected count.
+        """Return the log of the partition function, and the expected count of each part.
 
-        Terms below this share of a sum are skipped; by default, those that rounding would lose.
+        Terms whose share of a sum is below `negligible` are skipped, which saves time.
         """

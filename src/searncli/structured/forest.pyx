@@ -1,4 +1,11 @@
-"""Dynamic programs, each written once as the ways to build a node. The semirings are here, once for all."""
+"""Packed forests, and the algorithms that every dynamic program shares.
+
+A forest is an acyclic hypergraph, whose nodes are the items of a dynamic program. An edge is one way to build
+a node, from up to two earlier nodes and at most one scored part. A subclass states only its recursion, in
+`edges`, and edges are generated on demand, never stored. The passes over them are written here once, as in
+semiring parsing (Goodman 1999): `inside` under max or log-sum-exp, `best` to trace the best derivation, and
+`marginals` for the outside pass. `forest.pyi` documents the methods.
+"""
 
 import numpy as np
 
@@ -6,11 +13,12 @@ from libc.math cimport INFINITY, exp, log
 
 from searncli.runtime.interrupts cimport HEED_EVERY, heed_signals
 
-ROUNDING = 1e-16
-EDGE = np.dtype("i8, i8, i8")
+ROUNDING = 1e-16  # A term below this share of a sum is lost in double precision anyway.
+EDGE = np.dtype("i8, i8, i8")  # the struct `Edge`, as NumPy sees it
 
 
 cdef inline double weight(const Edge* edge, const double* values, const double* scores) noexcept nogil:
+    """Return the score of an edge's part plus the values of its children."""
     cdef double total = scores[edge.part] if edge.part != NONE else 0
     if edge.left != NONE:
         total += values[edge.left]
@@ -19,7 +27,7 @@ cdef inline double weight(const Edge* edge, const double* values, const double* 
 
 cdef class Forest:
     cdef Py_ssize_t edges(self, Py_ssize_t node, Edge* found) noexcept nogil:
-        """Write the ways to build a node, at most `widest`, and return their number."""
+        """Write a node's edges into `found`, which has room for `widest`, and return their number."""
         return 0
 
     def ways(self, Py_ssize_t node):
@@ -61,6 +69,8 @@ cdef class Forest:
         parts, pending = [], [self.nodes - 1] if values[self.nodes - 1] > -INFINITY else []
         while pending:
             node = pending.pop()
+            # In place of a back-pointer, find the first edge that attains the node's value. Equality is
+            # exact, since `inside` computed the same sum.
             for edge in range(self.edges(node, &edges[0])):
                 if weight(&edges[edge], &values[0], &scores[0]) == values[node]:
                     break
@@ -79,7 +89,9 @@ cdef class Forest:
         cdef Edge[::1] edges = np.empty(self.widest, EDGE)
         cdef Py_ssize_t node, edge
         cdef double share, least = log(negligible)
-        # The backward pass hands each node's probability down to its edges, so nothing can underflow early.
+        # `shares[node]` is the probability that a derivation uses the node: inside times outside, over the
+        # partition function. Each node divides it among its edges, in proportion to their inside weights.
+        # Unlike outside scores, these need no log space.
         shares[self.nodes - 1] = values[self.nodes - 1] > -INFINITY
         with nogil:
             for node in range(self.nodes - 1, -1, -1):

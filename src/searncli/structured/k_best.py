@@ -1,4 +1,9 @@
-"""A forest's structures from the best down, found lazily (Huang and Chiang 2005, algorithm 3)."""
+"""List a forest's structures from the best down, lazily (Huang and Chiang 2005, algorithm 3).
+
+Each node has a sorted list of the derivations found so far, and a heap of candidates for the next. A
+derivation is an edge, and a rank in the list of each child. Once it is taken, its successors become
+candidates: the derivations that use the next rank in one child. Only the lists that the root needs grow.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -9,77 +14,89 @@ import numpy as np
 from searncli.runtime.arrays import Floats, Ints
 from searncli.structured.forest import Forest
 
-# Minus its score, its edge's left node, right node and part, and the ranks of the derivations under it.
+# A derivation is (cost, left node, right node, part, left rank, right rank). The cost is minus the score,
+# since `heapq` pops the smallest.
 Derivation = tuple[float, int, int, int, int, int]
 
 
 def ranked(forest: Forest, scores: Floats) -> Iterator[tuple[float, Ints]]:
-    """Each structure's score and parts."""
-    lists = _Lists(forest, scores)
+    """Yield each structure's score and parts, from the best down."""
+    lists = _KBestLists(forest, scores)
     for rank in count():
-        if not lists.reach(forest.nodes - 1, rank):
+        if not lists.extend(forest.nodes - 1, rank):
             return
         yield -lists.found[forest.nodes - 1][rank][0], lists.parts(forest.nodes - 1, rank)
 
 
-class _Lists:
-    """Without recursion, since a derivation may be as deep as its sentence is long."""
+class _KBestLists:
+    """The k-best lists of a forest's nodes.
+
+    The methods keep their own stacks, since a derivation can be too deep for Python's recursion.
+    """
 
     def __init__(self, forest: Forest, scores: Floats) -> None:
-        self._forest, self._scores, self._best = forest, scores, forest.inside(scores, False)
+        self._forest, self._scores = forest, scores
+        self._inside = forest.inside(scores, False)
         self.found: dict[int, list[Derivation]] = {}
-        self._frontiers: dict[int, list[Derivation]] = {}
-        self._owing: set[int] = set()  # nodes whose last derivation's neighbours are not yet in the frontier
+        self._candidates: dict[int, list[Derivation]] = {}
+        self._unexpanded: set[int] = set()  # nodes whose last derivation's successors are not yet candidates
 
-    def reach(self, node: int, rank: int) -> bool:
-        """Extend a node's list to this rank, if it has so many derivations."""
+    def extend(self, node: int, rank: int) -> bool:
+        """Extend a node's list to include this rank. Return false if the node has too few derivations."""
         wanted = [(node, rank)]
         while wanted:
             current, needed = wanted[-1]
             if self._settled(current, needed):
                 wanted.pop()
-            elif current not in self._owing:
-                self.found[current].append(heapq.heappop(self._frontiers[current]))
-                self._owing.add(current)
-            elif missing := [step[:2] for step in self._steps(current) if not self._settled(*step[:2])]:
-                wanted += missing
+            elif current not in self._unexpanded:
+                self.found[current].append(heapq.heappop(self._candidates[current]))
+                self._unexpanded.add(current)
+            elif missing := [step[:2] for step in self._successors(current) if not self._settled(*step[:2])]:
+                wanted += missing  # The children's lists must grow before the successors can be scored.
             else:
-                self._push_neighbours(current)
+                self._push_successors(current)
         return rank < len(self.found[node])
 
     def parts(self, node: int, rank: int) -> Ints:
+        """Return the parts of a node's derivation of this rank, parents first."""
         parts, pending = [], [(node, rank)]
         while pending:
             node, rank = pending.pop()
-            self.reach(node, rank)
+            self.extend(node, rank)
             _, left, right, part, left_rank, right_rank = self.found[node][rank]
-            parts += [part] if part >= 0 else []
+            if part >= 0:
+                parts.append(part)
             pending += [pair for pair in ((right, right_rank), (left, left_rank)) if pair[0] >= 0]
         return np.array(parts, np.int64)
 
     def _settled(self, node: int, rank: int) -> bool:
-        """Whether the node's list has this rank, or never will."""
+        """Return whether the node's list has this rank, or never will. A first visit starts its heap."""
         if node not in self.found:
-            ways = ((-self._first(*way), *way, 0, 0) for way in self._forest.ways(node))
-            self.found[node], self._frontiers[node] = [], sorted(way for way in ways if way[0] < np.inf)
-        return rank < len(self.found[node]) or not (self._frontiers[node] or node in self._owing)
+            ways = ((-self._best_score(*way), *way, 0, 0) for way in self._forest.ways(node))
+            self.found[node] = []
+            self._candidates[node] = sorted(way for way in ways if way[0] < np.inf)  # a sorted list is a heap
+        return rank < len(self.found[node]) or not (self._candidates[node] or node in self._unexpanded)
 
-    def _first(self, left: int, right: int, part: int) -> float:
-        below = sum(self._best[node] for node in (left, right) if node >= 0)
+    def _best_score(self, left: int, right: int, part: int) -> float:
+        """Return the score of the best derivation that uses this edge."""
+        below = sum(self._inside[node] for node in (left, right) if node >= 0)
         return float(below + (self._scores[part] if part >= 0 else 0.0))
 
-    def _steps(self, node: int) -> Iterator[tuple[int, int, tuple[int, int]]]:
-        """The last derivation's neighbours: the node whose rank rises, that rank, and both new ranks."""
+    def _successors(self, node: int) -> Iterator[tuple[int, int, tuple[int, int]]]:
+        """Yield each successor of a node's last derivation.
+
+        A successor is the child whose rank rises, that child's new rank, and the pair of both ranks.
+        """
         _, left, right, _, left_rank, right_rank = self.found[node][-1]
-        if left >= 0 and right_rank == 0:  # so that each pair of ranks is reached by one way only
+        if left >= 0 and right_rank == 0:  # This reaches each pair of ranks by only one path.
             yield left, left_rank + 1, (left_rank + 1, 0)
         if right >= 0:
             yield right, right_rank + 1, (left_rank, right_rank + 1)
 
-    def _push_neighbours(self, node: int) -> None:
+    def _push_successors(self, node: int) -> None:
         cost, left, right, part, _, _ = self.found[node][-1]
-        for below, rank, ranks in self._steps(node):
+        for below, rank, ranks in self._successors(node):
             if rank < len(theirs := self.found[below]):
                 worse = cost + theirs[rank][0] - theirs[rank - 1][0]
-                heapq.heappush(self._frontiers[node], (worse, left, right, part, *ranks))
-        self._owing.remove(node)
+                heapq.heappush(self._candidates[node], (worse, left, right, part, *ranks))
+        self._unexpanded.remove(node)

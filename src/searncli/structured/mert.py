@@ -1,9 +1,12 @@
-"""Minimum error rate training (Och 2003): the weights under which n-best lists' winners score best.
+"""Minimum error rate training (Och 2003): find weights whose winners in n-best lists score best.
 
-Along a line through weight space, a list's winner changes at only a few points, so the metric is a step
-function whose highest step can be found exactly. Random directions (Cer et al. 2008) and restarts get past
-some of the local optima. The search stays within a box around the weights that made the lists: farther
-out, the decoder would choose hypotheses that the lists do not hold.
+Along a line through weight space, a list's winner changes at only a few points. The corpus metric is
+therefore a step function, whose highest step can be found exactly. Random directions (Cer et al. 2008) and
+restarts get past some of the local optima. The search stays within a box around the weights that made the
+lists, because farther out the decoder would choose hypotheses that the lists do not hold.
+
+The hypotheses of all lists lie end to end, delimited by `offsets`. Each has its feature values, and the
+sufficient statistics of the metric, such as BLEU's n-gram counts.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,32 +20,38 @@ from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.runtime.ranking import best_of_runs
 from searncli.structured._envelope import upper_envelopes
 
-Metric: TypeAlias = Callable[[Floats], Floats]  # [...] from summed [..., statistic]; higher is better
+# A metric maps summed statistics [..., statistic] to a value [...], where higher is better.
+Metric: TypeAlias = Callable[[Floats], Floats]
 
-_NARROWEST = 1e-7  # of a line's length; closer corners come from rounding, and a decoder would miss them
-_ROUNDING = 32 * float(np.finfo(np.float32).eps)  # relative, in a sum of a few dozen single-precision terms
-_RANDOM_DIRECTIONS = 6  # in each sweep, after the coordinates
+# An interval narrower than this share of the line comes from rounding, and a decoder would miss it.
+_NARROWEST = 1e-7
+_ROUNDING = 32 * float(np.finfo(np.float32).eps)  # the relative error of a sum of a few dozen 32-bit floats
+_RANDOM_DIRECTIONS = 6  # Each sweep tries this many, after the coordinate axes.
 _MOST_SWEEPS = 20
-_LEAST_GAIN = 5e-4  # the share of the metric that a sweep must add to earn another
+_LEAST_GAIN = 5e-4  # The search stops after a sweep that raises the metric by no more than this share.
 
 
 @dataclass(frozen=True)
 class Lists:
-    """N-best lists, none empty, and how to judge a choice of one hypothesis from each."""
+    """N-best lists, none of them empty, and the metric that judges a choice of one hypothesis from each."""
 
     statistics: Floats  # [hypothesis, statistic]
     offsets: Ints  # [list + 1]
     metric: Metric
 
     def value(self, scores: Floats) -> float:
-        """The metric of the winners under these scores [hypothesis]. A tie goes to the earlier."""
+        """Return the metric of the winners under these scores [hypothesis]. A tie goes to the earlier."""
         return float(self.metric(self.statistics[best_of_runs(scores, self.offsets)].sum(axis=0)))
 
     def line_search(self, scores: Floats, slopes: Floats, low: float, high: float) -> tuple[float, float]:
-        """The step from `low` to `high` at which `scores + step * slopes` has the highest value, and that."""
+        """Return the step from `low` to `high` at which `scores + step * slopes` is best, and its metric.
+
+        The step is the middle of a best interval. Among several, it is the one nearest to 0.
+        """
         firsts, corners, before, after = upper_envelopes(scores, slopes, self.offsets, max(-low, high))
         order = np.argsort(corners)
         corners = corners[order]
+        # At each corner one list changes its winner, so running sums give the statistics of each interval.
         changes = self.statistics.take(after[order], axis=0) - self.statistics.take(before[order], axis=0)
         totals = np.vstack([self.statistics[firsts].sum(axis=0), changes]).cumsum(axis=0)  # [interval, ...]
         edges = np.concatenate([[low], corners.clip(low, high), [high]])
@@ -61,10 +70,11 @@ def optimise(
     seed: int,
     restarts: int = 2,
 ) -> tuple[Floats, float]:
-    """Weights [feature] no worse than these, and their metric. `features` is [hypothesis, feature].
+    """Return weights [feature] that are no worse than these, and their metric.
 
-    A feature that is constant within every list keeps its weight, since the lists say nothing about it.
-    The others move by at most `radius`.
+    `features` is [hypothesis, feature]. A feature that is constant within every list keeps its weight, since
+    the lists say nothing about it. The others move by at most `radius`. The first search starts from
+    `weights`, and each restart from a random point.
     """
     offsets = np.unique(offsets)  # an empty list has no winner, and adds nothing to the metric
     lists = Lists(np.asarray(statistics, np.float64), offsets, metric)
@@ -90,12 +100,16 @@ def optimise(
 def _climb(
     lists: Lists, columns: Floats, spreads: Floats, weights: Floats, box: tuple[Floats, Floats], seeds: Hashes
 ) -> Floats:
-    """Take the best step along one direction after another, until a sweep of them gains next to nothing."""
+    """Search along one direction after another, until a sweep of them gains almost nothing.
+
+    `columns` is [feature, hypothesis], and `box` holds the lower and upper bounds of the weights.
+    """
     for sweep in range(_MOST_SWEEPS):
         scores = _scores(weights, columns)
         value = initial = lists.value(scores)
         for direction, slopes in _directions(columns, spreads, derive(seeds, "sweep", sweep)):
             moving = direction != 0
+            # [2, moving feature]; the steps, backwards and forwards, at which each weight leaves the box
             walls = np.sort([(wall - weights)[moving] / direction[moving] for wall in box], axis=0)
             step, reached = lists.line_search(scores, slopes, walls[0].max(), walls[1].min())
             if reached > value and not np.isclose(reached, value, rtol=1e-12, atol=0):
@@ -107,17 +121,18 @@ def _climb(
 
 
 def _directions(columns: Floats, spreads: Floats, seeds: Hashes) -> Iterator[tuple[Floats, Floats]]:
-    """Each direction [feature], with the rate at which scores [hypothesis] change along it."""
+    """Yield each direction [feature] of a sweep, and the slopes of the scores [hypothesis] along it."""
     axes = np.eye(len(columns))
     for feature in np.argsort(uniform(seeds, "order")):
         yield axes[feature], columns[feature]
     for number in range(_RANDOM_DIRECTIONS):
-        direction = (uniform(seeds, number) - 0.5) / spreads  # so that the largest units do not rule it
+        # Dividing by the spreads keeps the features with the largest units from dominating.
+        direction = (uniform(seeds, number) - 0.5) / spreads
         yield direction, _scores(direction, columns)
 
 
 def _spreads(columns: Floats, offsets: Ints) -> Floats:
-    """[feature]; its mean range within a list, or 0 if no list's range is more than rounding."""
+    """Return each feature's mean range within a list, or 0 if it varies only by rounding."""
     if len(offsets) == 1:
         return np.zeros(len(columns))
     highest = np.maximum.reduceat(columns, offsets[:-1], axis=1)
@@ -127,6 +142,9 @@ def _spreads(columns: Floats, offsets: Ints) -> Floats:
 
 
 def _scores(weights: Floats, columns: Floats) -> Floats:
-    """Not through BLAS, whose rounding depends on a row's place and on the number of threads."""
+    """Return each hypothesis's score.
+
+    This avoids BLAS, whose rounding depends on a row's position and on the number of threads.
+    """
     scores: Floats = np.einsum("f,fh->h", weights, columns)
     return scores

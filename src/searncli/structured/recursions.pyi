@@ -2,18 +2,21 @@ from searncli.runtime.arrays import Bools
 from searncli.structured.forest import Forest
 
 class Chain(Forest):
-    """Its parts are [word, label], and then the pairs [word, before, label]. `before` is 0 at the start, else
-    a label plus 1. `shared` pairs stand once for all words. `allowed[before, label]` says which may be used.
+    """All labellings of a sentence under a first-order linear chain.
+
+    The parts are the labels [word, label], followed by the transitions [word, before, label]. `before` is 0
+    at the start of the sentence, and otherwise the previous label plus 1. If `shared`, one table [before,
+    label] of transitions serves all words. `allowed[before, label]` says which transitions may be used.
     """
 
     def __init__(self, length: int, allowed: Bools, shared: bool) -> None: ...
 
 class Eisner(Forest):
-    """Projective trees with one root. Its parts are [word, head]; the root is its own head."""
+    """All projective trees with one root. The parts are [word, head], and the root is its own head."""
 
     def __init__(self, length: int) -> None: ...
 
 class FreeHeads(Forest):
-    """Any head for each word, whether or not that makes a tree. The parts are those of `Eisner`."""
+    """All choices of a head for each word, whether or not they make a tree. The parts are as in `Eisner`."""
 
     def __init__(self, length: int) -> None: ...

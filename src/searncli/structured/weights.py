@@ -1,4 +1,7 @@
-"""The weights of one block of templates while they are learned, by averaged AdaGrad."""
+"""The weights of one block of templates during training, by AdaGrad (Duchi, Hazan and Singer 2011).
+
+The model that is kept is the average of the weights over all steps.
+"""
 
 import numpy as np
 
@@ -7,29 +10,31 @@ from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import Floats, Hashes, Ids, Reals
 from searncli.structured._descent import descend, sum_dense
 
-_FIRST_SQUARES = 1.0  # so that a weight's first step is in proportion to its gradient
-_SMALLEST = 2e-3  # of the weights that are saved
+_FIRST_SQUARES = 1.0  # Sums of squares start here, so that a first step is in proportion to its gradient.
+_SMALLEST = 2e-3  # Smaller weights are not saved.
 
 
 class Weights:
+    """A matrix with a row for each feature, then one for each dense feature, and a column for each class."""
+
     def __init__(self, keys: Hashes, columns: int, rate: float, dense_values: int = 0) -> None:
         self.keys, self.index, self.rate = keys, FeatureIndex.of(keys), rate
-        self.values: Reals = np.zeros(
-            (len(keys) + dense_values, columns), np.float32
-        )  # [feature or measure, column]
-        # [feature, column, 2]; the sum of squared gradients, and the sum of each step times its time, from
-        # which the average over time follows without visiting every weight at every step.
+        self.values: Reals = np.zeros((len(keys) + dense_values, columns), np.float32)  # [feature, column]
+        # [feature, column, 2]; the sum of squared gradients, and the sum of each step times its time. The
+        # average follows from the second, so a step need not visit the weights that it does not change.
         self.history: Reals = np.zeros((*self.values.shape, 2), np.float32)
         self.history[..., 0] = _FIRST_SQUARES
-        self.dense = slice(len(keys), None)  # the measures' rows
+        self.dense = slice(len(keys), None)  # the rows of the dense features
 
     def scores(self, ids: Ids, dense_values: Reals | None = None) -> Reals:
+        """Return [row, column], from feature ids [row, slot] and dense values [row, dense feature]."""
         totals = sum_dense(ids, self.values)
         if dense_values is not None and dense_values.size:
             totals += dense_values @ self.values[self.dense]
         return totals
 
     def descend(self, ids: Ids, gradient: Floats, time: int, dense_values: Reals | None = None) -> None:
+        """Take one step, given the gradient [row, column] of the scores. `time` counts the earlier steps."""
         descend(ids, gradient, self.values, self.history, self.rate, time)
         if dense_values is not None and dense_values.size:
             slopes, history = dense_values.T @ gradient, self.history[self.dense]
@@ -39,7 +44,7 @@ class Weights:
             history[..., 1] += time * steps
 
     def regularise(self, l1: float, l2: float, time: int) -> None:
-        """One proximal step on the penalty l1·|w| + l2·w²/2, as one more term of an epoch's sum."""
+        """Take one proximal step on the penalty l1·|w| + l2·w²/2. Training does this once in each epoch."""
         if l1 or l2:
             rates = self.rate / np.sqrt(self.history[..., 0])
             shrunk = np.sign(self.values) * np.maximum(np.abs(self.values) - rates * l1, 0) / (1 + rates * l2)
@@ -47,10 +52,11 @@ class Weights:
             self.values[:] = shrunk
 
     def averaged(self, time: int) -> Reals:
-        """The mean of the weights over the times from 1 to this."""
+        """Return the mean of the weights after each of the first `time` steps."""
         mean: Reals = self.values - self.history[..., 1] / np.float32(max(time, 1))
         return mean
 
     def classifier(self, values: Reals) -> LinearClassifier:
+        """Return a classifier with these weights, which are shaped like `values`, and with no bias."""
         dense = np.vstack([np.zeros(values.shape[1]), values[self.dense]])
         return LinearClassifier.of(self.keys, values[: len(self.keys)], dense, _SMALLEST)

@@ -67,6 +67,8 @@ def _vector(text: str, where: str, size: int) -> tuple[str, list[float]]:
         )
     for field in fields[-size:]:
         if (value := number_in(field)) is None or abs(value) > LARGEST:
-            raise SearnError(f"{where}: {field[:40]!r} in this vector is not a usable number; give {_FORMAT}")
+            raise SearnError(
+                f"{where}: {field[:40]!r} is not a number that a vector can hold; give {_FORMAT}"
+            )
         values.append(value)
     return " ".join(word), values

@@ -1,4 +1,4 @@
-"""Decode with a trained model's scores, a program for each sentence."""
+"""Decoders that take a trained model's part scores, and solve an integer program for each sentence."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -28,18 +28,21 @@ from searncli.tasks.dependency.spaces import Parse
 
 
 class IlpDecoder(ABC):
+    """What chains and trees share: the loop over sentences, the time limit, and the messages."""
+
     def __init__(self, scorer: PartScorer, settings: Config) -> None:
         self._scorer = scorer
         self._constraints = settings.read(Constraints, "constraints")
         self._seconds = settings.read(IlpSettings, "ilp").time_limit
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
-        """The search is exact, so a beam changes nothing."""
+        """Return each sentence's best output. The search is exact, so `beam` is ignored."""
         return self.n_best(problem, beam, 1).columns
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
+        """Return up to `count` outputs for each sentence, from the best down."""
         lists = [
-            self._list(problem, sentence, scores, count)
+            self._solutions(problem, sentence, scores, count)
             for sentence, scores in enumerate(self._scorer.kept_scores(problem))
         ]
         sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
@@ -47,19 +50,20 @@ class IlpDecoder(ABC):
         columns = self._output(problem, sentences, [choices for _, choices in flat])
         return Alternatives(sentences, np.array([score for score, _ in flat]), columns)
 
-    def _list(self, problem: Problem, sentence: int, scores: Floats, count: int) -> list[Solution]:
+    def _solutions(self, problem: Problem, sentence: int, scores: Floats, count: int) -> list[Solution]:
+        """Return one sentence's best solutions. Raise an error if there is none, and warn if time ran out."""
         length = int(problem.corpus.lengths[sentence])
-        if not length:  # an empty line is no sentence, and no constraint binds it
+        if not length:  # Constraints do not apply to an empty line.
             return [(0.0, np.zeros(0, np.int64))]
         deadline = Deadline(self._seconds)
         found = self._solve(scores, length, count, deadline)
         where = problem.corpus.where(problem.corpus.offsets[sentence])
         late = f"{where}: ilp.time_limit ({self._seconds:g} s) ran out on this sentence"
         if not found and deadline.missed:
-            raise SearnError(f"{late} before any output kept the constraints; raise it, or relax them")
+            raise SearnError(f"{late} before any output met the constraints; raise it, or relax them")
         if not found:
             raise SearnError(
-                f"{where}: no labelling of this sentence ({length:,} word{'s' * (length > 1)}) keeps "
+                f"{where}: no labelling of this sentence ({length:,} word{'s' * (length > 1)}) meets "
                 f"{' and '.join(self._constraints.keys)}; relax the constraints, or drop the sentence"
             )
         if deadline.missed:
@@ -68,13 +72,16 @@ class IlpDecoder(ABC):
 
     @abstractmethod
     def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
-        """One sentence's best structures, from the scores of its parts."""
+        """Return up to `count` best solutions for one sentence, given the scores of its parts."""
 
     @abstractmethod
-    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]: ...
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+        """Return the output columns of these solutions. `sentences` says which sentence each one is for."""
 
 
 class ChainDecoder(IlpDecoder):
+    """A decoder of label sequences, under `at_most_once`, `at_least_once` and `requires`."""
+
     def __init__(self, scorer: PartScorer, chain: LabelChain, settings: Config) -> None:
         super().__init__(scorer, settings)
         self._chain, self._rules = chain, Rules.of(self._constraints, chain_labels(chain.task))
@@ -88,12 +95,16 @@ class ChainDecoder(IlpDecoder):
 
 
 class TreeDecoder(IlpDecoder):
+    """A decoder of dependency trees whose arcs may cross. It finds the heads first, and then the labels."""
+
     def __init__(self, scorer: PartScorer, arcs: Arcs, settings: Config) -> None:
         super().__init__(scorer, settings)
-        self._arcs, counted = arcs, relation_labels(arcs.task)
+        self._arcs = arcs
+        counted = relation_labels(arcs.task)
         self._limits = [counted[name] for name in self._constraints.once_per_head]
         labels = arcs.task.labels
-        self._plain = np.array([labels.index(label.partition(LIFTED)[0]) for label in labels])  # [label]
+        # [label]; the same relation without the suffix that marks a lifted arc
+        self._plain = np.array([labels.index(label.partition(LIFTED)[0]) for label in labels])
 
     def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
         return best_trees(scores.reshape(length, length), count, deadline)
@@ -106,7 +117,10 @@ class TreeDecoder(IlpDecoder):
         return self._arcs.task.output(state)
 
     def _limit(self, problem: Problem, sentences: Ints, state: Parse) -> None:
-        """Relabel the trees that break a limit. Lifted arcs are lowered first, since that changes heads."""
+        """Relabel, in place, the trees that break `once_per_head`.
+
+        Arcs that are labelled as lifted are lowered first, since that changes which words share a head.
+        """
         heads, _ = lowered(state.head, Column(self._arcs.task.labels, state.label), state.cells)
         labels = self._plain[state.label]
         for row, (start, end) in enumerate(pairwise(state.cells.tolist())):
@@ -124,7 +138,10 @@ class TreeDecoder(IlpDecoder):
         state.head[:], state.label[:] = heads, labels
 
     def _relation_scores(self, sentence: Problem, heads: Ints) -> Floats:
-        """[word, label]. A relation scores as the best of its forms, lifted or not; lifted labels, -inf."""
+        """Return [word, label]. A relation scores as the best of its plain and lifted labels.
+
+        The lifted labels themselves score -inf, as do illegal ones.
+        """
         actions, scores = self._arcs.label_scores(sentence, np.zeros(1, np.int64), heads)
         best = np.full((len(heads), len(self._plain)), -np.inf)
         np.maximum.at(best, (actions.owner, self._plain[actions.moves]), scores)
@@ -132,6 +149,7 @@ class TreeDecoder(IlpDecoder):
 
 
 def ilp_decoder(scorer: PartScorer, settings: Config) -> IlpDecoder:
+    """Return the decoder for the scorer's kind of structure."""
     if isinstance(scorer.structure, Arcs):
         return TreeDecoder(scorer, scorer.structure, settings)
     assert isinstance(scorer.structure, LabelChain)

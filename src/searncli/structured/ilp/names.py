@@ -13,13 +13,16 @@ from searncli.tasks.dependency.task import Dependencies
 
 
 def chain_labels(task: Task[Any]) -> Mapping[str, int]:
-    """A chunk is counted at its first word."""
+    """Return the label that each name counts. A type of chunk counts its `B-` label, once for each chunk."""
     numbers = {label: number for number, label in enumerate(task.decisions[0].classes or ())}
     return {name: numbers[f"B-{name}"] for name in task.types} if isinstance(task, Chunking) else numbers
 
 
 def relation_labels(task: Dependencies) -> Mapping[str, Sequence[int]]:
-    """A relation counts its subtypes too. No finished tree has a lifted label."""
+    """Return the labels that each relation counts: `nsubj` counts `nsubj:pass` too.
+
+    Lifted labels are left out, since no finished tree has one.
+    """
     counted: dict[str, list[int]] = {}
     for number, label in enumerate(task.labels):
         if LIFTED not in label:
@@ -29,7 +32,7 @@ def relation_labels(task: Dependencies) -> Mapping[str, Sequence[int]]:
 
 
 def check_names(constraints: Constraints, tasks: Sequence[Task[Any]], config: Config) -> None:
-    """Refuse a constraint that holds in none of a model's stages, whose tasks these are."""
+    """Refuse a constraint unless one stage of the model has all its labels. `tasks` are the stages' tasks."""
     stages = [
         relation_labels(task) if isinstance(task, Dependencies) else chain_labels(task) for task in tasks
     ]
@@ -38,8 +41,11 @@ def check_names(constraints: Constraints, tasks: Sequence[Task[Any]], config: Co
         opening = f"{config.where(f'constraints.{field}')}: in constraints.{field},"
         for item in items:
             names = [item] if isinstance(item, str) else item
-            for name in (name for name in names if name not in known):
-                raise SearnError(f"{opening} the model has no label {name!r}; use one of {' '.join(known)}")
+            for name in names:
+                if name not in known:
+                    raise SearnError(
+                        f"{opening} the model has no label {name!r}; use one of {' '.join(known)}"
+                    )
             if not any(all(name in stage for name in names) for stage in stages):
                 raise SearnError(
                     f"{opening} {' and '.join(names)} belong to different columns, "

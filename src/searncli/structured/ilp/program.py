@@ -1,4 +1,4 @@
-"""0-1 linear programs: the one adapter to HiGHS."""
+"""0-1 linear programs, solved by HiGHS. No other module calls the solver."""
 
 import math
 import time
@@ -24,7 +24,7 @@ Solution = tuple[float, Ints]  # a structure's score, and each word's label or h
 
 
 class Deadline:
-    """The time for one sentence, shared by all its programs."""
+    """The time limit of one sentence, which all its programs share."""
 
     def __init__(self, seconds: float = math.inf) -> None:
         self._end = time.monotonic() + seconds
@@ -35,23 +35,24 @@ class Deadline:
 
 
 class Program:
-    """Choose the variables whose gains have the greatest sum, within linear bounds."""
+    """A choice of 0-1 variables that maximises the sum of their gains, under linear constraints."""
 
     def __init__(self, gains: Floats, deadline: Deadline) -> None:
         self._highs = Highs()  # type: ignore[no-untyped-call]
         self._deadline, self._choices = deadline, len(gains)
-        self._relaxed = True
+        self._relaxed = True  # whether the variables may still take fractional values
         for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
         self._highs.addVars(len(gains), np.zeros(len(gains)), np.ones(len(gains)))
         self._highs.changeColsCost(len(gains), np.arange(len(gains), dtype=np.int32), -gains)
 
     def auxiliary(self) -> int:
-        """A further variable, which gains nothing and is no part of a solution."""
+        """Add a variable that has no gain and is left out of solutions, and return its number."""
         self._highs.addVar(0, 1)
         return self._highs.getNumCol() - 1
 
     def bound_sum(self, variables: Ints, least: float = -math.inf, most: float = math.inf) -> None:
+        """Constrain the sum of these variables."""
         self.bound_sums(1, [(0, variables, 1)], least, most)
 
     def bound_sums(
@@ -61,7 +62,11 @@ class Program:
         least: float = -math.inf,
         most: float = math.inf,
     ) -> None:
-        """Each of `terms` is (the sums to add to, the variables to add, their sign), broadcast together."""
+        """Add `sums` constraints at once, each of which holds a sum between `least` and `most`.
+
+        Each term is (sums, variables, sign), broadcast together. For example, `([0, 0, 1], [4, 5, 6], 1)`
+        adds the variables 4 and 5 to the first sum, and the variable 6 to the second.
+        """
         spread = (np.broadcast_arrays(*map(np.atleast_1d, each)) for each in terms)
         rows, variables, signs = map(np.concatenate, zip(*spread, strict=True))
         order, starts = np.argsort(rows, kind="stable"), offsets_of(np.bincount(rows, minlength=sums))[:-1]
@@ -69,20 +74,29 @@ class Program:
         self._highs.addRows(sums, np.full(sums, float(least)), np.full(sums, float(most)), len(rows), *matrix)
 
     def cut_off(self, values: Floats) -> bool:
-        """Add bounds that these values break, from a family too large to state. Whether there were any."""
+        """Add constraints that these values of the variables break, and return whether there were any.
+
+        A subclass overrides this for a family of constraints that is too large to state in advance.
+        """
         return False
 
     def ranked(self) -> Iterator[Ints]:
-        """Each solution's variables, from the best down. All solutions must choose equally many.
+        """Yield the chosen variables of each solution, from the best down.
 
-        If the deadline is missed, the list is cut short and its last solution may be out of turn.
+        Each solution is then excluded by a constraint, which is valid only if all solutions choose equally
+        many variables. If the deadline is missed, the list stops early and its last solution may be out of
+        order.
         """
         while (chosen := self._best()) is not None:
             yield chosen
             self.bound_sum(chosen, most=len(chosen) - 1)
 
     def _best(self) -> Ints | None:
-        """The relaxation comes first: its optimum is usually whole, and simplex resumes after a cut."""
+        """Return the chosen variables of the best solution, or None if none is found.
+
+        The linear relaxation is tried first. Its optimum is usually integral, and the simplex method can
+        resume from it after a cut. Branch and bound is used only once an optimum is fractional.
+        """
         while (values := self._solve()) is not None:
             if self.cut_off(values):
                 continue
@@ -94,6 +108,7 @@ class Program:
         return None
 
     def _solve(self) -> Floats | None:
+        """Run the solver, and return each variable's value, or None if it finds no feasible solution."""
         highs, left = self._highs, self._deadline.left()
         if left <= 0:
             self._deadline.missed = True
@@ -109,11 +124,13 @@ class Program:
             if highs.getInfo().primal_solution_status != SolutionStatus.kSolutionStatusFeasible:
                 return None
         elif status != HighsModelStatus.kOptimal:
-            raise SearnError(f"HiGHS gave up ({highs.modelStatusToString(status)}); set inference=dp")
+            raise SearnError(
+                f"the solver HiGHS gave up ({highs.modelStatusToString(status)}); set inference=dp"
+            )
         return np.array(highs.getSolution().col_value)
 
 
 def best_of(solutions: Iterable[Solution], count: int) -> list[Solution]:
-    """The best distinct ones, from the best down."""
+    """Return the `count` best distinct solutions, from the best down."""
     distinct = {choices.tobytes(): (score, choices) for score, choices in solutions}
     return sorted(distinct.values(), key=lambda solution: -solution[0])[:count]

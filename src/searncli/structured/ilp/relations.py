@@ -1,4 +1,8 @@
-"""Limits on the relations of one head: a second program, over the labels of a finished tree."""
+"""`constraints.once_per_head`: a second integer program, which labels the arcs of a finished tree.
+
+It has a variable for each word and legal label. Each word takes one label, and among the dependents of a head
+at most one takes a label from each limited set.
+"""
 
 from collections.abc import Sequence
 
@@ -12,9 +16,10 @@ Limits = Sequence[Sequence[int]]  # sets of labels; no head has two dependents w
 
 
 def best_relations(heads: Ints, scores: Floats, limits: Limits) -> Ints | None:
-    """[word]; the best labels within the limits, if there are any. `scores[word, label]` is -inf if illegal.
+    """Return [word]: the best labels within the limits, or None if there are none.
 
-    This is a matching, which the relaxation solves, so it needs no time limit.
+    `scores[word, label]` is -inf for an illegal label. The problem is a matching, which the linear relaxation
+    solves, so it needs no time limit.
     """
     word, label = np.nonzero(scores > -np.inf)
     program = Program(scores[word, label], Deadline())
@@ -26,5 +31,6 @@ def best_relations(heads: Ints, scores: Floats, limits: Limits) -> Ints | None:
 
 
 def within_limits(heads: Ints, labels: Ints, limits: Limits) -> bool:
-    theirs = (heads[np.isin(labels, limited)] for limited in limits)
-    return all(len(np.unique(each)) == len(each) for each in theirs)
+    """Return whether no head has two dependents with labels from one limited set."""
+    heads_by_limit = (heads[np.isin(labels, limited)] for limited in limits)
+    return all(len(np.unique(each)) == len(each) for each in heads_by_limit)

@@ -1,4 +1,4 @@
-"""A chain's constraints, over the numbers of its labels."""
+"""The constraints on a labelling of a chain, with labels as numbers."""
 
 from __future__ import annotations
 
@@ -13,13 +13,15 @@ from searncli.structured.ilp.settings import Constraints
 
 @dataclass(frozen=True)
 class Rules:
+    """The labels that may occur at most once, those that must occur, and pairs in which A requires B."""
+
     at_most_once: Sequence[int] = ()
     at_least_once: Sequence[int] = ()
     requires: Sequence[tuple[int, int]] = ()
 
     @classmethod
     def of(cls, constraints: Constraints, numbers: Mapping[str, int]) -> Rules:
-        """Constraints on other names are for the model's other stages."""
+        """Return the constraints on the labels in `numbers`. The others belong to a model's other stages."""
         return cls(
             sorted({numbers[name] for name in constraints.at_most_once if name in numbers}),
             sorted({numbers[name] for name in constraints.at_least_once if name in numbers}),
@@ -27,11 +29,11 @@ class Rules:
         )
 
     def repeated(self, labels: Ints) -> list[int]:
-        """The labels that this labelling has too often."""
+        """Return the labels that occur more than once in this labelling, and may not."""
         return [label for label in self.at_most_once if np.count_nonzero(labels == label) > 1]
 
     def lacking(self, labels: Ints) -> list[int]:
-        """The labels that this labelling must have, and has not."""
+        """Return the labels that this labelling must have, and lacks."""
         needed = [*self.at_least_once, *(second for first, second in self.requires if first in labels)]
         return [label for label in needed if label not in labels]
 

@@ -9,7 +9,9 @@ from searncli.runtime.errors import SearnError
 @dataclass(frozen=True)
 class IlpSettings:
     time_limit: float = key(
-        10.0, "Seconds for a sentence, after which the best output found is taken, with a warning.", above=0
+        10.0,
+        "The seconds allowed for each sentence. After that, the best output so far is used, with a warning.",
+        above=0,
     )
 
 
@@ -21,27 +23,29 @@ def _pairs(items: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
 
 @dataclass(frozen=True)
 class Constraints:
-    at_most_once: tuple[str, ...] = key((), "Tags, or types of chunk, that no sentence has twice.")
-    at_least_once: tuple[str, ...] = key((), "Tags, or types of chunk, that every sentence has.")
+    """The hard constraints on every output, in terms of the names of labels."""
+
+    at_most_once: tuple[str, ...] = key((), "Tags, or types of chunk, that a sentence may have at most once.")
+    at_least_once: tuple[str, ...] = key((), "Tags, or types of chunk, that every sentence must have.")
     requires: tuple[tuple[str, ...], ...] = key(
-        (), "Pairs `[A, B]`: a sentence that has A has B too.", parse=_pairs
+        (), "Pairs `[A, B]`: a sentence that has A must have B too.", parse=_pairs
     )
     once_per_head: tuple[str, ...] = key(
-        (), "Relations that no head has twice. `nsubj` covers its subtypes, such as `nsubj:pass`."
+        (), "Relations that a head may have at most once. `nsubj` covers its subtypes, such as `nsubj:pass`."
     )
 
     @property
     def keys(self) -> list[str]:
-        """Those that constrain anything."""
+        """The config keys of the constraints that are set."""
         return [name for name, value in dump(self, "constraints").items() if value]
 
     def check_use(self, config: Config, method: str, inference: str) -> None:
-        """Refuse constraints that decoding would not keep."""
+        """Refuse constraints that this method or this kind of inference would ignore."""
         for name in self.keys:
             if (name == "constraints.once_per_head") != (method == "arc-factored"):
                 raise SearnError(f"{config.where(name)}: {method} does not use {name}; remove it")
             if inference != "ilp":
                 raise SearnError(
-                    f"{config.where(name)}: inference={inference} cannot keep {name}; "
+                    f"{config.where(name)}: inference={inference} cannot enforce {name}; "
                     "set inference=ilp, or remove it"
                 )

@@ -1,6 +1,8 @@
-"""Trees with one root, whose arcs may cross. Cycles are cut off as they appear (Riedel and Clarke 2006).
+"""The best dependency trees with one root, whose arcs may cross, by an integer program.
 
-Scores are [word, head], and the root is its own head.
+There is a variable for each arc. There are exponentially many constraints against cycles, so each is added
+only when a solution breaks it (Riedel and Clarke 2006). Scores are [word, head], and the root is its own
+head.
 """
 
 from collections.abc import Iterator
@@ -14,23 +16,25 @@ from searncli.structured.recursions import Eisner
 
 
 def best_trees(scores: Floats, count: int, deadline: Deadline) -> list[Solution]:
-    """From the best down. Out of time, the list has at least the best projective tree."""
+    """Return up to `count` trees from the best down. If time runs out, the best projective one is added."""
+    # If each word's best head makes a tree, no solver is needed.
     heads = scores.argmax(axis=1)
     if count == 1 and np.count_nonzero(heads == np.arange(len(heads))) == 1 and not _cycles(heads):
         return [_scored(scores, heads)]
     found = list(islice(trees(scores, deadline), count))
     if deadline.missed:
-        found.append(_scored(scores, np.sort(Eisner(len(scores)).best(scores.ravel())[1]) % len(scores)))
+        _, arcs = Eisner(len(scores)).best(scores.ravel())
+        found.append(_scored(scores, np.sort(arcs) % len(scores)))
     return best_of(found, count)
 
 
 def trees(scores: Floats, deadline: Deadline) -> Iterator[Solution]:
-    """All of them, from the best down."""
+    """Yield all trees, from the best down."""
     return (_scored(scores, arcs % len(scores)) for arcs in _TreeProgram(scores, deadline).ranked())
 
 
 class _TreeProgram(Program):
-    """Each word has one head, one word is the root, and no k words have k arcs among them."""
+    """A program in which each word has one head, one word is the root, and no k words share k arcs."""
 
     def __init__(self, scores: Floats, deadline: Deadline) -> None:
         super().__init__(scores.ravel(), deadline)
@@ -41,9 +45,10 @@ class _TreeProgram(Program):
         self.bound_sum(self._arcs.diagonal(), 1, 1)
 
     def cut_off(self, values: Floats) -> bool:
-        """A cut on a cycle alone lets many others run through its words, so its whole group gets one too.
+        """Forbid each cycle among the words' strongest heads, and return whether any constraint was added.
 
-        The groups are the sets that Chu, Liu and Edmonds's algorithm contracts.
+        A cut on a cycle alone lets many other cycles run through its words, so its whole group gets a cut
+        too. The groups are the sets that the Chu-Liu-Edmonds algorithm contracts.
         """
         cut = False
         for cycle in _cycles(values[self._arcs].argmax(axis=1)):
@@ -62,7 +67,7 @@ def _scored(scores: Floats, heads: Ints) -> Solution:
 
 
 def _cycles(heads: Ints) -> list[Ints]:
-    """The words of each cycle of two or more."""
+    """Return the words of each cycle of two or more words."""
     cycles, seen, above = [], set[int](), heads.tolist()
     for word in range(len(above)):
         path = []

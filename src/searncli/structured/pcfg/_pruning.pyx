@@ -1,4 +1,8 @@
-"""Pruning by max-marginals, and the forest that is left."""
+"""Pruning of a forest by max-marginals (Huang 2008), and the explicit forest that is left.
+
+An edge's shortfall is how far the best structure that uses it scores below the best of all. One pass from the
+root down finds the shortfalls from the inside scores, and never visits a node that has been pruned.
+"""
 
 import numpy as np
 
@@ -10,13 +14,13 @@ from searncli.structured.forest cimport NONE, Edge, Forest
 
 def near_best(Forest forest, const double[::1] scores, double threshold, Py_ssize_t most):
     cdef double[::1] inside = forest.inside(scores, False)
-    # [node]; how far the best structure with it falls short of the best of all
+    # [node]; how far the best structure that uses it falls short of the best of all
     cdef double[::1] shortfalls = np.full(forest.nodes, INFINITY)
     cdef Edge[::1] edges = np.empty(forest.widest, "i8, i8, i8")
     cdef Edge edge
     cdef Py_ssize_t node, place
     cdef double weight, shortfall
-    cdef bint full
+    cdef bint full, keep
     kept = []
     shortfalls[forest.nodes - 1] = 0
     for node in range(forest.nodes - 1, -1, -1):
@@ -32,7 +36,8 @@ def near_best(Forest forest, const double[::1] scores, double threshold, Py_ssiz
             if edge.right != NONE:
                 weight += inside[edge.right]
             shortfall = shortfalls[node] + (inside[node] - weight)
-            if weight == inside[node] if full else shortfall <= threshold:
+            keep = weight == inside[node] if full else shortfall <= threshold
+            if keep:
                 kept.append((node, edge.left, edge.right, edge.part))
                 if edge.left != NONE:
                     shortfalls[edge.left] = min(shortfalls[edge.left], shortfall)
@@ -43,7 +48,9 @@ def near_best(Forest forest, const double[::1] scores, double threshold, Py_ssiz
     return np.array(kept[::-1], np.int64).reshape(-1, 4)
 
 
-cdef class Listed(Forest):
+cdef class ExplicitForest(Forest):
+    """A forest whose edges are stored in arrays. `_pruning.pyi` describes them."""
+
     cdef const int64_t[::1] offsets
     cdef const int32_t[:, ::1] children
 

@@ -1,4 +1,8 @@
-"""A tree as a derivation in rules of at most two children, Markovised as in Klein and Manning (2003)."""
+"""Turn a tree into rules of at most two children, Markovised as in Klein and Manning (2003).
+
+A symbol is a label annotated with its nearest ancestors. A longer rule is factored to the left, through
+prefix symbols that remember only their last few children.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,25 +19,28 @@ class Kind(IntEnum):
     """What a symbol stands for. Saved models hold these numbers."""
 
     TAG = 0
-    PREFIX = 1  # a phrase's first children
-    ONLY_CHILD = 2  # a phrase as long as its parent
-    PHRASE = 3  # any other
+    PREFIX = 1  # the first children of a phrase, which binarisation groups
+    ONLY_CHILD = 2  # a phrase that is the only child of its parent
+    PHRASE = 3  # any other phrase
     ROOT = 4
 
 
-BRACKETED = (Kind.ONLY_CHILD, Kind.PHRASE)
+BRACKETED = (Kind.ONLY_CHILD, Kind.PHRASE)  # the kinds that appear as brackets in the output
 
 
 class Symbol(NamedTuple):
+    """A nonterminal of the grammar: a label of the treebank, and its annotations."""
+
     kind: Kind
     label: str
     ancestors: tuple[str, ...] = ()  # from the parent up
-    # A prefix's last children; or the unary chain under an only child, which keeps unary rules from cycling.
+    # For a prefix, these are the labels of its last children. For an only child, they are the labels of the
+    # unary chain under it, which keeps unary rules from forming a cycle.
     context: tuple[str, ...] = ()
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Lower for the child of a unary rule than for its parent."""
+        """A sort key that puts the child of every unary rule before its parent."""
         return self.kind, len(self.context)
 
 
@@ -47,7 +54,7 @@ class _Node:
 
 
 def derivation(tree: Tree, tags: Sequence[str], settings: PcfgSettings) -> Iterator[Rule]:
-    """The leftmost one. `A → B C D` becomes `A → A[C] D` and `A[C] → B C`."""
+    """Yield the rules of a tree's leftmost derivation. `A → B C D` becomes `A → A[C] D` and `A[C] → B C`."""
     pending = [_annotated(tree, tags, settings.vertical)]
     while pending:
         node = pending.pop()
@@ -62,13 +69,13 @@ def derivation(tree: Tree, tags: Sequence[str], settings: PcfgSettings) -> Itera
 
 
 def _annotated(tree: Tree, tags: Sequence[str], vertical: int) -> _Node:
+    """Return the root of the tree as linked nodes, with its tags as leaves and every symbol annotated."""
     root, phrases = _Node(Symbol(Kind.ROOT, "")), []
     words = [(word, word + 1, tag, Kind.TAG) for word, tag in enumerate(tags)]
     path = [(root, len(tags))]  # the open phrases, with their ends
     # The sort is stable, so the phrases that open at a word stay in order, and before its tag.
-    for start, end, label, kind in sorted(
-        [*((*each, Kind.PHRASE) for each in tree), *words], key=itemgetter(0)
-    ):
+    spans = sorted([*((*phrase, Kind.PHRASE) for phrase in tree), *words], key=itemgetter(0))
+    for start, end, label, kind in spans:
         while path[-1][1] <= start:
             path.pop()
         parent = path[-1][0]
@@ -77,6 +84,7 @@ def _annotated(tree: Tree, tags: Sequence[str], vertical: int) -> _Node:
         if kind == Kind.PHRASE:
             path.append((node, end))
             phrases.append((parent, node))
+    # Children come first here, since an only child's context extends that of the one under it.
     for parent, node in reversed(phrases):
         if len(parent.children) == 1:
             below = node.children[0].symbol

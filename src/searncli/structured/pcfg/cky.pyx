@@ -1,4 +1,9 @@
-"""The CKY chart, as a forest."""
+"""The CKY chart of a sentence, as a forest.
+
+An item is a symbol over the words from `start` up to, but not including, `end`. The constructor runs CKY as a
+recogniser, without scores, and makes a node of each item that can be built. `edges` then lists a node's rules
+and split points, for the algorithms in `forest.pyx` to score.
+"""
 
 import numpy as np
 
@@ -24,10 +29,11 @@ cdef class Cky(Forest):
     cdef const int64_t[::1] offsets
     cdef const int64_t[:, ::1] children
     cdef const unsigned char[:, ::1] allowed
-    cdef int32_t[:, ::1] numbers  # [span, symbol]; an item's node, and unset if it cannot be built
-    cdef int32_t[:, ::1] _items
-    # [start, block, symbol] and [end, block, symbol]: a bit for each place where such an item ends, or starts.
-    # A rule's splits are then the bits that its children share, found 64 at a time.
+    cdef int32_t[:, ::1] numbers  # [span, symbol]; an item's node, which is garbage if it cannot be built
+    cdef int32_t[:, ::1] _items  # [node, 3]; its start, its end and its symbol
+    # These are bit sets of positions, in blocks of 64. `ends[start, block, symbol]` has a bit for each end of
+    # an item with that start, and `starts[end, block, symbol]` a bit for each start of one with that end. The
+    # split points of a binary rule are the bits that its left child's ends share with its right child's starts.
     cdef uint64_t[:, :, ::1] ends, starts
 
     def __init__(self, offsets, children, allowed):
@@ -52,7 +58,8 @@ cdef class Cky(Forest):
         return self.length == 0 or self.holds(0, self.length, self.symbols - 1)
 
     cdef int recognise(self) except -1 nogil:
-        """Number the items that can be built, shortest first. Most cannot, and cost the semirings nothing."""
+        """Number the items that can be built, shortest first. Most cannot, and later passes never see them.
+        """
         cdef Py_ssize_t width, start, symbol
         for width in range(1, self.length + 1):
             heed_signals()
@@ -63,10 +70,11 @@ cdef class Cky(Forest):
         if self.length and self.can_build(0, self.length, self.symbols - 1):
             self.add(0, self.length, self.symbols - 1)
         else:
-            self.append(0, self.length, self.symbols - 1)  # a forest has a root, if only one with no edges
+            self.append(0, self.length, self.symbols - 1)  # A forest needs a root, even one with no edges.
         return 0
 
     cdef inline void add(self, Py_ssize_t start, Py_ssize_t end, Py_ssize_t symbol) noexcept nogil:
+        """Record that an item can be built, and make it the next node."""
         self.ends[start, end >> 6, symbol] |= 1ULL << (end & 63)
         self.starts[end, start >> 6, symbol] |= 1ULL << (start & 63)
         self.numbers[span(start, end), symbol] = self.nodes
@@ -77,9 +85,11 @@ cdef class Cky(Forest):
         self.nodes += 1
 
     cdef inline bint holds(self, Py_ssize_t start, Py_ssize_t end, Py_ssize_t symbol) noexcept nogil:
+        """Return whether this item has been built."""
         return self.ends[start, end >> 6, symbol] >> (end & 63) & 1
 
     cdef inline bint can_build(self, Py_ssize_t start, Py_ssize_t end, Py_ssize_t symbol) noexcept nogil:
+        """Return whether any rule builds this item from those built so far. A tag needs only its word."""
         cdef Py_ssize_t rule, block, left, right
         if symbol < self.allowed.shape[1]:
             return end == start + 1 and self.allowed[start, symbol]
@@ -123,4 +133,5 @@ cdef class Cky(Forest):
 
 
 cdef inline Py_ssize_t span(Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """Return a span's index in a triangular table that is ordered by end and then by start."""
     return (end * (end - 1) >> 1) + start

@@ -2,13 +2,16 @@ from searncli.runtime.arrays import Floats, Ints, Reals
 from searncli.structured.pcfg.pruning import Pruned
 
 class Cube:
-    """A searched chart. A tree scores the sum of `scores[edge]` and of its features' `weights[bucket]`."""
+    """The result of cube pruning on a chart, which the constructor runs.
 
-    combinations: int  # how many were scored: for each node, at most its edges and 2(k − 1) more
+    A tree's score is the sum of `scores[edge]` over its edges, and of `weights[bucket]` over its features.
+    """
+
+    combinations: int  # the derivations scored; for each node, at most its edges plus 2(k − 1)
 
     def __init__(self, chart: Pruned, scores: Floats, weights: Reals, k: int) -> None: ...
     def best(self, count: int) -> list[tuple[float, Ints]]:
-        """The score and the edges, parents first, of the best trees found; there are at most k."""
+        """Return up to `count` of the k best trees found, each as its score and its edges, parents first."""
 
     def features(self, edges: Ints) -> Ints:
-        """The buckets of any tree of the chart, once for each time that they fire."""
+        """Return the bucket of each feature of a tree of the chart, repeated as often as it fires."""

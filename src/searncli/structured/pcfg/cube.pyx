@@ -1,4 +1,10 @@
-"""Cube pruning (Chiang 2007; Huang and Chiang 2007): a k-best list for each item, from a lazy frontier."""
+"""Cube pruning (Chiang 2007; Huang and Chiang 2007): approximate search under non-local features.
+
+Each node of a pruned chart gets a list of up to k derivations, children before parents. An edge combines any
+derivation of its left child with any of its right, which makes a grid. A heap, the frontier, starts with the
+best corner of each edge's grid. Each derivation that is taken from it offers its neighbours in the grid.
+Non-local features keep a grid from being sorted, so the k that are taken may not be the k best.
+"""
 
 import numpy as np
 
@@ -13,7 +19,7 @@ from searncli.structured.pcfg.features import BUCKETS
 
 cdef struct Derivation:
     double score
-    int32_t edge, left_rank, right_rank  # its children are at these ranks in their nodes' lists
+    int32_t edge, left_rank, right_rank  # the ranks of its children in their nodes' lists
     Subtree tree
 
 
@@ -24,12 +30,12 @@ cdef class Cube:
     cdef const int64_t[::1] offsets
     cdef const double[::1] scores
     cdef const float[::1] weights
-    cdef Features found
-    cdef Derivation* lists  # each node's, from the best down, end to end
-    cdef int64_t[::1] firsts  # [node + 1]; into `lists`
-    cdef Derivation* candidates  # those of the node in hand
-    cdef int32_t[::1] frontier  # a binary heap of candidates
-    cdef Py_ssize_t made, waiting  # the sizes of those two
+    cdef Features found  # the features of the last call of `grow`
+    cdef Derivation* lists  # all nodes' lists end to end, each from the best down
+    cdef int64_t[::1] firsts  # [node + 1]; where each node's list starts
+    cdef Derivation* candidates  # the derivations scored for the node that is being filled
+    cdef int32_t[::1] frontier  # a binary max-heap of indexes into `candidates`
+    cdef Py_ssize_t made, waiting  # the sizes of `candidates` and of `frontier`
     cdef readonly Py_ssize_t combinations
 
     def __init__(self, chart, scores, weights, Py_ssize_t k):
@@ -62,11 +68,12 @@ cdef class Cube:
     def features(self, const int64_t[::1] edges):
         cdef Py_ssize_t step, place, depth = 0, count = 0
         cdef int64_t[::1] nodes = np.searchsorted(self.offsets, edges, side="right") - 1
-        cdef int64_t[::1] orphans = np.empty(len(edges), np.int64)  # steps that lack a parent, the leftmost last
+        cdef int64_t[::1] orphans = np.empty(len(edges), np.int64)  # a stack of subtrees that await a parent
         cdef int64_t[::1] buckets = np.empty(len(edges) * MOST_FEATURES, np.int64)
         cdef unsigned char[::1] memory = np.empty(len(edges) * sizeof(Subtree), np.uint8)
         cdef Subtree* trees = <Subtree*>&memory[0]
         cdef const Subtree* below[2]
+        # The edges come parents first, so going backwards builds each subtree after its children.
         for step in range(len(edges) - 1, -1, -1):
             for place in range(2):
                 below[place] = NULL
@@ -82,7 +89,7 @@ cdef class Cube:
         return np.array(buckets[:count])
 
     cdef void fill(self, Py_ssize_t node, Py_ssize_t k) noexcept nogil:
-        """Start at each edge's best corner, and step outwards from each derivation that is taken."""
+        """Make a node's list, by taking up to k derivations from the frontier."""
         cdef Py_ssize_t edge, place, size = 0
         cdef Derivation* own = &self.lists[self.firsts[node]]
         cdef const Derivation* taken
@@ -98,14 +105,14 @@ cdef class Cube:
             own[place] = taken[0]
             size += 1
             if size < k:
-                if taken.right_rank == 0:  # so that each pair of ranks is reached by one way only
+                if taken.right_rank == 0:  # This reaches each pair of ranks by only one path.
                     self.offer(node, taken.edge, taken.left_rank + 1, 0)
                 self.offer(node, taken.edge, taken.left_rank, taken.right_rank + 1)
         self.firsts[node + 1] = self.firsts[node] + size
         self.combinations += self.made
 
     cdef void offer(self, Py_ssize_t node, Py_ssize_t edge, int32_t left_rank, int32_t right_rank) noexcept nogil:
-        """Score this combination and put it in the frontier, if the children's lists are so long."""
+        """Score a combination and put it in the frontier, unless a child's list is too short for its rank."""
         cdef Py_ssize_t place, left = self.children[edge, 0], right = self.children[edge, 1]
         if left_rank >= self.size(left) or right_rank >= self.size(right):
             return
@@ -129,12 +136,13 @@ cdef class Cube:
     cdef inline void grow(
         self, Subtree* tree, Py_ssize_t node, const Subtree* left, const Subtree* right
     ) noexcept nogil:
+        """Build a node's subtree from its children, and leave the features of that step in `found`."""
         tree.start, tree.end, tree.kind = self.items[node, 0], self.items[node, 1], self.items[node, 2]
         tree.label = self.labels[node]
         build(tree, left, right, &self.found)
 
     cdef inline Py_ssize_t size(self, Py_ssize_t node) noexcept nogil:
-        """There is one way to have no child."""
+        """Return the length of a node's list. An absent child counts as one derivation."""
         return 1 if node == NONE else self.firsts[node + 1] - self.firsts[node]
 
     cdef inline Derivation* at(self, Py_ssize_t node, Py_ssize_t rank) noexcept nogil:
@@ -164,6 +172,7 @@ cdef class Cube:
         return &self.candidates[best]
 
     cdef edges(self, Py_ssize_t node, Py_ssize_t rank):
+        """Return the edges of a node's derivation of this rank, parents first."""
         cdef const Derivation* step
         edges, pending = [], [(node, rank)]
         while pending:

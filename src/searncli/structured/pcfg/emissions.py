@@ -1,4 +1,9 @@
-"""How well a word suits each of the grammar's versions of its tag."""
+"""The lexical scores of a PCFG.
+
+A sentence comes tagged, but annotation splits each tag into several symbols, such as a noun under NP and a
+noun under VP. The word decides among them. Its counts are smoothed towards those of the rare words, which
+also stand in for unknown words.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +17,8 @@ from searncli.data.corpus import MISSING, Column
 from searncli.runtime.arrays import Floats, Ints
 from searncli.structured.pcfg.grammar import check_integers
 
-_RARE = 3  # words seen at most so often show how unknown words behave
-_WORD_PRIOR = 2.0  # how many observations of a word the rare words' estimate is worth
+_RARE = 3  # A word is rare if it was seen at most this often.
+_WORD_PRIOR = 2.0  # The estimate from the rare words counts as this many observations of each word.
 
 
 class Sentence(NamedTuple):
@@ -22,10 +27,18 @@ class Sentence(NamedTuple):
 
 
 class Emissions:
-    """Scored as P(symbol | word, tag) / P(symbol), which is P(word | symbol) up to a constant."""
+    """Counts of words under tag symbols.
+
+    A word scores the log of P(symbol | word, tag) / P(symbol). By Bayes's rule, this ratio is P(word |
+    symbol) times a factor that is the same for every tree.
+    """
 
     def __init__(self, tags: Sequence[str], words: Sequence[str], entries: Ints) -> None:
-        """`tags[symbol]` is its label. `entries[entry]` is a word, a symbol and a count; sorted by word."""
+        """Check and index the counts.
+
+        `tags[symbol]` is a symbol's label. Each line of `entries` is a word, a symbol and a count, and the
+        lines are sorted by word.
+        """
         check_integers(entries, len(entries), 3)
         word, symbol, count = entries.T
         if (entries < [0, 0, 1]).any() or word.max() >= len(words) or symbol.max() >= len(tags):
@@ -43,13 +56,13 @@ class Emissions:
 
     @classmethod
     def count(cls, tags: Sequence[str], words: Sequence[str], symbols: Sequence[int]) -> Emissions:
-        """From each token's word and symbol."""
+        """Return the emissions counted from each token's word and symbol."""
         column = Column.of(words)
         counts = Counter(zip(column.ids.tolist(), symbols, strict=True))
         return cls(tags, column.values, np.array(sorted((*pair, n) for pair, n in counts.items()), np.int64))
 
     def scores(self, sentence: Sentence) -> Floats:
-        """[word, symbol]. A word whose tag is unknown may take any."""
+        """Return [word, symbol], with -inf for the symbols of other tags. An unknown tag allows all."""
         tags = Column.of(sentence.tags).encode(self._tag_numbers)[:, None]
         allowed = (tags == self._tags.ids) | (tags == MISSING)
         counts = np.zeros(allowed.shape)

@@ -1,1 +1,1 @@
-BUCKETS: int  # a feature is hashed to one of so many weights
+BUCKETS: int  # the number of weights that features are hashed into

@@ -1,4 +1,7 @@
-"""Counted rules over numbered symbols."""
+"""A probabilistic context-free grammar, held as counts of unary and binary rules over numbered symbols.
+
+A rule's probability is its relative frequency among the rules of its parent. Words are scored in `emissions`.
+"""
 
 from __future__ import annotations
 
@@ -13,23 +16,28 @@ from searncli.runtime.arrays import Floats, Ints, offsets_of
 from searncli.structured.pcfg.binarisation import BRACKETED, Kind, Rule, Symbol, Tree
 from searncli.structured.pcfg.cky import Cky
 
-NONE = -1
+NONE = -1  # an absent child
 
 
 def numbered(rules: Iterable[Rule]) -> dict[Symbol, int]:
-    """The symbols, in the order that a `Grammar` needs."""
+    """Number the symbols of these rules, in the order that a `Grammar` needs."""
     symbols = sorted({rule[0] for rule in rules}, key=lambda symbol: (symbol.rank, symbol))
     return {symbol: number for number, symbol in enumerate(symbols)}
 
 
 def check_integers(array: object, *shape: int) -> None:
+    """Raise ValueError unless a table from a file is an array of 64-bit integers with this shape."""
     if not isinstance(array, np.ndarray) or array.dtype != np.int64 or array.shape != shape:
         raise ValueError("a table of the grammar has the wrong type or shape")
 
 
 @dataclass(frozen=True)
 class Grammar:
-    """The tags are the first symbols and the root is the last. A unary rule's child precedes its parent."""
+    """The symbols and the counted rules.
+
+    The tags are the first symbols, and the root is the last. The child of a unary rule precedes its parent,
+    so CKY can build the symbols of a span in order.
+    """
 
     labels: Sequence[str]  # [symbol]
     kinds: Ints  # [symbol]
@@ -37,7 +45,7 @@ class Grammar:
     counts: Ints  # [rule]
 
     def __post_init__(self) -> None:
-        """The kernels check no index, and these tables may come from a file."""
+        """Check the tables, since they may come from a damaged file and the kernels check no index."""
         symbols = len(self.labels)
         check_integers(self.kinds, symbols)
         check_integers(self.rules, len(self.rules), 3)
@@ -54,6 +62,7 @@ class Grammar:
 
     @classmethod
     def count(cls, rules: Iterable[Rule], numbers: Mapping[Symbol, int]) -> Grammar:
+        """Return the grammar that counts these rules. A tag's rule has no children, and is left out."""
         counted = sorted(
             (*[*(numbers[symbol] for symbol in rule), NONE][:3], count)
             for rule, count in Counter(rules).items()
@@ -69,8 +78,13 @@ class Grammar:
 
     @cached_property
     def glued(self) -> Grammar:
-        """With a new root over any row of tags and phrases, each as likely as it is common."""
-        glue, (_, left, right) = len(self.labels), self.rules.T
+        """A fallback grammar, for sentences that this one cannot parse.
+
+        Its new root derives any sequence of tags and phrases, each in proportion to how often it is a child.
+        """
+        glue = len(self.labels)  # a new symbol for such a sequence, followed by the new root
+        _, left, right = self.rules.T
+        # Adding 1 moves NONE to the first bin, which is dropped.
         uses = np.bincount(np.append(left, right) + 1, np.tile(self.counts, 2), glue + 1)[1:].astype(np.int64)
         pieces = np.flatnonzero(np.isin(self.kinds, (Kind.TAG, *BRACKETED))).tolist()
         rules = [(glue, piece, NONE) for piece in pieces] + [(glue, glue, piece) for piece in pieces]
@@ -93,13 +107,17 @@ class Grammar:
         return offsets_of(sizes), self.rules[:, 1:].copy()
 
     def chart(self, emissions: Floats) -> tuple[Cky, Floats]:
-        """A sentence's trees and their parts' scores. `emissions[word, tag]` is -inf where it may not be."""
+        """Return a sentence's chart, and the scores of the chart's parts.
+
+        `emissions[word, tag]` is the score of a word's tag, and is -inf where the word may not take it.
+        """
         return Cky(*self._by_parent, emissions > -np.inf), np.append(self._log_probabilities, emissions)
 
     def tree(self, parts: Ints) -> Tree:
-        """Undo the binarisation of a leftmost derivation."""
+        """Return the tree of a leftmost derivation, given as parts of a chart, with binarisation undone."""
         phrases: list[tuple[int, int, str]] = []
-        ends: list[int] = []  # of the subtrees that lack a parent, the leftmost last
+        ends: list[int] = []  # a stack of the ends of the subtrees that await a parent, the leftmost on top
+        # Going backwards visits the words from right to left, and each rule after its children.
         word = int(np.sum(parts >= len(self.rules)))
         for part in reversed(parts.tolist()):
             if part >= len(self.rules):

@@ -1,26 +1,31 @@
-"""The tree of a pruned chart with the best F1."""
+"""The forest oracle: the tree of a pruned chart that has the best F1 against the gold tree.
+
+Pruning may remove the gold tree, so training aims at this one.
+"""
 
 from collections import Counter
 
 import numpy as np
 
 from searncli.runtime.arrays import Bools, Ints, owners
-from searncli.structured.pcfg._pruning import Listed
+from searncli.structured.pcfg._pruning import ExplicitForest
 from searncli.structured.pcfg.binarisation import BRACKETED, Tree
 from searncli.structured.pcfg.grammar import NONE
 from searncli.structured.pcfg.pruning import Pruned, hashed
 
-_TIE_BREAK = 1e-7  # among trees of one F1, the grammar chooses
+_TIE_BREAK = 1e-7  # This much of the grammar's score is added, to choose among trees of equal F1.
 
 
 def judged(chart: Pruned, truth: Tree) -> tuple[Bools, Bools]:
-    """[edge]; whether it makes a bracket, and whether that is a true one."""
+    """Return two masks over the edges: those that make a bracket, and those that make a gold bracket."""
     head, bracketed = owners(chart.offsets), np.isin(chart.items[:, 2], BRACKETED)
     labels = hashed(label for _, _, label in truth).tolist()
     true = Counter((start, end, label) for (start, end, _), label in zip(truth, labels, strict=True))
     nodes = zip(*chart.items.T[:2].tolist(), chart.labels.tolist(), strict=True)
     unmatched = np.array([true.get(node, 0) for node in nodes])[head]
-    # A repeated bracket needs a partner for each copy. All edges of an only child have one chain under them.
+    # A unary chain can repeat a bracket, and each copy needs a gold bracket of its own. So walk down the
+    # chain under each edge, and discount the copies there. All edges of an only child have the same chain
+    # under them, so following its first edge is enough.
     below = only_child = np.where(chart.children[:, 1] == NONE, chart.children[:, 0], NONE)
     while (chained := (below != NONE) & bracketed[below]).any():
         unmatched -= chained & (chart.labels[below] == chart.labels[head])
@@ -29,12 +34,14 @@ def judged(chart: Pruned, truth: Tree) -> tuple[Bools, Bools]:
 
 
 def best_f1(chart: Pruned, made: Bools, right: Bools, true: int) -> Ints:
-    """Its edges, given those that `judged` marks and the number of true brackets.
+    """Return the edges of the tree with the best F1, given the masks from `judged` and the gold's size.
 
-    F1 is a ratio of sums over edges. A tree beats the ratio f just if 2·right − f·(made + true) is positive,
-    which is a sum, so a few searches for the best sum find the best ratio (Dinkelbach's method).
+    F1 is a ratio of sums over edges. A tree's F1 exceeds f exactly if 2·right − f·(made + true) is positive,
+    and that is a plain sum. So maximising the sum, and raising f to the F1 of the tree found, reaches the
+    best F1 in a few rounds (Dinkelbach's method).
     """
-    forest, reached = Listed(chart.offsets, chart.children), -1.0
+    forest = ExplicitForest(chart.offsets, chart.children)
+    reached = -1.0
     while True:
         _, edges = forest.best(2.0 * right - max(reached, 0) * made + _TIE_BREAK * chart.scores)
         f1 = 2 * right[edges].sum() / max(made[edges].sum() + true, 1)

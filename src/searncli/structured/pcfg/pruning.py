@@ -1,4 +1,4 @@
-"""The part of a chart that cube pruning searches."""
+"""The pruned chart that cube pruning searches: the edges of the trees that the grammar finds likely."""
 
 from __future__ import annotations
 
@@ -15,31 +15,35 @@ from searncli.structured.pcfg.cky import Cky
 from searncli.structured.pcfg.emissions import Sentence
 from searncli.structured.pcfg.grammar import NONE, Grammar
 
-_MOST_EDGES = 1_000_000  # a long run of one tag has cubically many near the best
-_SUFFIX = 2
+_MOST_EDGES = 1_000_000  # A long run of one tag has cubically many edges near the best.
+_SUFFIX = 2  # the length of the suffixes that features read
 _MARGIN = ["", ""]  # features look two words past either end
 
 
 def hashed(strings: Iterable[str]) -> Hashes:
-    """Names that mean the same under every grammar."""
+    """Return a hash of each string. Unlike a symbol's number, it is the same under every fold's grammar."""
     return np.array([zlib.crc32(string.encode()) for string in strings], np.uint64)
 
 
 @dataclass(frozen=True)
 class Pruned:
-    """A node is built only from earlier ones, has at least one edge, and the last is the root."""
+    """A forest stored edge by edge, with all that the features need to know of its sentence.
+
+    Each node has at least one edge, and is built only from earlier nodes. The last node is the root.
+    """
 
     grammar: Grammar
     tokens: Hashes  # [3, word + 4]; the words, their tags and their suffixes, between margins
     items: Ids  # [node, 3]; its start, its end and its kind
-    labels: Hashes  # [node]
-    offsets: Ints  # [node + 1]; into the edges
+    labels: Hashes  # [node]; the hash of its label
+    offsets: Ints  # [node + 1]; where its edges start
     children: Ids  # [edge, 2]; nodes, or NONE
-    parts: Ids  # [edge]; the chart's
-    scores: Floats  # [edge]; the grammar's
+    parts: Ids  # [edge]; its part in the full chart
+    scores: Floats  # [edge]; its score under the grammar
 
     @classmethod
     def of(cls, grammar: Grammar, sentence: Sentence, chart: Cky, scores: Floats, threshold: float) -> Pruned:
+        """Prune a chart to the edges of the trees within `threshold` of the best, and renumber its nodes."""
         edges = near_best(chart, scores, threshold, _MOST_EDGES)
         nodes, first = np.unique(edges[:, 0], return_index=True)
         children = np.where(edges[:, 1:3] == NONE, NONE, np.searchsorted(nodes, edges[:, 1:3]))
@@ -57,5 +61,6 @@ class Pruned:
         )
 
     def tree(self, edges: Ints) -> Tree:
+        """Return the tree of a derivation, whose edges come parents first."""
         parts = self.parts[edges].astype(np.int64)
         return self.grammar.tree(parts[parts != NONE])
