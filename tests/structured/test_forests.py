@@ -61,6 +61,14 @@ def test_the_partition_function_and_marginals_are_sums_over_all_structures(case)
     assert marginals == pytest.approx(weights @ space.counts / weights.sum())
 
 
+def test_skipping_negligible_terms_barely_changes_the_marginals(case):
+    space, scores = case
+    weights = np.exp(space.counts @ scores)
+    log_z, marginals = space.forest.marginals(scores, 1e-4)
+    assert log_z == pytest.approx(np.log(weights.sum()), abs=2e-3)
+    assert marginals == pytest.approx(weights @ space.counts / weights.sum(), abs=2e-3)
+
+
 def test_the_ranking_has_every_structure_once_from_the_best_down(case):
     space, scores = case
     found = list(ranked(space.forest, scores))

@@ -43,6 +43,41 @@ def test_the_line_search_finds_the_best_of_a_dense_grid(seed, whole):
     assert value == pytest.approx(best) if whole else value >= best - 1e-12
 
 
+def test_the_tangents_of_a_parabola_are_all_on_the_envelope_and_meet_half_way():
+    points = np.random.default_rng(0).permutation(np.arange(-10.0, 11))
+    _, corners, before, after = upper_envelopes(-(points**2), 2 * points, np.array([0, 21]), 100)
+    assert corners.tolist() == np.arange(-9.5, 10).tolist()
+    assert points[before].tolist() == list(range(-10, 10))
+    assert points[after].tolist() == list(range(-9, 11))
+
+
+def test_of_equally_good_steps_the_line_search_takes_the_shortest():
+    """The first hypothesis wins from -9 to -3, and the last from 1 to 9."""
+    lists = Lists(np.array([[1.0, 1], [0, 1], [1, 1]]), np.array([0, 3]), ratio)
+    assert lists.line_search(np.array([-3.0, 0, -1]), np.array([-1.0, 0, 1]), -9, 9) == (5, 1)
+
+
+def test_the_line_search_reaches_the_far_end_of_a_lopsided_range():
+    lists = Lists(np.array([[1.0, 1], [0, 1]]), np.array([0, 2]), ratio)
+    assert lists.line_search(np.array([-5.0, 0]), np.array([-1.0, 0]), -9, 1) == (-7, 1)
+
+
+def test_each_line_search_starts_from_the_value_that_the_last_one_reached(monkeypatch):
+    search, reached = Lists.line_search, []
+
+    def checked(lists, scores, *line):
+        if reached:
+            assert lists.value(scores) == pytest.approx(max(reached))
+        step, value = search(lists, scores, *line)
+        reached.append(value)
+        return step, value
+
+    monkeypatch.setattr(Lists, "line_search", checked)
+    _, value = optimise(np.ones(4), *problem(0), ratio, 2.0, 0, restarts=0)
+    assert value == pytest.approx(max(reached))
+    assert value > reached[0]
+
+
 def test_the_line_search_finds_a_step_too_narrow_for_a_grid():
     lists = Lists(np.array([[0.0, 1], [1, 1], [0, 1]]), np.array([0, 3]), ratio)
     assert lists.line_search(np.array([3, 1e-5, -3]), np.array([-1.0, 0, 1]), -9, 9) == pytest.approx((3, 1))

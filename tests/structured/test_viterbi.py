@@ -21,3 +21,8 @@ def test_the_batch_finds_each_sentences_best_labelling(seed):
             return sum(pairs[before + 1, label] + scores[word, label] for word, (before, label) in steps)
 
         assert tuple(found[start:end]) == max(product(range(3), repeat=end - start), key=total)
+
+
+def test_ties_go_to_the_lowest_label():
+    found = best_labels(np.zeros((4, 3), np.float32), np.zeros((4, 3)), np.array([0, 4]))
+    assert found.tolist() == [0, 0, 0, 0]

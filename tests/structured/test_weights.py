@@ -21,3 +21,18 @@ def test_steps_follow_adagrad_and_the_penalties_and_their_mean_is_kept():
         values[features] -= rate * gradient / np.sqrt(squares[features])
         trail.append(values.copy())
     assert weights.averaged(12) == pytest.approx(np.mean(trail, axis=0), abs=1e-5)
+
+
+def test_dense_features_follow_adagrad_and_their_mean_is_kept():
+    random, rate = np.random.default_rng(0), 0.3
+    weights, no_ids = Weights(np.zeros(0, np.uint64), 2, rate, dense_values=3), np.full((4, 1), -1, np.int32)
+    values, squares, trail = np.zeros((3, 2)), np.ones((3, 2)), []
+    for time in range(6):
+        dense_values, gradient = random.normal(size=(4, 3)).astype(np.float32), random.normal(size=(4, 2))
+        assert weights.scores(no_ids, dense_values) == pytest.approx(dense_values @ values, abs=1e-5)
+        weights.descend(no_ids, gradient, time, dense_values)
+        slopes = dense_values.T @ gradient
+        squares += slopes**2
+        values -= rate * slopes / np.sqrt(squares)
+        trail.append(values.copy())
+    assert weights.averaged(6) == pytest.approx(np.mean(trail, axis=0), abs=1e-5)

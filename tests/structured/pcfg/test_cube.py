@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -122,6 +123,43 @@ def test_the_oracle_has_the_best_f1_of_all_trees(seed):
 
     found = best_f1(chart, *judged(chart, truth), len(truth))
     assert f1(found) == pytest.approx(max(map(f1, every_tree(chart))))
+
+
+def chart_of_chains(brackets, scores):
+    """A root with an edge for each tree. A tree is a chain of edges, which each make a bracket."""
+    children, offsets, tops = [], [0], []
+    for count in brackets:
+        below = NONE
+        for _ in range(count):
+            children.append((below, NONE))
+            below = len(offsets) - 1
+            offsets.append(len(children))
+        tops.append((below, NONE))
+    return SimpleNamespace(
+        offsets=np.array([*offsets, len(children) + len(tops)]),
+        children=np.array(children + tops, np.int32),
+        scores=np.append(np.zeros(len(children)), scores),
+    )
+
+
+def oracle_choice(trees, true, scores):
+    """The tree that the oracle picks, where each is given as its numbers of right and wrong brackets."""
+    chart = chart_of_chains(map(sum, trees), scores)
+    marks = [mark for right, wrong in trees for mark in "r" * right + "w" * wrong]
+    marks = np.array(marks + ["-"] * len(trees))
+    root_edge = best_f1(chart, marks != "-", marks == "r", true)[0]
+    return trees[root_edge - chart.offsets[-2]]
+
+
+def test_the_oracle_goes_on_until_no_tree_has_a_better_f1():
+    """The F1s are 2/7, 3/5 and 2/3. The first has the most right brackets, and the second wins at 2/7."""
+    assert oracle_choice([(4, 20), (3, 3), (2, 0)], 4, np.zeros(3)) == (2, 0)
+
+
+@pytest.mark.parametrize("likelier", [0, 1])
+def test_among_trees_of_equal_f1_the_oracle_takes_the_likeliest(likelier):
+    trees = [(1, 0), (2, 2)]  # Both have an F1 of 2/3.
+    assert oracle_choice(trees, 2, np.eye(2)[likelier]) == trees[likelier]
 
 
 def example_of(model, text):
