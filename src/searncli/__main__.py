@@ -4,9 +4,10 @@ import sys
 
 
 def main() -> None:
+    """Run the command line."""
     try:
         from searncli import cli
-    except KeyboardInterrupt:  # as the command itself would end, a moment later
+    except KeyboardInterrupt:  # Ctrl-C during the imports ends as it does later, with no traceback
         sys.exit(130)
     cli.main()
 

@@ -67,3 +67,9 @@ def test_the_shell_is_told_how_to_complete_a_word(tmp_path, typed, offered):
     place = {"COMP_WORDS": f"searn {typed}", "COMP_CWORD": str(len(typed.split()))}
     done = searn(tmp_path, _SEARN_COMPLETE="bash_complete", **place)
     assert f"plain,{offered}" in done.stdout.decode().split()
+
+
+def test_decoding_a_short_input_does_not_import_loky(tmp_path, tagger):
+    done = searn(tmp_path, "decode", "--model", tagger.path, text=b"We left .\n", PYTHONPROFILEIMPORTTIME="1")
+    assert b"numpy" in done.stderr
+    assert b"loky" not in done.stderr

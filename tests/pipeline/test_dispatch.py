@@ -23,7 +23,7 @@ def eager(monkeypatch):
 
 
 def sign(corpus):
-    """Labels each word with the process that saw it."""
+    """Label each word with the process that saw it."""
     words = corpus.column("form").strings()
     if "bad" in words:
         raise SearnError("a bad word")

@@ -11,16 +11,19 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from searncli.runtime.errors import SearnError
-from searncli.runtime.workers import available_cores, run_all, workers
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.workers import run_all, serving, together, workers
 
 HOUR = 3600
 PATIENCE = 60
@@ -48,11 +51,19 @@ class Terminal(io.StringIO):
         return True
 
 
+def is_running(process_id):
+    return process_id in [child.pid for child in multiprocessing.active_children()]
+
+
+def a_worker():
+    with workers(1) as executor:
+        return executor.submit(os.getpid).result(PATIENCE)
+
+
 def test_results_are_in_the_order_of_their_arguments():
     with workers(2) as executor:
         assert run_all(executor, pow, [(2, n) for n in range(6)], "powers") == [1, 2, 4, 8, 16, 32]
         assert run_all(executor, pow, [], "nothing") == []
-    assert not multiprocessing.active_children()
 
 
 def test_even_one_job_runs_in_another_process():
@@ -72,9 +83,10 @@ def test_any_executor_can_stand_in():
 
 
 def test_a_failure_does_not_wait_for_an_earlier_job():
-    with pytest.raises(ValueError, match="non-negative"), workers(2) as executor:
+    with pytest.raises(ValueError, match="non-negative"), workers(2) as executor:  # noqa: PT012
+        worker = executor.submit(os.getpid).result()
         run_all(executor, time.sleep, [(HOUR,), (-1,), (HOUR,)], "sleeping")
-    assert not multiprocessing.active_children()
+    assert not is_running(worker)
 
 
 def test_a_result_that_cannot_be_pickled_fails_its_own_job_alone():
@@ -141,14 +153,6 @@ def test_the_bar_is_redrawn_while_a_job_runs(monkeypatch, caplog):
         assert run_all(executor, redrawn.wait, [(PATIENCE,)], "waiting") == [True]
 
 
-@pytest.mark.parametrize(("quota", "cores"), [("max 100000", 4), ("150000 100000", 2), ("800000 100000", 4)])
-def test_cores_are_limited_by_affinity_and_by_quota(monkeypatch, tmp_path, quota, cores):
-    (tmp_path / "cpu.max").write_text(quota)
-    monkeypatch.setattr("searncli.runtime.workers._CPU_QUOTA", tmp_path / "cpu.max")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3}, raising=False)
-    assert available_cores() == cores
-
-
 def cap_memory():
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + (8 << 20),) * 2)
@@ -159,3 +163,108 @@ def test_a_worker_with_no_memory_for_its_job_fails_it():
         run_all(executor, cap_memory, [()], "capping")
         with pytest.raises(SearnError, match="lack of memory"):
             run_all(executor, len, [(bytes(200 << 20),)], "measuring")
+
+
+def die_while_answering():
+    """Return an array whose second half is cut from its file, so that sending it ends the worker."""
+    with tempfile.TemporaryFile() as file:
+        array = np.asarray(np.memmap(file, np.uint8, "w+", shape=1 << 20))
+        file.truncate(1 << 19)
+    return array
+
+
+def test_a_worker_that_dies_halfway_through_its_answer_fails_the_job():
+    with workers(1) as executor, pytest.raises(SearnError, match="worker process died"):
+        executor.submit(die_while_answering).result(PATIENCE)
+
+
+def test_the_next_block_reuses_a_worker_unless_it_has_died():
+    first = a_worker()
+    assert a_worker() == first
+    os.kill(first, signal.SIGKILL)
+    while is_running(first):
+        time.sleep(0.01)
+    assert a_worker() != first
+
+
+def test_a_worker_that_stays_idle_ends(monkeypatch):
+    monkeypatch.setattr("searncli.runtime.pool.process.IDLE_SECONDS", 0)
+    worker = a_worker()
+    while is_running(worker):
+        time.sleep(0.01)
+
+
+def test_jobs_that_come_one_by_one_start_no_second_worker():
+    a_worker()
+    before = set(multiprocessing.active_children())
+    with workers(50) as executor:
+        assert len({executor.submit(os.getpid).result() for _ in range(50)}) == 1
+        assert set(multiprocessing.active_children()) <= before
+
+
+def test_blocks_in_two_threads_share_no_worker_and_their_workers_outlive_the_threads():
+    both_inside = threading.Barrier(2, timeout=PATIENCE)
+
+    def block():
+        with workers(1) as executor:
+            worker = executor.submit(os.getpid).result(PATIENCE)
+            both_inside.wait()
+        return worker
+
+    first, second = together([block, block])
+    assert first != second
+    assert a_worker() in (first, second)
+
+
+def test_a_reused_worker_follows_the_folder_the_path_and_the_environment(monkeypatch, tmp_path):
+    worker = a_worker()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "code")
+    monkeypatch.setenv("COLOUR", "red")
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+
+    def look():
+        return os.getpid(), Path.cwd(), sys.path[0], os.environ["COLOUR"], os.environ["OPENBLAS_NUM_THREADS"]
+
+    with workers(1) as executor:
+        assert executor.submit(look).result() == (worker, tmp_path, str(tmp_path / "code"), "red", "1")
+
+
+@pytest.mark.parametrize(
+    ("level", "shown"), [(logging.INFO, ["a note", "100% wrong"]), (logging.WARNING, ["100% wrong"])]
+)
+def test_what_a_worker_logs_goes_through_the_log_of_its_parent(caplog, capfd, level, shown):
+    caplog.set_level(level, "searncli")
+    with workers(1) as executor:
+        executor.submit(log.info, "a note")
+        executor.submit(log.warning, "%d%% wrong", 100)
+    assert caplog.messages == shown
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_job_that_cannot_be_sent_runs_in_the_caller():
+    def process_id(*_):
+        return os.getpid()
+
+    class Unloadable:
+        def __reduce__(self):
+            return int, ("not a number",)
+
+    for obstacle in threading.Lock(), Unloadable():
+        with workers(1) as executor:
+            assert executor.submit(process_id, obstacle).result(PATIENCE) == os.getpid()
+        with serving(partial(process_id, obstacle), 1, None) as (submit, _):
+            assert submit(None).result(PATIENCE) == os.getpid()
+
+
+def test_a_served_function_is_sent_once_and_leaves_with_its_worker():
+    calls = []
+
+    def count(_):
+        calls.append(None)
+        return len(calls), os.getpid()
+
+    with serving(count, 1, None) as (submit, _):
+        counts, (worker, *_) = zip(*(submit(None).result() for _ in range(3)), strict=True)
+    assert (counts, calls) == ((1, 2, 3), [])
+    assert not is_running(worker)

@@ -1,4 +1,8 @@
-"""Array types, and ragged arrays: flat values, cut into runs by `offsets[run + 1]`."""
+"""Array types, and operations on ragged arrays.
+
+A ragged array is a list of lists, held as flat `values` and the `offsets` that cut them into runs. Run `i` is
+`values[offsets[i] : offsets[i + 1]]`. So `[[a, b], [], [c]]` has the offsets `[0, 2, 2, 3]`.
+"""
 
 from typing import Any, TypeAlias
 
@@ -13,47 +17,51 @@ Hashes: TypeAlias = NDArray[np.uint64]
 Ids: TypeAlias = NDArray[np.int32]
 Reals: TypeAlias = NDArray[np.float32]
 
-# No number of a model is larger, so sums of products of two stay finite even in 32 bits.
+# The bound on any number in a model. Under it, a sum of products of two stays finite even in 32 bits.
 LARGEST = 1e12
 
 
 def is_within(values: NDArray[Any], least: float = -LARGEST, most: float = LARGEST) -> bool:
-    """Whether all lie between these bounds, as a NaN never does."""
+    """Return whether all values lie between these bounds, inclusive. A NaN never does."""
     return not values.size or (least <= float(values.min()) and float(values.max()) <= most)
 
 
 def offsets_of(lengths: Ints) -> Ints:
-    """The offsets of runs with these lengths."""
+    """Return the offsets of runs with these lengths: `[2, 0, 1]` gives `[0, 2, 2, 3]`."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
 def owners(offsets: Ints) -> Ints:
-    """For each value, the run that holds it."""
+    """Return the index of the run that holds each value: `[0, 2, 2, 3]` gives `[0, 0, 2]`."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
-    """`range(start, start + length)` for each pair, end to end."""
+    """Concatenate `range(start, start + length)` for each pair: `[7, 4], [2, 1]` gives `[7, 8, 4]`."""
     offsets = offsets_of(lengths)
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
 def select_runs(offsets: Ints, runs: Ints) -> tuple[Ints, Ints]:
-    """The offsets of these runs once laid end to end, and the places of their values."""
+    """Return the offsets of a ragged array of only these runs, and the indices of its values in the old."""
     lengths = offsets[runs + 1] - offsets[runs]
     return offsets_of(lengths), ranges(offsets[runs], lengths)
 
 
 def run_sums(values: Ints | Bools, offsets: Ints) -> Ints:
-    """The sum of each run; 0 for an empty one."""
+    """Return the sum of each run, which is 0 for an empty one."""
     totals = offsets_of(values.astype(np.int64, copy=False))
     return np.diff(totals[offsets])
 
 
 def renumbered(numbers: Ints, limit: int) -> tuple[Ints, Ints]:
-    """The distinct ones of these numbers from 0 to below the limit, and each number's place among them."""
+    """Return the distinct numbers in order, and each number's index among them.
+
+    For example, `[7, 3, 7]` gives `[3, 7]` and `[1, 0, 1]`. All numbers must lie in `range(limit)`. Where
+    that range is small, a table of it is faster than the sort in `np.unique`.
+    """
     if limit > 16 * len(numbers):
         return np.unique(numbers, return_inverse=True)
     used = np.zeros(limit, bool)
@@ -62,13 +70,13 @@ def renumbered(numbers: Ints, limit: int) -> tuple[Ints, Ints]:
 
 
 def above_least(values: Floats, offsets: Ints) -> Floats:
-    """Each value less the least of its run. No run may be empty."""
+    """Return each value minus the minimum of its run. No run may be empty."""
     least: Floats = np.minimum.reduceat(values, offsets[:-1])
     return values - np.repeat(least, np.diff(offsets))
 
 
 def log_softmax(scores: Floats, offsets: Ints) -> Floats:
-    """Scores normalised to log-probabilities within each run. No run may be empty."""
+    """Return the scores normalised to log-probabilities within each run. No run may be empty."""
     shifted = -above_least(-scores, offsets)
     norms: Floats = np.log(np.add.reduceat(np.exp(shifted), offsets[:-1]))
     return shifted - np.repeat(norms, np.diff(offsets))

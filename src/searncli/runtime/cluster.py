@@ -1,18 +1,20 @@
-"""A Dask cluster behind the plain `Executor` interface. Dask itself redoes the jobs of a worker that dies."""
+"""Run jobs on a Dask cluster, behind the standard `Executor` interface.
+
+Dask itself redoes the jobs of a worker that dies.
+"""
 
 import logging
 import operator
 import pickle
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from searncli.runtime.errors import SearnError, log
+from searncli.runtime.errors import SearnError, log, with_traceback_note
 from searncli.version import __version__
 
 Result = TypeVar("Result")
@@ -23,6 +25,7 @@ DESERTED_SECONDS = 60  # with no worker at all, Dask would wait for ever
 
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
+    """Connect to the Dask scheduler at this address, and yield an executor of its workers."""
     if not address.strip():  # Dask would choose one itself
         raise SearnError("--cluster is empty; give a scheduler's address, or leave the option out")
     try:
@@ -49,18 +52,22 @@ def connected(address: str) -> Iterator["Cluster"]:
 
 
 class Cluster(Executor):
+    """An executor over a Dask client. It raises a job's own error as it is, and Dask's as a `SearnError`."""
+
     def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
-        self._pending: dict[Future[Any], Any] = {}  # Dask forgets a job whose own future is dropped
+        self._client = client
+        self._address = address
+        # Dask's future for each unfinished one of ours. Dask forgets a job whose future is dropped.
+        self._pending: dict[Future[Any], Any] = {}
         self._closed = threading.Event()
         self.size: int = max(sum(client.nthreads().values()), 1)  # the workers' threads, as last seen
-        threading.Thread(target=self._watch, daemon=True).start()
+        threading.Thread(target=self._watch_workers, daemon=True).start()
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         return self._submit(operator.call, partial(fn, *args, **kwargs))
 
     def resident(self, function: Callable[[Any], Result]) -> Callable[[Any], Future[Result]]:
-        """A way to submit calls of a function that is large, which each worker gets only once."""
+        """Send a large function to each worker once, and return a function that submits a call of it."""
         sent = self._client.submit(pickle.loads, pickle.dumps(function, 5), pure=False)
         return partial(self._submit, sent)
 
@@ -70,8 +77,9 @@ class Cluster(Executor):
 
     def _submit(self, function: Any, argument: object) -> Future[Any]:
         ours: Future[Any] = Future()
-        # As bytes, which Dask neither searches for its own objects nor lets two attempts share.
-        call = _call, __version__, function, pickle.dumps(argument, 5)
+        # The argument goes as bytes, so that Dask does not search it for Dask's own objects, and a second
+        # attempt at the job does not see what the first one changed.
+        call = _run_job, __version__, function, pickle.dumps(argument, 5)
         try:
             theirs = self._pending[ours] = self._client.submit(*call, pure=False)
         except Exception as error:  # Dask's errors have no common ancestor
@@ -80,6 +88,7 @@ class Cluster(Executor):
         return ours
 
     def _finish(self, ours: Future[Any], theirs: Any) -> None:
+        """Pass the outcome of Dask's future on to ours."""
         try:
             result, failure = theirs.result()
         except CancelledError:
@@ -96,17 +105,21 @@ class Cluster(Executor):
             else:
                 ours.set_exception(failure)
 
-    def _watch(self) -> None:
-        seen, threads = time.monotonic(), self.size
+    def _watch_workers(self) -> None:
+        """Count the workers' threads every second, and fail all jobs if there are none for too long."""
+        last_seen = time.monotonic()
+        threads = self.size
         while not self._closed.wait(1):
-            before, threads = threads, 0
+            had_workers = threads > 0
+            threads = 0
             with suppress(Exception):  # a scheduler that is gone has no workers
                 threads = sum(self._client.nthreads().values())
             if threads:
-                seen, self.size = time.monotonic(), threads
-            elif before and not self._closed.is_set():
+                last_seen = time.monotonic()
+                self.size = threads
+            elif had_workers and not self._closed.is_set():
                 log.info("%s: waiting for a worker", self._address)
-            if time.monotonic() - seen > DESERTED_SECONDS:
+            if time.monotonic() - last_seen > DESERTED_SECONDS:
                 self._fail_all(f"no worker for {DESERTED_SECONDS} seconds")
 
     def _fail_all(self, cause: str) -> None:
@@ -118,20 +131,13 @@ class Cluster(Executor):
         return SearnError(f"{self._address}: the cluster failed ({cause}); see its logs, and run again")
 
 
-def traced(error: Exception) -> Exception:
-    """With its traceback as a note, since that does not travel from a worker. Call it in the handler."""
-    if not isinstance(error, SearnError):
-        error.add_note(f"In a worker:\n{traceback.format_exc()}")
-    return error
-
-
-def _call(
+def _run_job(
     version: str, function: Callable[[Any], object], argument: bytes
 ) -> tuple[object, Exception | None]:
-    """A job's own error comes back as a value, to be told from the cluster's."""
+    """Return a job's result and its error. Returning the error keeps it apart from the cluster's own."""
     if version != __version__:
         return None, SearnError(f"a worker has searncli {__version__}, not {version}; install the same there")
     try:
         return function(pickle.loads(argument)), None
     except Exception as error:
-        return None, traced(error)
+        return None, with_traceback_note(error)

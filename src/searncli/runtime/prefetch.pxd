@@ -1,3 +1,6 @@
+# `prefetch` asks the processor to start loading an address into its cache. It does nothing under a
+# compiler that lacks the builtin.
+
 cdef extern from *:
     """
     #if defined(__GNUC__)

@@ -1,4 +1,8 @@
-"""Random draws as hashes of what they belong to, so that none depends on batches, workers or order."""
+"""Random draws that do not depend on batches, workers or the order of the work.
+
+No generator keeps a state. Each draw is a hash of the user's seed and of what the draw is for, as in
+`uniform(seeds_of(seed, sentences), "ties", step)`.
+"""
 
 import zlib
 
@@ -8,12 +12,15 @@ from searncli.runtime.arrays import Floats, Hashes, Ints
 
 
 def seeds_of(seed: int, items: Ints) -> Hashes:
-    """An independent seed for each item."""
+    """Return an independent seed for each item, such as each sentence's number."""
     return derive(np.full(len(items), seed % 2**64, np.uint64), "seed", items)
 
 
 def derive(seeds: Hashes, *names: str | int | Ints | Hashes) -> Hashes:
-    """New seeds, independent for each name: a purpose, a counter, or one number per seed."""
+    """Return a new seed for each seed. Different names give independent seeds.
+
+    A name is a string that states a purpose, a counter, or an array with one number for each seed.
+    """
     for name in names:
         number = zlib.crc32(name.encode()) if isinstance(name, str) else name
         # SplitMix64 (Steele, Lea and Flood 2014), jumped ahead by `number` steps.
@@ -26,5 +33,5 @@ def derive(seeds: Hashes, *names: str | int | Ints | Hashes) -> Hashes:
 
 
 def uniform(seeds: Hashes, *names: str | int | Ints) -> Floats:
-    """One draw from [0, 1) per seed."""
+    """Return one draw from [0, 1) for each seed, made of the top 53 bits of `derive(seeds, *names)`."""
     return (derive(seeds, *names) >> 11).astype(np.float64) / 2.0**53

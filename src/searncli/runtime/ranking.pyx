@@ -1,4 +1,4 @@
-"""The highest scores within runs or groups. Ties go to the earlier entry."""
+"""Find the highest scores within runs or groups. Ties go to the earlier entry."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t
 
 
 def best_of_runs(const double[::1] scores, const int64_t[::1] offsets):
+    """Return the index of each run's highest score. No run may be empty."""
     cdef Py_ssize_t run, entry, best
     result = np.empty(offsets.shape[0] - 1, np.int64)
     cdef int64_t[::1] found = result
@@ -20,6 +21,7 @@ def best_of_runs(const double[::1] scores, const int64_t[::1] offsets):
 
 
 def best_of_groups(const double[::1] scores, const int64_t[::1] groups, Py_ssize_t count):
+    """Return the indices of each group's `count` highest scores, by group and then from the best down."""
     sizes = np.minimum(np.bincount(groups), count)
     result = np.empty(sizes.sum(), np.int64)
     cdef int64_t[::1] found = result, starts = np.cumsum(sizes) - sizes, filled = np.zeros_like(sizes)
@@ -32,6 +34,7 @@ def best_of_groups(const double[::1] scores, const int64_t[::1] groups, Py_ssize
                 filled[group] += 1
             elif not scores[entry] > scores[found[first + count - 1]]:
                 continue
+            # One step of insertion sort. In a full group, the entry displaces the worst.
             place = first + filled[group] - 1
             while place > first and scores[found[place - 1]] < scores[entry]:
                 found[place] = found[place - 1]

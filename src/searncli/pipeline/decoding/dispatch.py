@@ -22,94 +22,125 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 Predict = Callable[[Corpus], Prediction]
+Deliver = Callable[[Prediction], None]
 
-_ALONE_SECONDS = 0.3  # of work, before workers are worth starting
-_JOB_SECONDS, _SMALLEST_JOB_SECONDS = 1.0, 0.02
-_FIRST_TOKENS, _GROWTH = 256, 16
+_ALONE_SECONDS = 0.3  # how long this process decodes by itself before it starts workers
+_JOB_SECONDS = 1.0  # how long a job should take
+_SMALLEST_JOB_SECONDS = 0.02  # a shorter job is not worth sending to a worker
+_FIRST_TOKENS = 256  # the size of the first job, before any speed is known
+_GROWTH = 16  # the most by which a job's size may be multiplied for the next job
 
 
 @dataclass(frozen=True)
-class _Done:
+class _Outcome:
+    """A finished job's prediction, with its size, its duration and what it logged."""
+
     prediction: Prediction
     tokens: int
     seconds: float
-    messages: list[tuple[int, str]]  # what was logged meanwhile, with its level
+    messages: list[tuple[int, str]]  # each one's level and text
 
 
 class Dispatcher:
-    """A sentence's output does not depend on its neighbours, so the jobs' sizes may follow the clock."""
+    """A dispatcher cuts corpora into jobs of consecutive sentences, and runs them here or in workers.
+
+    It sizes each job by the speed of earlier ones. That cannot change the output, because a sentence's
+    prediction does not depend on its neighbours.
+    """
 
     def __init__(self, predict: Predict, jobs: int | None, cluster: str | None, exits: ExitStack) -> None:
-        self._predict, self._jobs, self._cluster, self._exits = predict, jobs, cluster, exits
-        self._submit: Callable[[Corpus], Future[_Done]] | None = None
-        self._width: Callable[[], int] = int  # how many jobs can run at once
-        self._waiting: deque[tuple[Future[_Done], Callable[[Prediction], None]]] = deque()
-        self._tokens, self._spent = _FIRST_TOKENS, 0.0  # in the next job; seconds so far
+        self._predict = predict
+        self._jobs = jobs
+        self._cluster = cluster
+        self._exits = exits  # closing it ends the workers
+        self._submit: Callable[[Corpus], Future[_Outcome]] | None = None  # None until workers are started
+        self._parallel_jobs: Callable[[], int] = lambda: 0
+        self._pending: deque[tuple[Future[_Outcome], Deliver]] = deque()  # oldest first
+        self._job_tokens = _FIRST_TOKENS  # the size of the next job
+        self._seconds_spent = 0.0
         if cluster is not None:
-            self._start()
+            self._start_workers()
 
-    def add(self, corpus: Corpus, deliver: Callable[[Prediction], None]) -> None:
+    def add(self, corpus: Corpus, deliver: Deliver) -> None:
+        """Decode a corpus, and call `deliver` with its prediction, during this call or a later one."""
         if self._jobs == 1 and self._cluster is None:
             deliver(self._predict(corpus))
             return
-        starts: list[int] = []
+        starts: list[int] = []  # each job's first sentence
         parts: list[Prediction] = []
 
-        def gather(last: bool, part: Prediction) -> None:
+        def gather(is_last: bool, part: Prediction) -> None:
             parts.append(part)
-            if last:
+            if is_last:
                 deliver(Prediction.concatenate(parts, starts))
 
-        start = -1
-        while start < len(corpus):
-            starts.append(start := max(start, 0))
-            end = int(np.searchsorted(corpus.offsets, corpus.offsets[start] + self._tokens))
-            if corpus.tokens - corpus.offsets[start] < 1.5 * self._tokens:
-                end = len(corpus)
+        start = 0
+        while not starts or start < len(corpus):  # even an empty corpus makes one job
+            starts.append(start)
+            end = self._end_of_job(corpus, start)
             shard = corpus if end - start == len(corpus) else corpus.take(np.arange(start, end))
             self._run(shard, partial(gather, end == len(corpus)))
             start = end
 
     def drain(self, leaving: int = 0) -> None:
-        while len(self._waiting) > leaving:
-            future, deliver = self._waiting.popleft()
+        """Wait for the oldest jobs and deliver them, until only `leaving` are pending."""
+        while len(self._pending) > leaving:
+            future, deliver = self._pending.popleft()
             try:
-                self._take(future.result(), deliver)
+                self._finish(future.result(), deliver)
             except BaseException:
-                self._waiting.clear()  # nothing may follow a gap
+                self._pending.clear()  # delivering later jobs would leave a gap in the output
                 raise
 
-    def _run(self, shard: Corpus, deliver: Callable[[Prediction], None]) -> None:
-        slight = shard.tokens / self._tokens < _SMALLEST_JOB_SECONDS / _JOB_SECONDS and not self._waiting
-        if self._cluster is None and (slight or self._spent < _ALONE_SECONDS or self._start() is None):
-            self._take(_timed(self._predict, shard), deliver)
-        else:
-            assert self._submit is not None
-            self._waiting.append((self._submit(shard), deliver))
-            self.drain(2 * self._width())
+    def _end_of_job(self, corpus: Corpus, start: int) -> int:
+        """Return the sentence before which a job ends. A small remainder joins the last job."""
+        if corpus.tokens - corpus.offsets[start] < 1.5 * self._job_tokens:
+            return len(corpus)
+        return int(np.searchsorted(corpus.offsets, corpus.offsets[start] + self._job_tokens))
 
-    def _start(self) -> Callable[[Corpus], Future[_Done]] | None:
+    def _run(self, shard: Corpus, deliver: Deliver) -> None:
+        if self._is_worth_sending(shard):
+            self._start_workers()
+            if self._submit is not None:
+                self._pending.append((self._submit(shard), deliver))
+                self.drain(leaving=2 * self._parallel_jobs())  # each worker has one job, and one to come
+                return
+        self._finish(_run_job(self._predict, shard), deliver)
+
+    def _is_worth_sending(self, shard: Corpus) -> bool:
+        if self._cluster is not None or self._pending:  # a job that ran here would overtake the pending ones
+            return True
+        expected_seconds = _JOB_SECONDS * shard.tokens / self._job_tokens
+        return self._seconds_spent >= _ALONE_SECONDS and expected_seconds >= _SMALLEST_JOB_SECONDS
+
+    def _start_workers(self) -> None:
+        """Start the workers, unless they are running, cannot be started, or would have only one core."""
+        # Imported here, so that a short input does not wait for it.
         from searncli.runtime.workers import can_start_workers, serving, usable_jobs
 
         if self._submit is None:
             self._jobs = usable_jobs(self._jobs)
             if self._cluster is not None or (self._jobs > 1 and can_start_workers()):
-                service = serving(partial(_timed, self._predict), self._jobs, self._cluster)
-                self._submit, self._width = self._exits.enter_context(service)
-        return self._submit
+                service = serving(partial(_run_job, self._predict), self._jobs, self._cluster)
+                self._submit, self._parallel_jobs = self._exits.enter_context(service)
 
-    def _take(self, done: _Done, deliver: Callable[[Prediction], None]) -> None:
-        self._spent += done.seconds
-        if 4 * done.tokens > self._tokens:  # a much smaller job says little of the rate
-            self._tokens = max(int(done.tokens * min(_JOB_SECONDS / (done.seconds + 1e-9), _GROWTH)), 1)
-        for level, message in done.messages:
+    def _finish(self, outcome: _Outcome, deliver: Deliver) -> None:
+        """Size the next job by this one's speed, log its messages, and deliver its prediction."""
+        self._seconds_spent += outcome.seconds
+        if 4 * outcome.tokens > self._job_tokens:  # a much smaller job says little about the speed
+            growth = min(_JOB_SECONDS / (outcome.seconds + 1e-9), _GROWTH)
+            self._job_tokens = max(int(outcome.tokens * growth), 1)
+        for level, message in outcome.messages:
             log.log(level, "%s", message)
-        deliver(done.prediction)
+        deliver(outcome.prediction)
 
 
 @contextmanager
 def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iterator[Dispatcher]:
-    """If the input fails, the blocks before the fault are still delivered, as without workers."""
+    """Yield a dispatcher, and deliver all that is pending at the end of the block.
+
+    If the input turns out to be bad, what came before the fault is still delivered, as without workers.
+    """
     if jobs is not None and jobs < 1:
         raise SearnError(f"--jobs cannot be {jobs}; give at least 1")
     with ExitStack() as exits:
@@ -122,17 +153,20 @@ def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iter
         dispatcher.drain()
 
 
-def _timed(predict: Predict, corpus: Corpus) -> _Done:
+def _run_job(predict: Predict, corpus: Corpus) -> _Outcome:
+    """Decode and time a corpus. Its log messages are held back, to be shown in the order of the input."""
     messages: list[tuple[int, str]] = []
-    thread, started = threading.get_ident(), time.perf_counter()
+    thread = threading.get_ident()
 
-    def hold(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            messages.append((record.levelno, record.getMessage()))
-        return record.thread != thread
+    def hold_back(record: logging.LogRecord) -> bool:
+        if record.thread != thread:
+            return True
+        messages.append((record.levelno, record.getMessage()))
+        return False
 
-    log.addFilter(hold)
+    log.addFilter(hold_back)
+    started = time.perf_counter()
     try:
-        return _Done(predict(corpus), corpus.tokens, time.perf_counter() - started, messages)
+        return _Outcome(predict(corpus), corpus.tokens, time.perf_counter() - started, messages)
     finally:
-        log.removeFilter(hold)
+        log.removeFilter(hold_back)

@@ -9,6 +9,7 @@ from typing import Any
 from searncli.data.formats.layouts import FORM, IGNORE, LABEL, check_roles
 from searncli.data.sentence_lists import is_cell
 from searncli.runtime.errors import SearnError
+from searncli.runtime.workers import can_start_workers
 
 OUTPUT = "output"  # the role of the column that such a task predicts
 
@@ -45,7 +46,8 @@ class Definition:
         ):
             raise SearnError(f"{name}: `moves` must list two or more distinct strings, each of one line")
         try:
-            pickle.dumps(kind)
+            if can_start_workers():  # a worker gets the class by value, so it cannot find it by name
+                pickle.dumps(kind)
         except (pickle.PicklingError, AttributeError):
             raise SearnError(f"{name}: workers cannot find this class; define it at a module's top") from None
         return cls(kind, list(moves), _columns(kind))
