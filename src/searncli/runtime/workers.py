@@ -70,7 +70,7 @@ def serving(
     if cluster is None:
         resident = Resident(function)
         with _local_executor(jobs, resident) as executor:
-            yield partial(executor.submit, resident), lambda: jobs
+            yield (lambda argument: executor.submit(resident, argument)), lambda: jobs
     else:
         with connected(cluster) as remote:
             yield remote.resident(function), lambda: remote.size

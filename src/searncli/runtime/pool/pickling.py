@@ -8,6 +8,7 @@ gets its own class and not a copy.
 
 import copyreg
 import io
+import marshal
 import pickle
 import pkgutil
 import sys
@@ -15,7 +16,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -85,6 +86,8 @@ class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if type(value) in copyreg.dispatch_table:  # cloudpickle would ignore a metaclass's own reducer
             return NotImplemented
+        if isinstance(value, CodeType):  # cloudpickle would drop the file name, which tracebacks need
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, type | FunctionType | ModuleType | _CachedFunction):
             module = value.__name__ if isinstance(value, ModuleType) else str(value.__module__)
             is_users = is_users_module(module)
