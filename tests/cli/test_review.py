@@ -9,11 +9,15 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree.ElementTree import TreeBuilder
 
+import numpy as np
 import pytest
+from markupsafe import Markup
 from systems import labelled, train_briefly
 from toys import CHUNKS
 
 import searncli
+from searncli.metrics.breakdown import Breakdown, Contrast, Mark, Pair
+from searncli.report.document import render_page
 
 
 def conllu(*words):
@@ -306,6 +310,42 @@ def test_text_stays_text(hostile):
     check_text_is_text(page(), hostile)
 
 
+def page_that_says(text, source):
+    """Return a page with every section, and with `text` wherever a user's text can appear."""
+    pairs = [Pair(Mark(0, 1, text, 1), Mark(0, 1, text + "2", -1)), Pair(Mark(1, 2, text), None)]
+    sentence = Contrast(text, [1, 2], [text, text], pairs, source and text)
+    breakdown = Breakdown(text, np.ones((1, 1)), lambda totals: totals[..., 0], lambda _: sentence)
+    report = searncli.Report(
+        {text: 1.0},
+        {text: {text: 1.0}},
+        text,
+        searncli.Comparison(text, 1, 0, 0, 0, text),
+        [searncli.Confusion("label", text, text, 1, [{"file": text, "line": 1, "text": text}])],
+    )
+    return parsed(render_page(text, report, breakdown, [searncli.Iteration(text, 1, 0.5, 10, 90.0)]))
+
+
+def outline(root):
+    """Return each element's tag, attributes and text, in the order of the document."""
+    return [
+        value or ""
+        for each in root.iter()
+        for value in (each.tag, *each.attrib, *each.attrib.values(), each.text, each.tail)
+    ]
+
+
+@pytest.mark.parametrize("source", [None, "a translation has one"])
+@pytest.mark.parametrize("kind", [str, Markup])
+def test_hostile_text_changes_nothing_but_the_text_in_any_section(kind, source):
+    hostile = "</title></style>\"'><script>1</script><!--&amp;{{ 7 * 7 }}{% raw %}\n  x"
+    expected = [value.replace("TEXT", hostile) for value in outline(page_that_says("TEXT", source))]
+    assert outline(page_that_says(kind(hostile), source)) == expected
+
+
+def test_a_control_character_is_shown_as_its_picture():
+    assert texts(page_that_says("a\0\x1b\r", None), ".//*[@class='word']") == ["a␀␛␍"] * 2
+
+
 def test_text_stays_text_in_a_browser(hostile, tmp_path):
     if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
@@ -330,3 +370,15 @@ def test_the_command_line_imports_none_of_this_until_it_is_asked_for():
     code = "import sys, searncli.cli, searncli.tasks.tagging.task; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"searncli.report", "searncli.metrics.breakdown", "searncli.api.review"} & set(loaded.split())
+
+
+def test_jinja2_is_imported_only_to_write_a_page(searn):
+    write("pos")
+    code = (
+        "import sys, searncli\n"
+        "for page in (None, 'page.html'):\n"
+        "    searncli.evaluate('gold', 'predicted', task='pos', baseline='gold', errors=True, report=page)\n"
+        "    print('jinja2' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["False", "True"]

@@ -10,7 +10,7 @@ from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError
 
 Scores: TypeAlias = dict[str, float | int]  # percentages, unrounded, and counts
-COMMONEST = 20  # so many confusions are shown to a reader; a program gets all
+SHOWN_CONFUSIONS = 20  # so many confusions are shown to a reader; a program gets all
 
 
 @dataclass(unsafe_hash=True)
@@ -68,10 +68,10 @@ class Report:
 
     def table(self) -> str:
         """A row for each label, then the overall scores, with no final newline."""
-        parts = [_aligned([[name, cell(value)] for name, value in self.metrics.items()]), self.signature]
+        parts = [_aligned([[name, format_score(value)] for name, value in self.metrics.items()]), self.signature]
         if self.labels:
             heading = ["label", *next(iter(self.labels.values()))]
-            rows = [[label, *map(cell, scores.values())] for label, scores in self.labels.items()]
+            rows = [[label, *map(format_score, scores.values())] for label, scores in self.labels.items()]
             parts.insert(0, _aligned([heading, *rows]))
         if self.errors is not None:
             parts.insert(0, _listed(self.errors))
@@ -122,13 +122,13 @@ def by_label(names: Sequence[str], matched: Ints, gold: Ints, predicted: Ints) -
     return {name: f_scores(*row) for name, *row in sorted(zip(names, *counts, strict=True)) if any(row)}
 
 
-def cell(value: float | int) -> str:
+def format_score(value: float | int) -> str:
     return f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
 def _listed(confusions: Sequence[Confusion]) -> str:
     lines = []
-    for each in confusions[:COMMONEST]:
+    for each in confusions[:SHOWN_CONFUSIONS]:
         labels = dict.fromkeys(label for label in (each.gold, each.predicted) if label is not None)
         lines.append(f"{each.count} × {each.kind}: {' -> '.join(labels)}")
         lines += [f"  {one['file']}:{one['line']}: {one['text']}" for one in each.examples[:3]]

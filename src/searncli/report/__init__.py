@@ -1,1 +1,5 @@
-"""An evaluation as one HTML page, which needs no script and no other file."""
+"""The page of `eval --report`: one HTML file, which needs no script and no other file.
+
+A module computes the layout of one part as records of numbers and plain text, and the Jinja2 template of the
+same name turns those records into markup. `document.render_page` is the entry point.
+"""

@@ -1,45 +1,75 @@
-"""A model's learning curve, as a chart for each stage."""
+"""The layout of a model's learning curve, as a chart per stage, which `curve.svg` draws.
 
-from collections.abc import Iterator, Sequence
+Coordinates are in SVG units, and y grows downward.
+"""
+
+from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
+from typing import NamedTuple
 
 from searncli.pipeline.model import Iteration
-from searncli.report.markup import Markup, element, isolated
 
-_WIDTH, _HEIGHT = 440, 190
-_LEFT, _RIGHT, _TOP, _BOTTOM = 66, 420, 24, 146  # of the plot
 _MOST_TICKS = 10
 
 
-def charts(iterations: Sequence[Iteration]) -> Iterator[Markup]:
-    for stage, rows in groupby(iterations, lambda row: row.stage):
-        yield element("figure", element("figcaption", isolated(stage)), _chart(list(rows)))
+class Frame(NamedTuple):
+    """A frame is the size of a chart, and the edges of the plot within it."""
+
+    width: int
+    height: int
+    left: int
+    right: int
+    top: int
+    bottom: int
 
 
-def _chart(rows: Sequence[Iteration]) -> Markup:
-    low, high = min(row.dev for row in rows), max(row.dev for row in rows)
+_FRAME = Frame(width=440, height=190, left=66, right=420, top=24, bottom=146)
 
-    def x(place: int) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (place + 0.5) / len(rows), 1)
+
+class Gridline(NamedTuple):
+    """A gridline is a horizontal line that is labelled with its score."""
+
+    score: float
+    y: float
+
+
+class Point(NamedTuple):
+    """A point shows the dev score of one iteration."""
+
+    row: Iteration
+    x: float
+    y: float
+    has_tick: bool  # whether the iteration's number is written on the axis
+
+
+class Chart(NamedTuple):
+    """A chart plots one stage's dev score by iteration."""
+
+    stage: str
+    frame: Frame
+    gridlines: list[Gridline]
+    points: list[Point]
+
+
+def lay_out_charts(iterations: Sequence[Iteration]) -> list[Chart]:
+    """Return a chart for each stage. The iterations of a stage must be consecutive."""
+    return [_chart(stage, list(rows)) for stage, rows in groupby(iterations, lambda row: row.stage)]
+
+
+def _chart(stage: str, rows: Sequence[Iteration]) -> Chart:
+    """Return a chart that runs from the lowest score to the highest. A flat curve is drawn half way up."""
+    low = min(row.dev for row in rows)
+    high = max(row.dev for row in rows)
+
+    def x(index: int) -> float:
+        return round(_FRAME.left + (_FRAME.right - _FRAME.left) * (index + 0.5) / len(rows), 1)
 
     def y(score: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * ((score - low) / (high - low) if high > low else 0.5), 1)
+        share = (score - low) / (high - low) if high > low else 0.5
+        return round(_FRAME.bottom - (_FRAME.bottom - _FRAME.top) * share, 1)
 
-    parts = [element("text", "iteration", x=(_LEFT + _RIGHT) // 2, y=_HEIGHT - 4)]
-    for score in sorted({low, (low + high) / 2, high}):
-        parts.append(element("line", x1=_LEFT, x2=_RIGHT, y1=y(score), y2=y(score)))
-        parts.append(element("text", f"{score:.2f}", x=_LEFT - 8, y=y(score) + 4, class_="scale"))
-    parts.append(element("polyline", points=" ".join(f"{x(n)},{y(row.dev)}" for n, row in enumerate(rows))))
-    for place, row in enumerate(rows):
-        title = element("title", f"{row.dev:.2f} at iteration {row.iteration}, on {row.examples:,} examples")
-        parts.append(
-            element("circle", title, cx=x(place), cy=y(row.dev), r=4, class_="kept" if row.kept else None)
-        )
-        if row.kept:
-            parts.append(element("text", f"{row.dev:.2f}", x=x(place), y=y(row.dev) - 10))
-        if place % ceil(len(rows) / _MOST_TICKS) == 0:
-            parts.append(element("text", str(row.iteration), x=x(place), y=_BOTTOM + 22))
-    return element(
-        "svg", parts, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label="Dev score by iteration"
-    )
+    gridlines = [Gridline(score, y(score)) for score in sorted({low, (low + high) / 2, high})]
+    tick_step = ceil(len(rows) / _MOST_TICKS)
+    points = [Point(row, x(index), y(row.dev), index % tick_step == 0) for index, row in enumerate(rows)]
+    return Chart(stage, _FRAME, gridlines, points)

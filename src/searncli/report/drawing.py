@@ -1,123 +1,188 @@
-"""A sentence with the true marks above its words and the predicted ones below.
+"""The layout of a sentence, with gold marks above its words and predicted ones below, for `drawing.html`.
 
-It is a CSS grid, so the browser measures the text, in any script and direction. Each word has two columns,
-and an arc runs from the line between them.
+The drawing is a CSS grid, so the browser measures the text, in any script and direction. Each word takes two
+columns, so that an arc can start at the grid line in the middle of the word. The sentence is cut into pieces
+wherever no shape crosses, and each piece is a grid of its own, so that a long sentence can wrap.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 from unicodedata import bidirectional
 
 import numpy as np
 
 from searncli.data.dependencies import ROOT
 from searncli.metrics.breakdown import Contrast, Mark
-from searncli.report.markup import Markup, element
 
-_SIDES = {"gold": -1, "predicted": 1}  # the way in which each side's rows run from the words
-_LABEL_ROW, _ARC_ROW = "1.4em", "0.7em"
-_CENTRED = 4  # words; the middle of a longer span may be out of sight
+Side: TypeAlias = Literal["gold", "predicted"]
+ArcKind: TypeAlias = Literal["root", "forward", "back"]  # a forward arc runs from a head to a later word
+
+_WORD_HEIGHT = "1.9em"
+_LABEL_HEIGHT = "1.4em"
+_ARC_HEIGHT = "0.7em"
+_LONGEST_CENTRED = 4  # words; the middle of a longer span may be scrolled out of sight
+
+
+class Word(NamedTuple):
+    """A word is placed by its grid row and the first of its two columns, both counted from 1."""
+
+    text: str
+    row: int
+    column: int
+
+
+class PlacedShape(NamedTuple):
+    """A placed shape is an arc, or a box with a label, at its place in the grid of a piece."""
+
+    label: str
+    side: Side
+    is_wrong: bool
+    arc: ArcKind | None  # None for a box
+    is_long: bool  # whether a box's label goes at its start, and not in its middle
+    area: tuple[int, int, int, int]  # the top, left, bottom and right grid lines, as in CSS's `grid-area`
+
+
+class Piece(NamedTuple):
+    """A piece is a run of words and their shapes, which must stay on one line."""
+
+    words: list[Word]
+    shapes: list[PlacedShape]
+
+
+class Drawing(NamedTuple):
+    """A drawing is the whole layout of one sentence."""
+
+    sentence: Contrast
+    pieces: list[Piece]
+    row_heights: list[str]  # CSS lengths from top to bottom, the same for every piece
+    direction: Literal["ltr", "rtl"]
+    is_translation: bool
 
 
 class _Shape(NamedTuple):
+    """A shape is the box or the arc of a mark, before it is given a place in a grid."""
+
     mark: Mark
-    side: str
-    wrong: bool
-    is_arc: bool  # or else a box with the label
-    level: int = 0  # 1 is nearest to the words
+    side: Side
+    is_wrong: bool
+    arc: ArcKind | None  # None for a box
+    level: int = 0  # its distance from the words, in rows; 0 until it is stacked
 
     @property
-    def bounds(self) -> tuple[int, int]:
-        """The first position that it reaches, and the one after its last."""
+    def word_range(self) -> tuple[int, int]:
+        """The position of the first word that the shape reaches, and the position after its last."""
         start, end, _, head = self.mark
-        if not self.is_arc or head is None or head == ROOT:
+        if head is None or self.arc in (None, "root"):
             return start, end
         return min(start, head), max(end, head + 1)
 
     @property
-    def lines(self) -> tuple[int, int]:
-        """The grid's lines that it lies between, from 0."""
-        start, end = self.bounds
-        return (2 * start + 1, max(2 * end - 1, 2 * start + 2)) if self.is_arc else (2 * start, 2 * end)
+    def grid_lines(self) -> tuple[int, int]:
+        """The two vertical grid lines that the shape lies between, from 0 at the start of the sentence."""
+        start, end = self.word_range
+        if self.arc is None:
+            return 2 * start, 2 * end
+        left = 2 * start + 1
+        return left, max(2 * end - 1, left + 1)  # the root's arc reaches one word, but still needs a column
 
 
-def draw(contrast: Contrast) -> Markup:
-    length = len(contrast.words)
-    shapes = [shape for side in _SIDES for shape in _stacked(_shapes(contrast, side), length)]
-    above, below = (_rows([shape for shape in shapes if shape.side == side]) for side in _SIDES)
-    has_words = contrast.source is None  # a translation's words are its marks
-    rows, middle = " ".join([*reversed(above), "1.9em" if has_words else "0", *below]), len(above) + 1
+def lay_out_sentence(sentence: Contrast) -> Drawing:
+    """Return the drawing of a sentence. A translation has no row of words, since its marks are its words."""
+    length = len(sentence.words)
+    is_translation = sentence.source is not None
+    gold = _stacked(_shapes(sentence, "gold"), length)
+    predicted = _stacked(_shapes(sentence, "predicted"), length)
+    shapes = gold + predicted
 
-    def piece(first: int, last: int) -> Markup:
-        words = (
-            element(
-                "span", word, class_="word", dir="auto", style=f"grid-area:{middle}/{2 * n + 1}/auto/span 2"
-            )
-            for n, word in enumerate(contrast.words[first:last] if has_words else ())
-        )
-        own = (_drawn(shape, first, middle) for shape in shapes if first <= shape.mark.start < last)
-        return element("div", words, own, class_="piece", style=f"grid-template-rows:{rows}")
+    above = _row_heights(gold)[::-1]
+    row_heights = [*above, "0" if is_translation else _WORD_HEIGHT, *_row_heights(predicted)]
+    word_row = len(above) + 1
 
-    pieces = [piece(first, last) for first, last in pairwise(_breaks(shapes, length))]
-    kind = "drawing scroll" if has_words else "drawing scroll translation"
-    return element("div", pieces, class_=kind, dir=_direction(contrast.words))
-
-
-def _shapes(contrast: Contrast, side: str) -> Iterator[_Shape]:
-    """Children before their parents."""
-    own = list(_SIDES).index(side)
-    for pair in sorted(contrast.pairs, key=lambda pair: -pair.ranks[own]):
-        if mark := (pair.gold, pair.predicted)[own]:
-            faults = set(pair.error.split("+") if pair.error else ())
-            yield _Shape(mark, side, bool(faults - {"head"}), is_arc=False)
-            if mark.head is not None:
-                yield _Shape(mark, side, "head" in faults, is_arc=True)
+    pieces = []
+    for start, end in pairwise(_wrap_points(shapes, length)):
+        texts = [] if is_translation else sentence.words[start:end]
+        words = [Word(text, word_row, 2 * index + 1) for index, text in enumerate(texts)]
+        placed = [_placed(shape, start, word_row) for shape in shapes if start <= shape.mark.start < end]
+        pieces.append(Piece(words, placed))
+    return Drawing(sentence, pieces, row_heights, _direction(sentence.words), is_translation)
 
 
-def _stacked(shapes: Iterator[_Shape], length: int) -> list[_Shape]:
-    """Each one level beyond all that lie under it: labels before arcs, and short before long."""
-    heights, stacked = np.zeros(2 * length, np.int64), []
-    for shape in sorted(shapes, key=lambda each: (each.is_arc, each.lines[1] - each.lines[0])):
-        under = slice(*shape.lines)
-        level = max(int(heights[under].max()), int(shape.is_arc)) + 1
-        if not (shape.is_arc and shape.mark.head == ROOT):
-            heights[under] = level
+def _shapes(sentence: Contrast, side: Side) -> Iterator[_Shape]:
+    """Yield a box for each mark of one side, and an arc if it has a head. Children come before parents."""
+    index = 0 if side == "gold" else 1
+    for pair in sorted(sentence.pairs, key=lambda pair: -pair.ranks[index]):
+        mark = pair.gold if side == "gold" else pair.predicted
+        if mark is None:
+            continue
+        faults = set(pair.error.split("+")) if pair.error else set()
+        yield _Shape(mark, side, is_wrong=bool(faults - {"head"}), arc=None)
+        if mark.head is not None:
+            yield _Shape(mark, side, is_wrong="head" in faults, arc=_arc_kind(mark.head, mark.start))
+
+
+def _arc_kind(head: int, dependent: int) -> ArcKind:
+    if head == ROOT:
+        return "root"
+    return "forward" if head < dependent else "back"
+
+
+def _stacked(shapes: Iterable[_Shape], length: int) -> list[_Shape]:
+    """Return the shapes of one side, each at the level just beyond all those between it and the words.
+
+    Boxes lie nearer to the words than arcs, and short shapes nearer than long ones. The root's arc reaches
+    beyond all others.
+    """
+
+    def stacking_order(shape: _Shape) -> tuple[bool, int]:
+        left, right = shape.grid_lines
+        return shape.arc is not None, right - left
+
+    heights = np.zeros(2 * length, np.int64)  # [column]; the highest level taken so far
+    stacked = []
+    for shape in sorted(shapes, key=stacking_order):
+        columns = slice(*shape.grid_lines)
+        lowest = 1 if shape.arc is None else 2  # level 1 is kept for the labels
+        level = max(int(heights[columns].max()) + 1, lowest)
+        if shape.arc != "root":
+            heights[columns] = level
         stacked.append(shape._replace(level=level))
     top = int(heights.max(initial=1)) + 1
-    return [each._replace(level=top) if each.is_arc and each.mark.head == ROOT else each for each in stacked]
+    return [shape._replace(level=top) if shape.arc == "root" else shape for shape in stacked]
 
 
-def _rows(shapes: Sequence[_Shape]) -> list[str]:
-    """The heights of one side's rows, from the words outward."""
-    labels = max((shape.level for shape in shapes if not shape.is_arc), default=1)
-    return [_LABEL_ROW] * labels + [_ARC_ROW] * (max((shape.level for shape in shapes), default=1) - labels)
+def _row_heights(shapes: Sequence[_Shape]) -> list[str]:
+    """Return the heights of one side's rows, from the words outward."""
+    label_rows = max((shape.level for shape in shapes if shape.arc is None), default=1)
+    all_rows = max((shape.level for shape in shapes), default=1)
+    return [_LABEL_HEIGHT] * label_rows + [_ARC_HEIGHT] * (all_rows - label_rows)
 
 
-def _breaks(shapes: Sequence[_Shape], length: int) -> list[int]:
-    """The places that no shape crosses, where a line may wrap."""
-    free = np.ones(length + 1, bool)
-    for start, end in (shape.bounds for shape in shapes):
-        free[start + 1 : end] = False
-    return list(map(int, np.flatnonzero(free)))
+def _wrap_points(shapes: Sequence[_Shape], length: int) -> list[int]:
+    """Return the positions between words that no shape crosses, including 0 and `length`."""
+    is_free = np.ones(length + 1, bool)
+    for shape in shapes:
+        start, end = shape.word_range
+        is_free[start + 1 : end] = False
+    return list(map(int, np.flatnonzero(is_free)))
 
 
-def _drawn(shape: _Shape, first: int, middle: int) -> Markup:
-    mark, way = shape.mark, _SIDES[shape.side]
-    left, right = (line - 2 * first + 1 for line in shape.lines)
-    far = middle + way * shape.level
-    near = middle + way * 2 if shape.is_arc else far
-    style = f"grid-area:{min(far, near)}/{left}/{max(far, near) + 1}/{right}"
-    kind = f"{shape.side} wrong" if shape.wrong else shape.side
-    if not shape.is_arc or mark.head is None:
-        kind += " long" if mark.end - mark.start > _CENTRED else ""
-        return element("span", mark.label, class_=f"mark {kind}", dir="auto", style=style)
-    course = "root" if mark.head == ROOT else "forward" if mark.head < mark.start else "back"
-    return element("i", class_=f"arc {course} {kind}", style=style)
+def _placed(shape: _Shape, first_word: int, word_row: int) -> PlacedShape:
+    """Return a shape at its place in the grid of the piece that starts at `first_word`."""
+    left, right = (line - 2 * first_word + 1 for line in shape.grid_lines)
+    outward = -1 if shape.side == "gold" else 1
+    far_row = word_row + outward * shape.level
+    near_row = far_row if shape.arc is None else word_row + outward * 2  # an arc ends next to the labels
+    area = (min(far_row, near_row), left, max(far_row, near_row) + 1, right)
+    is_long = shape.mark.end - shape.mark.start > _LONGEST_CENTRED
+    return PlacedShape(shape.mark.label, shape.side, shape.is_wrong, shape.arc, is_long, area)
 
 
-def _direction(words: Sequence[str]) -> str:
-    """By most letters. A browser goes by the first, which may be a label's or a foreign name's."""
+def _direction(words: Sequence[str]) -> Literal["ltr", "rtl"]:
+    """Return the writing direction of most of the letters.
+
+    A browser would go by the first letter, which may belong to a label or to a foreign name.
+    """
     letters = Counter(map(bidirectional, "".join(words)))
     return "rtl" if letters["R"] + letters["AL"] > letters["L"] else "ltr"

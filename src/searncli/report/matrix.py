@@ -1,4 +1,4 @@
-"""The confusion matrix."""
+"""The counts and layout of the confusion matrix, which `matrix.html` draws."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,80 +7,107 @@ from typing import NamedTuple
 
 from searncli.metrics.breakdown import Contrast, Pair
 from searncli.metrics.report import Scores, f_scores
-from searncli.report.markup import Markup, element, isolated, table
 
-_MOST_LABELS = 24  # more are too wide to read
+_MOST_LABELS = 24  # a matrix with more is too wide to read
 
 
-class _Heading(NamedTuple):
-    is_ours: bool  # and so is never taken for a user's label of the same spelling
+class Heading(NamedTuple):
+    """A heading names a row or a column. Labels from the data sort before the special headings."""
+
+    is_special: bool  # true for "none", "other" and "wrong ...", which a user's label may be spelt like
     text: str
 
-    def spelt(self) -> Markup:
-        return element("em", self.text) if self.is_ours else isolated(self.text)
+
+_NONE = Heading(True, "none")  # stands for the absent side of a missed or spurious mark
+_OTHER = Heading(True, "other")  # stands for all the labels that are not shown
 
 
-_NONE, _OTHER = _Heading(True, "none"), _Heading(True, "other")
+class Cell(NamedTuple):
+    """A cell counts the pairs that have its row's gold label and its column's predicted label."""
+
+    column: Heading
+    total: int
+    is_correct: bool
+    shade: float  # from 0 to 1, which is the commonest error
 
 
-class Matrix:
-    """Its diagonal holds only what is wholly right, and each row adds up to its label's true marks."""
+class Table(NamedTuple):
+    """A table is the matrix as it is shown."""
+
+    columns: list[Heading]
+    rows: dict[Heading, list[Cell]]
+    label_count: int  # of the data, including the labels that are not shown
+    is_folded: bool  # whether some labels are merged under "other"
+
+
+class ConfusionMatrix:
+    """A confusion matrix counts pairs of marks, with a row per gold label and a column per predicted label.
+
+    The diagonal counts only what is wholly right: a mark with the right label and the wrong head goes in the
+    column "wrong head". Only the labels with the most errors are shown.
+    """
 
     def __init__(self, contrasts: Iterable[Contrast]) -> None:
-        self._cells = Counter(_cell(pair) for contrast in contrasts for pair in contrast.pairs)
-        errors: Counter[_Heading] = Counter()
-        for (row, column), count in self._cells.items():
-            errors.update({each: count * (row != column) for each in (row, column) if not each.is_ours})
+        self._counts = Counter(_row_and_column(pair) for contrast in contrasts for pair in contrast.pairs)
+        errors: Counter[Heading] = Counter()
+        for (row, column), count in self._counts.items():
+            for heading in (row, column):
+                if not heading.is_special:
+                    errors[heading] += count if row != column else 0
+        self._label_count = len(errors)
         self._shown = sorted(label for label, _ in errors.most_common(_MOST_LABELS))
-        self.note = "Rows are the gold, and columns the prediction."
-        if len(errors) > _MOST_LABELS:
-            self.note += (
-                f" Of {len(errors):,} labels, these have the most errors; the rest are under “other”."
-            )
 
-    def scores(self) -> dict[str, Scores]:
-        """Those of the labels that it shows, where every mark stands over one word."""
+    def label_scores(self) -> dict[str, Scores]:
+        """Return the precision, recall and F1 of each label that is shown.
+
+        They are exact only if no mark can have a wrong head or boundary, as with tags and translations.
+        """
+        gold: Counter[Heading] = Counter()
+        predicted: Counter[Heading] = Counter()
+        for (row, column), count in self._counts.items():
+            gold[row] += count
+            predicted[column] += count
         return {
-            label.text: f_scores(
-                self._cells[label, label],
-                *(sum(n for cell, n in self._cells.items() if cell[side] == label) for side in (0, 1)),
-            )
+            label.text: f_scores(self._counts[label, label], gold[label], predicted[label])
             for label in self._shown
         }
 
-    def html(self) -> Markup:
-        cells: Counter[tuple[_Heading, _Heading]] = Counter()
-        for (row, column), count in self._cells.items():
-            if row != column or row in self._shown:  # “other” against “other” counts only errors
-                cells[self._folded(row), self._folded(column)] += count
-        rows, columns = (sorted({*self._shown, *(cell[side] for cell in cells)}) for side in (0, 1))
-        largest = max(
-            (n for (row, column), n in cells.items() if row != column and _OTHER not in (row, column)),
-            default=1,
-        )
+    def lay_out(self) -> Table:
+        """Return the rows and columns to show, with the count and the shade of each cell."""
+        counts = self._folded_counts()
+        rows = sorted({*self._shown, *(row for row, _ in counts)})
+        columns = sorted({*self._shown, *(column for _, column in counts)})
+        # A cell of "other" sums many confusions, so it gets no shade and does not set the scale.
+        shaded = {
+            (row, column): count
+            for (row, column), count in counts.items()
+            if row != column and _OTHER not in (row, column)
+        }
+        largest = max(shaded.values(), default=1)
 
-        def entry(row: _Heading, column: _Heading) -> Markup:
-            if not (count := cells[row, column]):
-                return element("td")
-            title = f"gold: {row.text}\npredicted: {column.text}"
-            if row == column != _OTHER:
-                return element("td", str(count), class_="right", title=title)
-            shade = 0 if _OTHER in (row, column) else sqrt(count / largest)
-            return element("td", str(count), style=f"--shade:{shade:.2f}", title=title)
+        def cell(row: Heading, column: Heading) -> Cell:
+            is_correct = row == column and row != _OTHER
+            shade = sqrt(shaded.get((row, column), 0) / largest)
+            return Cell(column, counts[row, column], is_correct, shade)
 
-        return table(
-            ["", *(element("span", column.spelt()) for column in columns)],
-            (
-                [element("th", row.spelt(), scope="row"), (entry(row, each) for each in columns)]
-                for row in rows
-            ),
-            "matrix",
-        )
+        cells = {row: [cell(row, column) for column in columns] for row in rows}
+        return Table(columns, cells, self._label_count, is_folded=self._label_count > _MOST_LABELS)
 
-    def _folded(self, heading: _Heading) -> _Heading:
-        return heading if heading.is_ours or heading in self._shown else _OTHER
+    def _folded_counts(self) -> Counter[tuple[Heading, Heading]]:
+        """Return the counts with the labels that are not shown merged into "other", which has only errors."""
+        counts: Counter[tuple[Heading, Heading]] = Counter()
+        for (row, column), count in self._counts.items():
+            if row != column or row in self._shown:
+                counts[self._folded(row), self._folded(column)] += count
+        return counts
+
+    def _folded(self, heading: Heading) -> Heading:
+        return heading if heading.is_special or heading in self._shown else _OTHER
 
 
-def _cell(pair: Pair) -> tuple[_Heading, _Heading]:
-    row, column = (_NONE if label is None else _Heading(False, label) for label in pair.labels)
-    return row, _Heading(True, f"wrong {pair.error}") if row == column and pair.error else column
+def _row_and_column(pair: Pair) -> tuple[Heading, Heading]:
+    """Return the headings of the cell that counts this pair."""
+    row, column = (_NONE if label is None else Heading(False, label) for label in pair.labels)
+    if row == column and pair.error:
+        column = Heading(True, f"wrong {pair.error}")
+    return row, column

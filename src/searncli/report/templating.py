@@ -1,0 +1,49 @@
+"""The Jinja2 environment that renders this package's templates.
+
+Every value that a template prints is escaped, even one that claims to be safe HTML. A macro's output would be
+escaped too, so templates share markup through `include`.
+"""
+
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.ext import Extension
+
+from searncli.metrics.report import format_score
+
+# A browser drops control characters or shows nothing for them, so each is replaced by its symbol in Unicode's
+# block of control pictures, as in ␀ for NUL.
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"}
+_LINE_BREAK = re.compile(r"\n *")
+
+
+class _JoinLines(Extension):
+    """This extension removes the line breaks and indentation from the source of HTML and SVG templates.
+
+    A template can then be indented for reading, and no stray space appears between inline elements. A line
+    must therefore break only where no space is needed.
+    """
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        is_markup = name is not None and name.endswith((".html", ".svg"))
+        return _LINE_BREAK.sub("", source) if is_markup else source
+
+
+def render(template: str, **variables: object) -> str:
+    """Return the text of the template with this file name, filled in with these variables."""
+    environment = Environment(
+        loader=PackageLoader("searncli.report", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_plain_text,
+        extensions=[_JoinLines],
+        keep_trailing_newline=True,
+    )
+    environment.filters["score"] = format_score
+    return environment.get_template(template).render(variables)
+
+
+def _plain_text(value: object) -> str:
+    """Return a value as the plain `str` that Jinja2 then escapes, with control characters made visible."""
+    # The unbound method returns a plain str even for a subclass, such as `markupsafe.Markup`.
+    return str.translate(str(value), _CONTROL_PICTURES)
