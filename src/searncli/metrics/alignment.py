@@ -1,4 +1,7 @@
-"""Gold and predicted sentences must be the same sentences, or any score would be plausible and wrong."""
+"""A check that the gold and the prediction hold the same sentences.
+
+Without it, two files that are out of step would get a score that looks plausible and is wrong.
+"""
 
 import numpy as np
 
@@ -7,7 +10,7 @@ from searncli.runtime.errors import SearnError
 
 
 def check_aligned(gold: Corpus, predicted: Corpus) -> None:
-    """Raise unless both have the same words in the same sentences."""
+    """Raise SearnError unless both corpora have the same words in the same sentences."""
     difference = _first_difference(gold, predicted)
     if difference:
         raise SearnError(
@@ -17,28 +20,34 @@ def check_aligned(gold: Corpus, predicted: Corpus) -> None:
 
 
 def _first_difference(gold: Corpus, predicted: Corpus) -> str | None:
-    ours, theirs = gold.column("form"), predicted.column("form")
+    """Describe the first place where the words or the sentence boundaries differ, or return None."""
+    gold_forms = gold.column("form")
+    predicted_forms = predicted.column("form")
+    predicted_ids = predicted_forms.ids
+    if predicted_forms.values is not gold_forms.values:
+        predicted_ids = predicted_forms.encode({word: n for n, word in enumerate(gold_forms.values)})
     shared = min(gold.tokens, predicted.tokens)
-    ids = (
-        theirs.ids
-        if theirs.values is ours.values
-        else theirs.encode({w: n for n, w in enumerate(ours.values)})
-    )
-    words = ours.ids[:shared] != ids[:shared]
-    if not words.any() and np.array_equal(gold.offsets, predicted.offsets):
+    word_differs = gold_forms.ids[:shared] != predicted_ids[:shared]
+    if not word_differs.any() and np.array_equal(gold.offsets, predicted.offsets):
         return None
 
-    gold_starts, predicted_starts = (np.isin(np.arange(shared), side.offsets) for side in (gold, predicted))
-    for token in np.flatnonzero(words | (gold_starts != predicted_starts))[:1]:
-        here, there = predicted.where(token), gold.where(token)
-        word = theirs.values[theirs.ids[token]]
-        if words[token]:
-            return f"{here}: the word is {word!r}, but {there} has {ours.values[ours.ids[token]]!r}"
-        if predicted_starts[token]:
+    starts_in_gold = np.isin(np.arange(shared), gold.offsets)
+    starts_in_predicted = np.isin(np.arange(shared), predicted.offsets)
+    differences = np.flatnonzero(word_differs | (starts_in_gold != starts_in_predicted))
+    if len(differences):
+        token = differences[0]
+        here = predicted.where(token)
+        there = gold.where(token)
+        word = predicted_forms.values[predicted_forms.ids[token]]
+        if word_differs[token]:
+            return (
+                f"{here}: the word is {word!r}, but {there} has {gold_forms.values[gold_forms.ids[token]]!r}"
+            )
+        if starts_in_predicted[token]:
             return f"{here}: a sentence starts at {word!r}, but not at {there}"
         return f"{here}: the sentence goes on with {word!r}, but a new one starts at {there}"
     if gold.tokens > shared:
         return f"{gold.where(shared)}: the prediction ends before this line"
     if predicted.tokens > shared:
         return f"{predicted.where(shared)}: the gold ends before this line"
-    return "the two sides differ in their empty sentences"
+    return "the gold and the prediction have the same words, but not the same empty sentences"

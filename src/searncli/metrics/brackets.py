@@ -1,5 +1,7 @@
 """Precision, recall and F1 over labelled brackets, as evalb counts them with COLLINS.prm."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
@@ -10,68 +12,95 @@ from searncli.runtime.arrays import Bools, Ints, offsets_of
 from searncli.runtime.errors import log
 from searncli.version import __version__
 
-_DELETED = frozenset({"TOP", "-NONE-", ",", ":", "``", "''", "."})  # as a word's tag or a phrase's label
+# A word with one of these tags is deleted, and so is a bracket with one of these labels.
+_DELETED = frozenset({"TOP", "-NONE-", ",", ":", "``", "''", "."})
 _EQUIVALENT = {"PRT": "ADVP"}
-_NO_TAGS = "|punctuation:kept"
+_PUNCTUATION_KEPT = "|punctuation:kept"
+
+
+class ScoredBrackets(NamedTuple):
+    """The brackets that evalb compares. They share their labels, and their positions skip deleted words."""
+
+    gold: Brackets
+    predicted: Brackets
+    kept_before: Ints  # [token + 1]; how many of the words before this one are kept
+    signature_note: str  # says how punctuation was found; empty if by the gold's tags
 
 
 def score_brackets(gold: Corpus, predicted: Corpus) -> Report:
-    """Words are deleted by their gold tags, where evalb skips a sentence whose sides disagree on them."""
+    """Return the bracket scores, overall and by label.
+
+    Punctuation is deleted from both sides by its gold tags. evalb differs here: it goes by each side's own
+    tags, and skips a sentence if they disagree.
+    """
     check_aligned(gold, predicted)
-    ours, theirs, before, note = scored_brackets(gold, predicted)
-    if note == _NO_TAGS:
+    true, found, kept_before, note = scored_brackets(gold, predicted)
+    if note == _PUNCTUATION_KEPT:
         log.warning(
             f"{gold.files.values[0]}: neither side has tags, so punctuation is not deleted as evalb "
             "deletes it; add a column of tags for scores that compare with published ones"
         )
-    matched, in_gold, in_predicted = bracket_counts(ours, theirs, before[gold.offsets])
+    matched, in_gold, in_predicted = bracket_counts(true, found, kept_before[gold.offsets])
     exact = int(np.sum(2 * matched == in_gold + in_predicted))
     return Report(
-        f_scores(int(matched.sum()), len(ours), len(theirs))
+        f_scores(int(matched.sum()), len(true), len(found))
         | {"exact_match": percent(exact, len(gold)), "tokens": gold.tokens, "sentences": len(gold)},
-        by_label(ours.labels, theirs.label[_matched(ours, theirs)], ours.label, theirs.label),
+        by_label(true.labels, found.label[_is_matched(true, found)], true.label, found.label),
         f"metric:bracket-f1|parameters:collins{note}|version:{__version__}",
     )
 
 
-def scored_brackets(gold: Corpus, predicted: Corpus) -> tuple[Brackets, Brackets, Ints, str]:
-    """Each side's brackets, `before` as `_scored` takes it, and what the signature says of punctuation."""
-    tags, note = _tags(gold), ""
+def scored_brackets(gold: Corpus, predicted: Corpus) -> ScoredBrackets:
+    """Read both sides' brackets and apply evalb's deletions, by the predicted tags if the gold has none."""
+    tags = _tags(gold)
+    note = ""
     if tags is None:
-        tags, note = _tags(predicted), "|punctuation:by-predicted-tags"
+        tags = _tags(predicted)
+        note = "|punctuation:by-predicted-tags"
     if tags is None:
-        tags, note = Column.missing(gold.tokens), _NO_TAGS
-    deleted = tags.encode(dict.fromkeys(_DELETED, 0)) != MISSING
-    before = offsets_of((~deleted).astype(np.int64))
-    ours, theirs = _with_shared_labels(*(_scored(read_brackets(side), before) for side in (gold, predicted)))
-    return ours, theirs, before, note
+        tags = Column.missing(gold.tokens)
+        note = _PUNCTUATION_KEPT
+    is_deleted = tags.encode(dict.fromkeys(_DELETED, 0)) != MISSING
+    kept_before = offsets_of((~is_deleted).astype(np.int64))
+    true = _after_deletions(read_brackets(gold), kept_before)
+    found = _after_deletions(read_brackets(predicted), kept_before)
+    return ScoredBrackets(*_with_shared_labels(true, found), kept_before, note)
 
 
 def bracket_counts(gold: Brackets, predicted: Brackets, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-    """The matched, gold and predicted brackets of each sentence, with nothing deleted or equated."""
+    """Return how many matched, gold and predicted brackets each sentence has.
+
+    The brackets are taken as they are given: none is deleted, and labels are compared by name.
+    """
     gold, predicted = _with_shared_labels(gold, predicted)
-    starts = (predicted.start[_matched(gold, predicted)], gold.start, predicted.start)
+    starts = (predicted.start[_is_matched(gold, predicted)], gold.start, predicted.start)
     matched, in_gold, in_predicted = (np.diff(np.searchsorted(start, offsets)) for start in starts)
     return matched, in_gold, in_predicted
 
 
 def _tags(corpus: Corpus) -> Column | None:
-    """Not placeholders, nor the gold tree, which `decode` leaves in the place of absent tags."""
+    """Return the part-of-speech tags, or None if the corpus has no real ones.
+
+    The column may hold only placeholders. It may also hold the gold tree, which `decode` copies there from an
+    input that has no tags.
+    """
     tags = corpus.column(tag_role(list(corpus.columns)) or "xpos")
     return None if tags.counts().keys() <= {"XX", "_"} or is_tree_column(tags) else tags
 
 
-def _scored(brackets: Brackets, before: Ints) -> Brackets:
-    """The brackets that evalb keeps, over the words that it keeps: `before[token]` of those come earlier."""
+def _after_deletions(brackets: Brackets, kept_before: Ints) -> Brackets:
+    """Return the brackets that evalb keeps, with positions that count only the words that it keeps."""
     labels = Column(brackets.labels, brackets.label).map(
         lambda label: None if label in _DELETED else _EQUIVALENT.get(label, label)
     )
-    start, end = before[brackets.start], before[brackets.end]
+    start = kept_before[brackets.start]
+    end = kept_before[brackets.end]
     kept = np.flatnonzero((start < end) & (labels.ids != MISSING))
     return Brackets(labels.values, start, end, labels.ids).take(kept)
 
 
 def _with_shared_labels(gold: Brackets, predicted: Brackets) -> tuple[Brackets, Brackets]:
+    """Return both sets of brackets with one list of labels, so that their label numbers can be compared."""
     both = Column.concatenate([Column(side.labels, side.label) for side in (gold, predicted)])
     return (
         Brackets(both.values, gold.start, gold.end, both.ids[: len(gold)]),
@@ -79,15 +108,20 @@ def _with_shared_labels(gold: Brackets, predicted: Brackets) -> tuple[Brackets, 
     )
 
 
-def _matched(gold: Brackets, predicted: Brackets) -> Bools:
-    """[predicted bracket]; whether it has a partner. One that is repeated needs a partner for each copy."""
-    width = max(int(side.end.max(initial=0)) for side in (gold, predicted)) + 1
-    ours, theirs = (
-        (side.start * width + side.end) * len(side.labels) + side.label for side in (gold, predicted)
-    )
-    ours, order = np.sort(ours), np.argsort(theirs, kind="stable")
-    theirs = theirs[order]
-    copy = np.arange(len(theirs)) - np.searchsorted(theirs, theirs)
-    matched = np.empty(len(theirs), np.bool_)
-    matched[order] = copy < np.searchsorted(ours, theirs, side="right") - np.searchsorted(ours, theirs)
+def _is_matched(gold: Brackets, predicted: Brackets) -> Bools:
+    """Return whether the gold has each predicted bracket. A gold bracket can match only one copy."""
+    positions = max(int(side.end.max(initial=0)) for side in (gold, predicted)) + 1
+
+    def keys(side: Brackets) -> Ints:
+        """Pack each bracket's start, end and label into one integer."""
+        return (side.start * positions + side.end) * len(side.labels) + side.label
+
+    gold_keys = np.sort(keys(gold))
+    predicted_keys = keys(predicted)
+    order = np.argsort(predicted_keys, kind="stable")
+    sought = predicted_keys[order]
+    earlier_copies = np.arange(len(sought)) - np.searchsorted(sought, sought)
+    gold_copies = np.searchsorted(gold_keys, sought, side="right") - np.searchsorted(gold_keys, sought)
+    matched = np.empty(len(sought), np.bool_)
+    matched[order] = earlier_copies < gold_copies
     return matched

@@ -1,4 +1,8 @@
-"""A score taken apart by sentence: what the bootstrap resamples, and what a reader is shown."""
+"""A score split by sentence, in one form for every task.
+
+The bootstrap resamples each sentence's statistics. The list of errors and the HTML page show its marks, which
+are the tags, spans, arcs or translated words that the gold and the prediction give it.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
@@ -12,39 +16,41 @@ from searncli.runtime.arrays import Floats
 
 
 class Mark(NamedTuple):
-    """One thing that a side says of a sentence: a tag, a span, an arc, or a word of a translation."""
+    """A mark is one annotation of a sentence: a tag, a span, an arc, or a word of a translation."""
 
     start: int  # a position in the sentence, from 0
     end: int  # exclusive
     label: str
-    head: int | None = None  # of an arc; a position, or ROOT
+    head: int | None = None  # only an arc has one: a position, or ROOT
 
 
 class Pair(NamedTuple):
-    """A true mark and the predicted one that answers it. At most one is absent."""
+    """A pair is a gold mark and the predicted mark that corresponds to it. At most one of them is None."""
 
     gold: Mark | None
     predicted: Mark | None
-    ranks: tuple[int, int] = (0, 0)  # of each on its own side, where a parent comes before its children
+    ranks: tuple[int, int] = (0, 0)  # each span's index on its own side, where parents precede children
 
     @property
     def place(self) -> Mark:
+        """The mark that locates the pair in its sentence: the gold one, if there is one."""
         mark = self.gold or self.predicted
         assert mark is not None
         return mark
 
     @property
     def labels(self) -> tuple[str | None, str | None]:
+        """The gold label and the predicted label, with None for an absent mark."""
         gold, predicted = (None if mark is None else mark.label for mark in (self.gold, self.predicted))
         return gold, predicted
 
     @property
     def error(self) -> str | None:
-        """What is wrong with the prediction, if anything."""
+        """The kind of error, such as "missed", "boundary" or "head+label", or None if there is none."""
         if self.gold is None or self.predicted is None:
             return "missed" if self.gold else "spurious"
         differences = {
-            "boundary": self.gold[:2] != self.predicted[:2],
+            "boundary": (self.gold.start, self.gold.end) != (self.predicted.start, self.predicted.end),
             "head": self.gold.head != self.predicted.head,
             "label": self.gold.label != self.predicted.label,
         }
@@ -53,40 +59,49 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Contrast:
-    """One sentence, with both sides' marks."""
+    """A contrast is one sentence with its gold and predicted marks in pairs."""
 
-    file: str
-    lines: Sequence[int]  # [position]
-    words: Sequence[str]  # [position]; a translation's are the predicted ones, and empty where it has a gap
+    file: str  # the gold's
+    lines: Sequence[int]  # [position]; the line of each word in that file
+    words: Sequence[str]  # [position]; for a translation, the predicted words, with "" where one is missed
     pairs: Sequence[Pair]
-    source: str | None = None  # only a translation has one, which is empty if it is not known
+    source: str | None = None  # only a translation has a source sentence, which is "" if it is not known
 
     @property
     def errors(self) -> int:
+        """The number of pairs whose two marks differ."""
         return sum(pair.gold != pair.predicted for pair in self.pairs)
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    metric: str  # the figure of the report that `score` gives; higher is better
-    statistics: Floats  # [sentence, statistic]; they add up
-    score: Callable[[Floats], Floats]  # [...] from [..., statistic]
-    contrast: Callable[[int], Contrast]  # of a sentence
+    """A breakdown is one metric of an output, as statistics that add up over its sentences.
+
+    `score(statistics.sum(axis=0))` is the metric's value for the whole output. Higher is better.
+    """
+
+    metric: str  # its name in the report, such as "f1"
+    statistics: Floats  # [sentence, statistic]
+    score: Callable[[Floats], Floats]  # from [..., statistic] to [...]
+    contrast: Callable[[int], Contrast]  # takes a sentence's index; a comparison alone never calls it
 
     @cached_property
     def contrasts(self) -> list[Contrast]:
         return list(map(self.contrast, range(len(self.statistics))))
 
     def worst(self, most: int) -> list[Contrast]:
-        """The sentences with errors, from the one without which the score would be highest."""
-        without = self.score(self.statistics.sum(axis=0) - self.statistics)
+        """Return at most this many sentences with errors, starting with those that lower the score most.
+
+        A sentence is ranked by the score that the output would have without it, and then by its errors.
+        """
+        score_without = self.score(self.statistics.sum(axis=0) - self.statistics)
         errors = np.array([contrast.errors for contrast in self.contrasts])
-        order = np.lexsort((-errors, -without))
+        order = np.lexsort((-errors, -score_without))
         return [self.contrasts[sentence] for sentence in order[errors[order] > 0][:most]]
 
 
-# From the closest likeness to the loosest.
-_LIKENESSES: Sequence[Callable[[Mark], Hashable]] = (
+# Two spans may be paired if they agree on one of these keys, which run from the strictest to the loosest.
+_PAIRING_KEYS: Sequence[Callable[[Mark], Hashable]] = (
     lambda mark: mark,
     lambda mark: (mark.start, mark.end),
     lambda mark: (mark.start, mark.label),
@@ -94,21 +109,28 @@ _LIKENESSES: Sequence[Callable[[Mark], Hashable]] = (
 )
 
 
-def paired(gold: Sequence[Mark], predicted: Sequence[Mark]) -> list[Pair]:
-    """Equal spans, then those over the same words, then those with one label and one end in common."""
-    pairs, ours, theirs = [], list(range(len(gold))), list(range(len(predicted)))
-    for likeness in _LIKENESSES:
-        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for rank in theirs:
-            waiting[likeness(predicted[rank])].append(rank)
-        unanswered = []
-        for rank in ours:
-            if like := waiting.get(likeness(gold[rank])):
-                answer = like.popleft()
-                pairs.append(Pair(gold[rank], predicted[answer], (rank, answer)))
+def pair_spans(gold: Sequence[Mark], predicted: Sequence[Mark]) -> list[Pair]:
+    """Pair a sentence's gold spans with its predicted spans, and return the pairs from left to right.
+
+    Equal spans are paired first, then spans over the same words, and then spans that share their label and
+    one end. Each span that is left makes a pair with None.
+    """
+    pairs = []
+    unpaired_gold = list(range(len(gold)))
+    unpaired_predicted = list(range(len(predicted)))
+    for key in _PAIRING_KEYS:
+        candidates: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for rank in unpaired_predicted:
+            candidates[key(predicted[rank])].append(rank)
+        still_unpaired = []
+        for rank in unpaired_gold:
+            if partners := candidates.get(key(gold[rank])):
+                partner = partners.popleft()
+                pairs.append(Pair(gold[rank], predicted[partner], (rank, partner)))
             else:
-                unanswered.append(rank)
-        ours, theirs = unanswered, sorted(rank for ranks in waiting.values() for rank in ranks)
-    pairs += [Pair(gold[rank], None, (rank, 0)) for rank in ours]
-    pairs += [Pair(None, predicted[rank], (0, rank)) for rank in theirs]
+                still_unpaired.append(rank)
+        unpaired_gold = still_unpaired
+        unpaired_predicted = sorted(rank for ranks in candidates.values() for rank in ranks)
+    pairs += [Pair(gold[rank], None, (rank, 0)) for rank in unpaired_gold]
+    pairs += [Pair(None, predicted[rank], (0, rank)) for rank in unpaired_predicted]
     return sorted(pairs, key=lambda pair: (pair.place.start, -pair.place.end))

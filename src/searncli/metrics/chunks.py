@@ -18,71 +18,83 @@ from searncli.version import __version__
 def score_chunks(
     gold: Corpus, predicted: Corpus, role: str, bare: bool = False, partial: bool = False
 ) -> Report:
-    """With `partial`, the gold's gaps are cut out of both sides, and the pieces of chunks are compared."""
+    """Return the chunk scores of the column `role`, overall and by type.
+
+    With `bare`, labels have no prefix such as `B-`, and each run of one label is a chunk. With `partial`, the
+    tokens that have no gold label are cut out of both sides, and the remaining parts of chunks are compared.
+    """
     check_aligned(gold, predicted)
     tokens = gold.tokens
     if partial:
-        tokens, predicted = int(fully_labelled(gold, [role]).sum()), with_same_gaps(predicted, gold, role)
-    _warn_of_case(gold.column(role), predicted.column(role), bare)
-    ours, theirs = scored_chunks(gold, predicted, role, bare)
-    matched = _matched(ours, theirs)
+        tokens = int(fully_labelled(gold, [role]).sum())
+        predicted = with_same_gaps(predicted, gold, role)
+    _warn_if_case_differs(gold.column(role), predicted.column(role), bare)
+    true, found = scored_chunks(gold, predicted, role, bare)
+    matched = _is_matched(true, found)
     # Tokens are compared in one scheme, so that the files' own schemes make no difference.
     scheme = "bare" if bare else "iob2"
-    _, our_labels, their_labels = number_jointly(
-        *(write_spans(s, gold.offsets, scheme) for s in (ours, theirs))
+    _, gold_labels, predicted_labels = number_jointly(
+        write_spans(true, gold.offsets, scheme), write_spans(found, gold.offsets, scheme)
     )
     return Report(
-        f_scores(int(matched.sum()), len(ours), len(theirs))
-        | token_scores(run_sums(our_labels != their_labels, gold.offsets), tokens),
-        by_label(ours.types, theirs.type[matched], ours.type, theirs.type),
+        f_scores(int(matched.sum()), len(true), len(found))
+        | token_scores(run_sums(gold_labels != predicted_labels, gold.offsets), tokens),
+        by_label(true.types, found.type[matched], true.type, found.type),
         f"metric:chunk-f1|chunks:{'bare' if bare else 'conlleval'}|version:{__version__}",
     )
 
 
 def scored_chunks(gold: Corpus, predicted: Corpus, role: str, bare: bool) -> tuple[Spans, Spans]:
+    """Return the gold and the predicted chunks that are compared, with one list of types."""
     return _with_shared_types(read_spans(gold, role, bare), read_spans(predicted, role, bare))
 
 
 def chunk_counts(gold: Spans, predicted: Spans, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-    """The matched, gold and predicted chunks of each sentence. Types are compared by name."""
+    """Return how many matched, gold and predicted chunks each sentence has. Types are compared by name."""
     gold, predicted = _with_shared_types(gold, predicted)
-    starts = (predicted.start[_matched(gold, predicted)], gold.start, predicted.start)
+    starts = (predicted.start[_is_matched(gold, predicted)], gold.start, predicted.start)
     matched, in_gold, in_predicted = (np.diff(np.searchsorted(start, offsets)) for start in starts)
     return matched, in_gold, in_predicted
 
 
-def _matched(gold: Spans, predicted: Spans) -> Bools:
-    """[predicted span]; whether the gold has it too."""
+def _is_matched(gold: Spans, predicted: Spans) -> Bools:
+    """Return whether the gold has each predicted chunk. The two must share their list of types."""
     if not len(gold):
         return np.zeros(len(predicted), np.bool_)
-    rival = np.searchsorted(gold.start, predicted.start).clip(max=len(gold) - 1)
-    same: Bools = (gold.start[rival] == predicted.start) & (gold.end[rival] == predicted.end)
-    same &= gold.type[rival] == predicted.type
+    # Chunks do not overlap, so at most one gold chunk has the same start.
+    candidate = np.searchsorted(gold.start, predicted.start).clip(max=len(gold) - 1)
+    same: Bools = (gold.start[candidate] == predicted.start) & (gold.end[candidate] == predicted.end)
+    same &= gold.type[candidate] == predicted.type
     return same
 
 
 def _with_shared_types(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
-    """Both, with one list of types. A predicted type that the gold has only in another case is the gold's."""
-    folded = {name.lower(): name for name in gold.types}
-    respelt = [name if name in gold.types else folded.get(name.lower(), name) for name in predicted.types]
+    """Return both sets of chunks with one list of types, so that their type numbers can be compared.
+
+    If the prediction has `per` and the gold has only `PER`, they are taken as the same type.
+    """
+    by_lower_case = {name.lower(): name for name in gold.types}
+    respelt = [
+        name if name in gold.types else by_lower_case.get(name.lower(), name) for name in predicted.types
+    ]
     types = list(dict.fromkeys([*gold.types, *respelt]))
     numbers = np.array([types.index(name) for name in respelt], np.int64)
     return replace(gold, types=types), replace(predicted, types=types, type=numbers[predicted.type])
 
 
-def _warn_of_case(gold: Column, predicted: Column, bare: bool) -> None:
+def _warn_if_case_differs(gold: Column, predicted: Column, bare: bool) -> None:
     """Warn once if a prefix or a type is spelt in one case on one side, and only in another on the other."""
 
     def parts(label: str) -> list[tuple[str, str]]:
         return [("type", label)] if bare else [("prefix", label[:1]), ("type", label[2:])]
 
     exact = {part for label in gold.counts() for part in parts(label)}
-    folded = {(kind, text.lower()): label for label in gold.counts() for kind, text in parts(label)}
+    caseless = {(kind, text.lower()): label for label in gold.counts() for kind, text in parts(label)}
     for label in predicted.counts():
         for kind, text in parts(label):
-            if (kind, text) not in exact and (twin := folded.get((kind, text.lower()))):
+            if (kind, text) not in exact and (gold_label := caseless.get((kind, text.lower()))):
                 log.warning(
-                    f"the labels differ in case, as in the gold's {twin!r} and the prediction's {label!r}; "
-                    "they are scored without regard to it"
+                    f"the labels differ in case, as in the gold's {gold_label!r} and the prediction's "
+                    f"{label!r}; they are scored without regard to it"
                 )
                 return

@@ -1,4 +1,4 @@
-"""Errors, gathered by their kind and labels."""
+"""The list of errors that `eval --errors` prints, grouped by their kind and labels."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,30 +7,34 @@ from itertools import islice
 from searncli.metrics.breakdown import Contrast, Mark
 from searncli.metrics.report import Confusion, Example
 
-_CONTEXT = 2  # words on each side of an example
-_LONGEST = 6  # words of a span that are quoted in full
+_CONTEXT_WORDS = 2  # on each side of an example
+_LONGEST_QUOTED = 6  # words; the middle of a longer span is left out
 
 
 def confusions(contrasts: Iterable[Contrast]) -> list[Confusion]:
-    """From the commonest down, and among equals from the first to occur."""
-    found: defaultdict[tuple[str, str | None, str | None], list[Example]] = defaultdict(list)
+    """Return the errors in groups, with the largest first. Groups of one size are in order of appearance."""
+    groups: defaultdict[tuple[str, str | None, str | None], list[Example]] = defaultdict(list)
     for contrast in contrasts:
         for pair in contrast.pairs:
             if kind := pair.error:
-                line, text = contrast.lines[pair.place.start], _quoted(contrast.words, pair.place)
-                found[kind, *pair.labels].append(Example(file=contrast.file, line=line, text=text))
-    gathered = [Confusion(*key, len(examples), examples) for key, examples in found.items()]
-    return sorted(gathered, key=lambda confusion: -confusion.count)
+                line = contrast.lines[pair.place.start]
+                text = _in_context(contrast.words, pair.place)
+                groups[kind, *pair.labels].append(Example(file=contrast.file, line=line, text=text))
+    found = [Confusion(*key, len(examples), examples) for key, examples in groups.items()]
+    return sorted(found, key=lambda confusion: -confusion.count)
 
 
-def _quoted(words: Sequence[str], mark: Mark) -> str:
-    own = words[mark.start : mark.end]
-    if len(own) > _LONGEST:
-        own = [*own[:2], "...", *own[-2:]]
-    before = _nearest(words, range(mark.start - 1, -1, -1))[::-1]
-    return " ".join([*before, f"[{' '.join(own)}]", *_nearest(words, range(mark.end, len(words)))])
+def _in_context(words: Sequence[str], mark: Mark) -> str:
+    """Return the mark's words in brackets between their neighbours, as in `flew to [New York] last week`."""
+    marked = words[mark.start : mark.end]
+    if len(marked) > _LONGEST_QUOTED:
+        marked = [*marked[:2], "...", *marked[-2:]]
+    before = _context(words, range(mark.start - 1, -1, -1))[::-1]
+    after = _context(words, range(mark.end, len(words)))
+    return " ".join([*before, f"[{' '.join(marked)}]", *after])
 
 
-def _nearest(words: Sequence[str], positions: range) -> list[str]:
-    """The first words at these positions, past a translation's gaps."""
-    return list(islice(filter(None, map(words.__getitem__, positions)), _CONTEXT))
+def _context(words: Sequence[str], positions: range) -> list[str]:
+    """Return the first few words at these positions, skipping the empty ones that a translation may have."""
+    present = (words[position] for position in positions if words[position])
+    return list(islice(present, _CONTEXT_WORDS))

@@ -1,11 +1,13 @@
-"""Scores where the prediction has split the text in its own way, as in the CoNLL 2018 shared task.
+"""The scores of the CoNLL 2018 shared task (Zeman et al. 2018), for output that has its own tokenisation.
 
-Both sides spell the same characters. Tokens and sentences match by their spans of those; so do words, but for
-those of multiword tokens, which match by their forms (Zeman and others 2018).
+The gold and the prediction must spell the same characters, apart from white space. A token, a sentence or a
+word matches if it covers the same span of those characters. The words of a multiword token, such as `de` and
+`el` for Spanish `del`, have no spans of their own, and so are aligned by their forms.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -14,170 +16,221 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.tokens import TOKEN, token_offsets
-from searncli.metrics.report import Report, f_scores
+from searncli.metrics.report import Report, Scores, f_scores
 from searncli.metrics.tags import number_jointly
 from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
 from searncli.runtime.errors import SearnError
 from searncli.version import __version__
 
-_UNIVERSAL = frozenset(
+_UNIVERSAL_FEATURES = frozenset(
     "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person Polarity "  # noqa: SIM905
     "Polite Poss PronType Reflex Tense VerbForm Voice".split()
 )
-_UNALIGNED = -2
+_UNALIGNED = -2  # stands for the gold partner of a word that has none; it must differ from ROOT
 
 
 @dataclass(frozen=True)
-class _Side:
+class _Segmentation:
+    """A segmentation is a corpus's text, with the character offsets of its sentences, tokens and words."""
+
     text: str  # without white space
     tokens: Ints  # [token + 1]; offsets in the text
-    sentences: Ints  # [sentence + 1]
-    starts: list[int]  # [word]; of its token
-    ends: list[int]
-    multiword: list[bool]
-    forms: list[str]  # in lower case
+    sentences: Ints  # [sentence + 1]; offsets in the text
+    starts: list[int]  # [word]; where the word's token starts
+    ends: list[int]  # [word]; where the word's token ends
+    multiword: list[bool]  # [word]; whether its token has several words
+    forms: list[str]  # [word]; in lower case
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "_Side":
-        words = token_offsets(corpus)
-        surface = corpus.column(TOKEN if TOKEN in corpus.columns else "form").take(words[:-1])
+    def of(cls, corpus: Corpus) -> "_Segmentation":
+        first_words = token_offsets(corpus)  # [token + 1]
+        token_of = owners(first_words)  # [word]
+        surface = corpus.column(TOKEN if TOKEN in corpus.columns else "form").take(first_words[:-1])
         written = surface.map(lambda token: normalize("NFD", "".join(token.split()))).strings()
-        tokens, owner = offsets_of(np.array(list(map(len, written)), np.int64)), owners(words)
-        multiword: list[bool] = (np.diff(words) > 1)[owner].tolist()
+        tokens = offsets_of(np.array(list(map(len, written)), np.int64))
+        multiword: list[bool] = (np.diff(first_words) > 1)[token_of].tolist()
         forms = [
-            (normalize("NFD", form) if within else written[token]).lower()
-            for form, within, token in zip(corpus.column("form").strings(), multiword, owner, strict=True)
+            (normalize("NFD", form) if is_part else written[token]).lower()
+            for form, is_part, token in zip(corpus.column("form").strings(), multiword, token_of, strict=True)
         ]
-        starts, ends = tokens[owner], tokens[owner + 1]
+        starts = tokens[token_of]
+        ends = tokens[token_of + 1]
         sentences = np.append(starts, tokens[-1])[corpus.offsets]
         return cls("".join(written), tokens, sentences, starts.tolist(), ends.tolist(), multiword, forms)
 
-    def within(self, word: int, end: int) -> bool:
-        """Whether the word belongs to a stretch of multiword tokens that so far ends there."""
+    def is_in_region(self, word: int, end: int) -> bool:
+        """Return whether a word belongs to the region of multiword tokens that so far ends at `end`."""
         if word == len(self.forms):
             return False
         return self.starts[word] < end if self.multiword[word] else self.ends[word] <= end
 
+    def region_end(self, word: int, end: int) -> int:
+        """Return where that region ends once it has this word. Only a multiword token can extend it."""
+        return max(end, self.ends[word]) if self.multiword[word] else end
+
 
 def score_aligned(gold: Corpus, predicted: Corpus, roles: Sequence[str]) -> Report:
-    """Every figure is an F1. The report has a label for each, with its precision and recall."""
-    ours, theirs = _Side.of(gold), _Side.of(predicted)
-    _check_text(gold, predicted, ours, theirs)
-    true, found = np.array(list(_aligned(ours, theirs)), np.int64).reshape(-1, 2).T
+    """Return the scores of the segmentation and of the columns `roles`, and of any other predicted tags.
+
+    Every overall figure is an F1. The report also has a label for each, with its precision and recall.
+    """
+    gold_text = _Segmentation.of(gold)
+    predicted_text = _Segmentation.of(predicted)
+    _check_same_text(gold, predicted, gold_text, predicted_text)
+    alignment = np.array(list(_align_words(gold_text, predicted_text)), np.int64).reshape(-1, 2)
     rows = {
-        name: f_scores(_shared_spans(first, second), len(first) - 1, len(second) - 1)
-        for name, first, second in [
-            ("tokens", ours.tokens, theirs.tokens),
-            ("sentences", ours.sentences, theirs.sentences),
-        ]
+        "tokens": _span_scores(gold_text.tokens, predicted_text.tokens),
+        "sentences": _span_scores(gold_text.sentences, predicted_text.sentences),
+        "words": f_scores(len(alignment), gold.tokens, predicted.tokens),
     }
-    rows["words"] = f_scores(len(true), gold.tokens, predicted.tokens)
     metrics = {f"{name}_f1": row["f1"] for name, row in rows.items()}
-
-    def same(role: str) -> Bools:
-        first, second = _compared(gold, role).take(true), _compared(predicted, role).take(found)
-        equal: Bools = np.equal(*number_jointly(first, second)[1:])
-        return equal | (first.ids == MISSING) if role == "lemma" else equal
-
-    right = {role: same(role) for role in TAG_FIELDS if role in roles or role in predicted.columns}
-    if "head" in roles:
-        match = np.full(predicted.tokens + 1, _UNALIGNED)
-        match[found], match[ROOT] = true, ROOT
-        heads, guessed = _heads(gold), match[_heads(predicted)[found]]
-        right["uas"] = heads[true] == guessed
-        right["las"] = right["uas"] & same("deprel")
-        right["undirected"] = right["uas"] | ((guessed >= 0) & (heads[np.maximum(guessed, 0)] == true))
-    else:
-        right["accuracy"] = np.all([right[role] for role in roles], axis=0)
-    for name, words in right.items():
-        rows[name] = f_scores(int(words.sum()), gold.tokens, predicted.tokens)
+    for name, correct in _correct_words(gold, predicted, alignment, roles).items():
+        rows[name] = f_scores(int(correct.sum()), gold.tokens, predicted.tokens)
         metrics[name] = rows[name]["f1"]
     return Report(metrics, rows, f"metric:conll2018|column:{','.join(roles)}|version:{__version__}")
 
 
-def _check_text(gold: Corpus, predicted: Corpus, ours: _Side, theirs: _Side) -> None:
-    if ours.text == theirs.text:
+def _correct_words(
+    gold: Corpus, predicted: Corpus, alignment: Ints, roles: Sequence[str]
+) -> dict[str, Bools]:
+    """Return, for each metric, whether each aligned word is right.
+
+    `alignment` has shape [pair, 2], and holds the index of a gold word and of its predicted word.
+    """
+    gold_words, predicted_words = alignment.T
+
+    def agree(role: str) -> Bools:
+        true = _scored_column(gold, role).take(gold_words)
+        found = _scored_column(predicted, role).take(predicted_words)
+        _, gold_ids, predicted_ids = number_jointly(true, found)
+        equal: Bools = gold_ids == predicted_ids
+        # The shared task accepts any lemma where the gold has none.
+        return equal | (true.ids == MISSING) if role == "lemma" else equal
+
+    correct = {role: agree(role) for role in TAG_FIELDS if role in roles or role in predicted.columns}
+    if "head" not in roles:
+        correct["accuracy"] = np.all([correct[role] for role in roles], axis=0)
+        return correct
+
+    to_gold = np.full(
+        predicted.tokens + 1, _UNALIGNED
+    )  # [predicted word], and a last entry that ROOT indexes
+    to_gold[predicted_words] = gold_words
+    to_gold[ROOT] = ROOT
+    gold_heads = _heads(gold)
+    predicted_heads = to_gold[_heads(predicted)[predicted_words]]  # [pair]; as gold words
+    is_reversed = (predicted_heads >= 0) & (gold_heads[np.maximum(predicted_heads, 0)] == gold_words)
+    correct["uas"] = gold_heads[gold_words] == predicted_heads
+    correct["las"] = correct["uas"] & agree("deprel")
+    correct["undirected"] = correct["uas"] | is_reversed
+    return correct
+
+
+def _check_same_text(
+    gold: Corpus, predicted: Corpus, gold_text: _Segmentation, predicted_text: _Segmentation
+) -> None:
+    """Raise SearnError at the first character in which the two texts differ, if there is one."""
+    if gold_text.text == predicted_text.text:
         return
-    pairs = enumerate(zip(ours.text, theirs.text, strict=False))
-    place = next((n for n, (a, b) in pairs if a != b), min(len(ours.text), len(theirs.text)))
-    here, there = (
-        corpus.where(min(int(np.searchsorted(side.ends, place, "right")), corpus.tokens - 1))
-        for corpus, side in ((predicted, theirs), (gold, ours))
-    )
+    shared = min(len(gold_text.text), len(predicted_text.text))
+    offset = next((n for n in range(shared) if gold_text.text[n] != predicted_text.text[n]), shared)
+
+    def where(corpus: Corpus, text: _Segmentation) -> str:
+        word = int(np.searchsorted(text.ends, offset, "right"))
+        return corpus.where(min(word, corpus.tokens - 1))
+
+    quoted = slice(offset, offset + 20)
     raise SearnError(
-        f"{here}: the text goes on with {theirs.text[place : place + 20]!r}, but at {there} with "
-        f"{ours.text[place : place + 20]!r}; decode the gold's own text, and score that output"
+        f"{where(predicted, predicted_text)}: the text goes on with {predicted_text.text[quoted]!r}, "
+        f"but at {where(gold, gold_text)} with {gold_text.text[quoted]!r}; "
+        "decode the gold's own text, and score that output"
     )
 
 
-def _shared_spans(first: Ints, second: Ints) -> int:
-    ours, theirs = (set(zip(side[:-1].tolist(), side[1:].tolist(), strict=True)) for side in (first, second))
-    return len(ours & theirs)
+def _span_scores(gold: Ints, predicted: Ints) -> Scores:
+    """Return the precision, recall and F1 of the spans between consecutive offsets."""
+    matched = set(pairwise(gold.tolist())) & set(pairwise(predicted.tolist()))
+    return f_scores(len(matched), len(gold) - 1, len(predicted) - 1)
 
 
-def _aligned(gold: _Side, found: _Side) -> Iterator[tuple[int, int]]:
-    g = f = 0
-    while g < len(gold.forms) and f < len(found.forms):
-        if gold.multiword[g] or found.multiword[f]:
-            ours, theirs = _stretch(gold, found, g, f)
-            common = _common(gold.forms[ours], found.forms[theirs])
-            yield from ((ours.start + a, theirs.start + b) for a, b in common)
-            g, f = ours.stop, theirs.stop
-        elif (gold.starts[g], gold.ends[g]) == (found.starts[f], found.ends[f]):
-            yield g, f
-            g, f = g + 1, f + 1
-        elif gold.starts[g] <= found.starts[f]:
+def _align_words(gold: _Segmentation, predicted: _Segmentation) -> Iterator[tuple[int, int]]:
+    """Yield the indices of each gold word and predicted word that correspond, in order."""
+    g = p = 0  # the next gold word and the next predicted word
+    while g < len(gold.forms) and p < len(predicted.forms):
+        if gold.multiword[g] or predicted.multiword[p]:
+            gold_words, predicted_words = _multiword_region(gold, predicted, g, p)
+            for i, j in _longest_common_subsequence(gold.forms[gold_words], predicted.forms[predicted_words]):
+                yield gold_words.start + i, predicted_words.start + j
+            g = gold_words.stop
+            p = predicted_words.stop
+        elif (gold.starts[g], gold.ends[g]) == (predicted.starts[p], predicted.ends[p]):
+            yield g, p
+            g += 1
+            p += 1
+        elif gold.starts[g] <= predicted.starts[p]:
             g += 1
         else:
-            f += 1
+            p += 1
 
 
-def _stretch(gold: _Side, found: _Side, g: int, f: int) -> tuple[slice, slice]:
-    """Each side's words under a run of overlapping multiword tokens, where one of these two begins it."""
-    end = gold.ends[g] if gold.multiword[g] else found.ends[f]
-    if not found.multiword[f] and found.starts[f] < gold.starts[g]:
-        f += 1
-    elif not gold.multiword[g] and gold.starts[g] < found.starts[f]:
+def _multiword_region(gold: _Segmentation, predicted: _Segmentation, g: int, p: int) -> tuple[slice, slice]:
+    """Return the gold words and the predicted words under a run of overlapping multiword tokens.
+
+    The run begins at gold word `g` or at predicted word `p`, at least one of which is in a multiword token.
+    """
+    end = gold.ends[g] if gold.multiword[g] else predicted.ends[p]
+    # An ordinary word that starts before the multiword token is outside the region.
+    if not predicted.multiword[p] and predicted.starts[p] < gold.starts[g]:
+        p += 1
+    elif not gold.multiword[g] and gold.starts[g] < predicted.starts[p]:
         g += 1
-    first_g, first_f = g, f
-    while gold.within(g, end) or found.within(f, end):
-        if g < len(gold.forms) and (f == len(found.forms) or gold.starts[g] <= found.starts[f]):
-            end, g = max(end, gold.ends[g] * gold.multiword[g]), g + 1
+    first_g, first_p = g, p
+    while gold.is_in_region(g, end) or predicted.is_in_region(p, end):
+        if g < len(gold.forms) and (p == len(predicted.forms) or gold.starts[g] <= predicted.starts[p]):
+            end = gold.region_end(g, end)
+            g += 1
         else:
-            end, f = max(end, found.ends[f] * found.multiword[f]), f + 1
-    return slice(first_g, g), slice(first_f, f)
+            end = predicted.region_end(p, end)
+            p += 1
+    return slice(first_g, g), slice(first_p, p)
 
 
-def _common(first: Sequence[str], second: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """A longest common subsequence."""
-    rest = [[0] * (len(second) + 1) for _ in range(len(first) + 1)]  # its length from each pair of places on
-    for a in reversed(range(len(first))):
-        for b in reversed(range(len(second))):
-            rest[a][b] = max(rest[a + 1][b], rest[a][b + 1], rest[a + 1][b + 1] + (first[a] == second[b]))
-    a = b = 0
-    while a < len(first) and b < len(second):
-        if first[a] == second[b]:
-            yield a, b
-            a, b = a + 1, b + 1
-        elif rest[a][b] == rest[a + 1][b]:
-            a += 1
+def _longest_common_subsequence(first: Sequence[str], second: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield the index in `first` and the index in `second` of each item of a longest common subsequence."""
+    # length[i][j] is the length of such a subsequence of first[i:] and second[j:].
+    length = [[0] * (len(second) + 1) for _ in range(len(first) + 1)]
+    for i in reversed(range(len(first))):
+        for j in reversed(range(len(second))):
+            diagonal = length[i + 1][j + 1] + (first[i] == second[j])
+            length[i][j] = max(length[i + 1][j], length[i][j + 1], diagonal)
+    i = j = 0
+    while i < len(first) and j < len(second):
+        if first[i] == second[j]:
+            yield i, j
+            i += 1
+            j += 1
+        elif length[i][j] == length[i + 1][j]:
+            i += 1
         else:
-            b += 1
+            j += 1
 
 
-def _compared(corpus: Corpus, role: str) -> Column:
-    """Only the universal part of features and relations counts."""
+def _scored_column(corpus: Corpus, role: str) -> Column:
+    """Return a column as the shared task compares it, with only universal features and relations."""
     column = corpus.column(role)
     if role == "feats":
-        return column.map(
-            lambda feats: (
-                "|".join(sorted(f for f in feats.split("|") if f.partition("=")[0] in _UNIVERSAL)) or None
-            )
-        )
-    return column.map(lambda label: label.partition(":")[0]) if role == "deprel" else column
+        return column.map(_universal_features)
+    if role == "deprel":
+        return column.map(lambda label: label.partition(":")[0])
+    return column
+
+
+def _universal_features(feats: str) -> str | None:
+    universal = [feature for feature in feats.split("|") if feature.partition("=")[0] in _UNIVERSAL_FEATURES]
+    return "|".join(sorted(universal)) or None
 
 
 def _heads(corpus: Corpus) -> Ints:
-    """[word]; its head among all the words, or ROOT."""
+    """Return each word's head, as an index among all the words of the corpus or as ROOT."""
     heads = read_heads(corpus)
     return np.where(heads == ROOT, ROOT, heads + corpus.offsets[owners(corpus.offsets)])

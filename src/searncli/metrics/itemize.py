@@ -1,8 +1,13 @@
-"""The breakdown of each metric. It rests on what that metric's scorer compares, so the two agree."""
+"""Functions that split each metric by sentence, into a `Breakdown`.
+
+Each one starts from the same items that the metric's scorer compares, and takes the same options, so that the
+breakdown always adds up to the score in the report.
+"""
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,39 +15,57 @@ from searncli.data.corpus import Corpus
 from searncli.data.dependencies import read_heads
 from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics import bleu, nist
-from searncli.metrics.attachment import judged_arcs
+from searncli.metrics.attachment import compare_arcs
 from searncli.metrics.brackets import bracket_counts, scored_brackets
-from searncli.metrics.breakdown import Breakdown, Contrast, Mark, Pair, paired
+from searncli.metrics.breakdown import Breakdown, Contrast, Mark, Pair, pair_spans
 from searncli.metrics.chunks import chunk_counts, scored_chunks
 from searncli.metrics.tags import number_jointly
 from searncli.metrics.translation import scored_words, sentence_statistics
 from searncli.runtime.arrays import Floats, Ints, run_sums
 
 
+class _FlatSpans(NamedTuple):
+    """The chunks or brackets of one side, over the tokens of a corpus, in the order of their starts."""
+
+    start: Ints  # [span]
+    end: Ints  # [span]; exclusive
+    label: Ints  # [span]; an index into `names`
+    names: Sequence[str]
+
+    def marks(self, first: int, last: int) -> list[Mark]:
+        """Return the spans of the sentence that has the tokens from `first` up to `last`."""
+        inside = slice(*np.searchsorted(self.start, [first, last]))
+        rows = zip(*(array[inside].tolist() for array in (self.start, self.end, self.label)), strict=True)
+        return [Mark(start - first, end - first, self.names[label]) for start, end, label in rows]
+
+
 def itemize_tags(gold: Corpus, predicted: Corpus, roles: Sequence[str], partial: bool = False) -> Breakdown:
-    """With several roles, a label is written with its role, as in `upos:NOUN`."""
+    """Return the breakdown of accuracy. With several roles, a label is written as in `upos:NOUN`."""
     columns = {role: number_jointly(gold.column(role), predicted.column(role)) for role in roles}
-    right = np.all([ours == theirs for _, ours, theirs in columns.values()], axis=0)
-    counted = fully_labelled(gold, roles) | (not partial)
+    correct = np.all([gold_ids == predicted_ids for _, gold_ids, predicted_ids in columns.values()], axis=0)
+    counted = fully_labelled(gold, roles) if partial else np.ones(gold.tokens, bool)
 
     def pairs(first: int, last: int) -> list[Pair]:
         found = []
         for position, token in enumerate(range(first, last)):
-            for role, (names, *sides) in columns.items() if counted[token] else ():
+            if not counted[token]:
+                continue
+            for role, (names, gold_ids, predicted_ids) in columns.items():
                 prefix = f"{role}:" if len(roles) > 1 else ""
-                ours, theirs = (Mark(position, position + 1, prefix + names[side[token]]) for side in sides)
-                found.append(Pair(ours, theirs))
+                gold_mark = Mark(position, position + 1, prefix + names[gold_ids[token]])
+                predicted_mark = Mark(position, position + 1, prefix + names[predicted_ids[token]])
+                found.append(Pair(gold_mark, predicted_mark))
         return found
 
-    return _of_share(
-        "accuracy", run_sums(right & counted, gold.offsets), run_sums(counted, gold.offsets), gold, pairs
-    )
+    part = run_sums(correct & counted, gold.offsets)
+    whole = run_sums(counted, gold.offsets)
+    return _itemize_percentage("accuracy", part, whole, gold, pairs)
 
 
 def itemize_mean(
     gold: Corpus, predicted: Corpus, roles: Sequence[str], metric: str, scores: Sequence[float]
 ) -> Breakdown:
-    """A metric that is the mean of the sentences' own scores. The outputs are shown as tags."""
+    """Return the breakdown of a metric that is the mean of a score per sentence. Its marks are tags."""
     statistics = np.column_stack([scores, np.ones(len(scores))])
     return Breakdown(metric, statistics, _ratio, itemize_tags(gold, predicted, roles).contrast)
 
@@ -50,44 +73,56 @@ def itemize_mean(
 def itemize_arcs(
     gold: Corpus, predicted: Corpus, metric: str, punctuation: bool, subtypes: bool, partial: bool = False
 ) -> Breakdown:
-    names, ours, theirs, counted, right = judged_arcs(gold, predicted, punctuation, subtypes, partial)
-    sides = (ours, read_heads(gold, partial)), (theirs, read_heads(predicted))
+    """Return the breakdown of an attachment score, where `metric` is "uas", "las" or "undirected"."""
+    arcs = compare_arcs(gold, predicted, punctuation, subtypes, partial)
+    gold_heads = read_heads(gold, partial)
+    predicted_heads = read_heads(predicted)
 
     def pairs(first: int, last: int) -> list[Pair]:
-        ours, theirs = (
-            [
-                Mark(n, n + 1, names[labels[first + n]], int(heads[first + n]))
-                for n in range(last - first)
-                if counted[first + n]
-            ]
-            for labels, heads in sides
-        )
-        return list(map(Pair, ours, theirs))
+        return [
+            Pair(
+                Mark(n, n + 1, arcs.relations[arcs.gold[token]], int(gold_heads[token])),
+                Mark(n, n + 1, arcs.relations[arcs.predicted[token]], int(predicted_heads[token])),
+            )
+            for n, token in enumerate(range(first, last))
+            if arcs.counted[token]
+        ]
 
-    part, whole = (run_sums(each, gold.offsets) for each in (right[metric] & counted, counted))
-    return _of_share(metric, part, whole, gold, pairs)
+    part = run_sums(arcs.correct[metric] & arcs.counted, gold.offsets)
+    whole = run_sums(arcs.counted, gold.offsets)
+    return _itemize_percentage(metric, part, whole, gold, pairs)
 
 
 def itemize_chunks(
     gold: Corpus, predicted: Corpus, role: str, bare: bool, partial: bool = False
 ) -> Breakdown:
-    predicted = with_same_gaps(predicted, gold, role) if partial else predicted
-    ours, theirs = scored_chunks(gold, predicted, role, bare)
-    sides = [(side.start, side.end, side.type) for side in (ours, theirs)]
-    return _of_spans(chunk_counts(ours, theirs, gold.offsets), gold, ours.types, sides)
+    """Return the breakdown of F1 over chunks."""
+    if partial:
+        predicted = with_same_gaps(predicted, gold, role)
+    true, found = scored_chunks(gold, predicted, role, bare)
+    sides = [_FlatSpans(side.start, side.end, side.type, side.types) for side in (true, found)]
+    return _itemize_f1(chunk_counts(true, found, gold.offsets), gold, *sides)
 
 
 def itemize_brackets(gold: Corpus, predicted: Corpus) -> Breakdown:
-    ours, theirs, before, _ = scored_brackets(gold, predicted)
-    kept = np.flatnonzero(np.diff(before))  # brackets are scored over these words, but shown over all
-    sides = [(kept[side.start], kept[side.end - 1] + 1, side.label) for side in (ours, theirs)]
-    return _of_spans(bracket_counts(ours, theirs, before[gold.offsets]), gold, ours.labels, sides)
+    """Return the breakdown of F1 over brackets."""
+    true, found, kept_before, _ = scored_brackets(gold, predicted)
+    # Brackets are scored over the words that evalb keeps, but are shown over all the words.
+    kept = np.flatnonzero(np.diff(kept_before))  # [kept word]; its token
+    sides = [
+        _FlatSpans(kept[side.start], kept[side.end - 1] + 1, side.label, side.labels)
+        for side in (true, found)
+    ]
+    return _itemize_f1(bracket_counts(true, found, kept_before[gold.offsets]), gold, *sides)
 
 
 def itemize_translations(
     gold: Corpus, predicted: Corpus, metric: str, tokenizer: str, lowercase: bool
 ) -> Breakdown:
-    """BLEU and NIST align nothing, so errors are the edits from the reference most like the output."""
+    """Return the breakdown of a translation score, where `metric` is "bleu" or "nist".
+
+    Neither metric aligns words, so the errors that are shown are the edits from the most similar reference.
+    """
     references, hypotheses = scored_words(gold, predicted, tokenizer, lowercase)
     sources = gold.sentences("form")
     statistics, score = {
@@ -95,21 +130,24 @@ def itemize_translations(
         "nist": (nist.statistics, nist.corpus_score),
     }[metric]
 
+    def mark(position: int, word: str) -> Mark | None:
+        return Mark(position, position + 1, word) if word else None
+
     def contrast(sentence: int) -> Contrast:
-        rows = _edits(references.sentences[sentence], hypotheses[sentence])
-        ours, theirs = (
-            [Mark(n, n + 1, row[side]) if row[side] else None for n, row in enumerate(rows)]
-            for side in (0, 1)
+        rows = _align_with_reference(references.sentences[sentence], hypotheses[sentence])
+        return Contrast(
+            file=gold.files.values[0],
+            lines=[sentence + 1] * len(rows),
+            words=[word for _, word in rows],
+            pairs=[Pair(mark(n, wanted), mark(n, word)) for n, (wanted, word) in enumerate(rows)],
+            source=" ".join(sources[sentence]),
         )
-        pairs = list(map(Pair, ours, theirs))
-        words, source = [word for _, word in rows], " ".join(sources[sentence])
-        return Contrast(gold.files.values[0], [sentence + 1] * len(rows), words, pairs, source)
 
     return Breakdown(metric, sentence_statistics(statistics, references, hypotheses), score, contrast)
 
 
-def _edits(references: Sequence[Sequence[str]], words: Sequence[str]) -> list[tuple[str, str]]:
-    """A reference's words beside the predicted ones. A gap is an empty word."""
+def _align_with_reference(references: Sequence[Sequence[str]], words: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the words of the most similar reference, each beside its predicted word. A gap is empty."""
     reference = max(references, key=lambda each: SequenceMatcher(None, each, words).ratio(), default=())
     return [
         row
@@ -118,30 +156,25 @@ def _edits(references: Sequence[Sequence[str]], words: Sequence[str]) -> list[tu
     ]
 
 
-def _of_spans(
-    counts: tuple[Ints, Ints, Ints],
-    gold: Corpus,
-    names: Sequence[str],
-    sides: Sequence[tuple[Ints, Ints, Ints]],
+def _itemize_f1(
+    counts: tuple[Ints, Ints, Ints], gold: Corpus, true: _FlatSpans, found: _FlatSpans
 ) -> Breakdown:
-    """A side is its spans' starts, ends and labels, in the order of the starts."""
-
-    def marks(side: tuple[Ints, Ints, Ints], first: int, last: int) -> list[Mark]:
-        own = slice(*np.searchsorted(side[0], [first, last]))
-        rows = zip(*(part[own].tolist() for part in side), strict=True)
-        return [Mark(start - first, end - first, names[label]) for start, end, label in rows]
+    """Return the breakdown of F1, from each sentence's counts of matched, gold and predicted spans."""
 
     def pairs(first: int, last: int) -> list[Pair]:
-        return paired(*(marks(side, first, last) for side in sides))
+        return pair_spans(true.marks(first, last), found.marks(first, last))
 
     matched, in_gold, in_predicted = counts
-    return _of_share("f1", 2 * matched, in_gold + in_predicted, gold, pairs)
+    return _itemize_percentage("f1", 2 * matched, in_gold + in_predicted, gold, pairs)
 
 
-def _of_share(
+def _itemize_percentage(
     metric: str, part: Ints, whole: Ints, gold: Corpus, pairs: Callable[[int, int], list[Pair]]
 ) -> Breakdown:
-    """A metric that is one sum as a percentage of another. `pairs` takes a sentence's bounds."""
+    """Return the breakdown of `100 * sum(part) / sum(whole)`, where both arrays have a count per sentence.
+
+    `pairs(first, last)` gives the marks of the sentence that has the tokens from `first` up to `last`.
+    """
     words = gold.column("form").strings()
 
     def contrast(sentence: int) -> Contrast:
@@ -153,5 +186,6 @@ def _of_share(
 
 
 def _ratio(totals: Floats) -> Floats:
+    """Return the first statistic over the second, which is a count. 0 over 0 is 0."""
     ratio: Floats = totals[..., 0] / np.maximum(totals[..., 1], 1)
     return ratio

@@ -1,4 +1,8 @@
-"""The NIST score (Doddington 2002) as mteval-v13a computes it, from statistics that add up over sentences."""
+"""The NIST score (Doddington 2002), as mteval-v13a computes it.
+
+`statistics` gives a row of numbers for one sentence, and the rows of a corpus add up. Each scoring function
+takes an array of shape [..., statistic] and returns one of shape [...], so it scores many rows at once.
+"""
 
 from collections.abc import Sequence
 from math import log
@@ -9,27 +13,32 @@ from searncli.metrics.ngrams import LONGEST, References, ngram_totals
 from searncli.runtime.arrays import Floats
 
 ORDER = LONGEST
-# Places on the last axis of the statistics. The hypothesis's length is its total of unigrams.
-INFORMATION, TOTALS, LENGTH, REFERENCE_LENGTH = slice(ORDER), slice(ORDER, 2 * ORDER), ORDER, 2 * ORDER
-BETA = log(2) / log(1.5) ** 2  # so that two thirds of the reference length halve the score
+BETA = log(2) / log(1.5) ** 2  # With this, output of two thirds the reference length gets half its score.
+
+# These index the last axis of the statistics.
+INFORMATION = slice(ORDER)  # the summed information weights of the matching n-grams of each order
+TOTALS = slice(ORDER, 2 * ORDER)  # the hypothesis's n-grams of each order
+LENGTH = ORDER  # its length, which is its total of unigrams
+REFERENCE_LENGTH = 2 * ORDER  # the mean over the sentence's references
 
 
 def statistics(references: References, sentence: int, words: Sequence[str]) -> list[float]:
-    """The matched information and the total of each order, and the mean reference length."""
-    weight, lengths = references.information.__getitem__, references.lengths[sentence]
+    """Return the statistics of `words` as a translation of the sentence with this index."""
+    weight = references.information.__getitem__
+    lengths = references.lengths[sentence]
     information = [sum(map(weight, ngrams)) for ngrams in references.matches(sentence, words, ORDER)]
     return [*information, *ngram_totals(len(words), ORDER), sum(lengths) / max(len(lengths), 1)]
 
 
 def corpus_score(totals: Floats) -> Floats:
-    """[...] from [..., statistic]."""
+    """Return the NIST score of statistics that are summed over a corpus."""
     return sentence_score(totals)
 
 
 def sentence_score(statistics: Floats, slack: float = 0.0) -> Floats:
-    """[...] from [..., statistic], with `slack` added to the reference length.
+    """Return the NIST score of a sentence, with `slack` added to the reference length.
 
-    The orders are summed and not multiplied, so one sentence needs no smoothing.
+    The orders are summed and not multiplied, so unlike BLEU it needs no smoothing.
     """
     bits = (statistics[..., INFORMATION] / np.maximum(statistics[..., TOTALS], 1)).sum(axis=-1)
     # An empty hypothesis has no bits, so the penalty that it is given does not matter.

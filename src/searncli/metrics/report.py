@@ -1,4 +1,4 @@
-"""Scores, for programs, for people and for gates."""
+"""The report that every scorer returns, its text and JSON forms, and the arithmetic that scorers share."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -9,20 +9,20 @@ import numpy as np
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError
 
-Scores: TypeAlias = dict[str, float | int]  # percentages, unrounded, and counts
-SHOWN_CONFUSIONS = 20  # so many confusions are shown to a reader; a program gets all
+Scores: TypeAlias = dict[str, float | int]  # by name; a float is an unrounded score, and an int a count
+SHOWN_CONFUSIONS = 20  # in the table and on the page; JSON has them all
 
 
 @dataclass(unsafe_hash=True)
 class Comparison:
-    """An output against an earlier one, by paired bootstrap."""
+    """A comparison is the result of a paired bootstrap test of an output against an earlier one."""
 
     metric: str
-    score: float  # the earlier output's
-    difference: float  # the new score less that one
-    low: float  # of the difference's 95% interval
-    high: float
-    failure: str | None  # why the new output fails the gate, if it does
+    score: float  # the score of the earlier output
+    difference: float  # the new score less the earlier one
+    low: float  # the lower end of the difference's 95% interval
+    high: float  # the upper end
+    failure: str | None  # why the new output fails the comparison, or None if it passes
 
     def __str__(self) -> str:
         return (
@@ -32,33 +32,37 @@ class Comparison:
 
 
 class Example(TypedDict):
-    file: str  # the gold
+    """An example is one place where an error occurs."""
+
+    file: str  # the gold file
     line: int
-    text: str  # the words in brackets, between their neighbours
+    text: str  # the words in context, as in "flew to [New York] last week"
 
 
 @dataclass(unsafe_hash=True)
 class Confusion:
-    """The errors of one kind between two labels."""
+    """A confusion is all the errors that have one kind, one gold label and one predicted label."""
 
-    kind: str
-    gold: str | None
-    predicted: str | None
+    kind: str  # "label", "head", "head+label", "boundary", "missed" or "spurious"
+    gold: str | None  # None if the kind is "spurious"
+    predicted: str | None  # None if the kind is "missed"
     count: int
     examples: list[Example]
 
 
 @dataclass(unsafe_hash=True)
 class Report:
-    metrics: Scores
-    labels: dict[str, Scores]
-    signature: str  # the settings that decide the scores
-    # Each of these is there only if it was asked for.
+    """A report holds the scores of a prediction against the gold."""
+
+    metrics: Scores  # the overall scores
+    labels: dict[str, Scores]  # the scores of each label
+    signature: str  # the settings that decide the scores, as in "metric:chunk-f1|chunks:conlleval|..."
+    # Each of these is None unless it was asked for.
     baseline: Comparison | None = None
     errors: list[Confusion] | None = None
 
     def as_json(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """Return the object that `--json` prints."""
         found: dict[str, Any] = {**self.metrics, "labels": self.labels, "signature": self.signature}
         if self.baseline is not None:
             found["baseline"] = asdict(self.baseline)
@@ -67,20 +71,25 @@ class Report:
         return found
 
     def table(self) -> str:
-        """A row for each label, then the overall scores, with no final newline."""
-        parts = [_aligned([[name, format_score(value)] for name, value in self.metrics.items()]), self.signature]
+        """Return the text that `eval` prints, with no final newline."""
+        parts = []
+        if self.errors is not None:
+            parts.append(_format_confusions(self.errors))
         if self.labels:
             heading = ["label", *next(iter(self.labels.values()))]
             rows = [[label, *map(format_score, scores.values())] for label, scores in self.labels.items()]
-            parts.insert(0, _aligned([heading, *rows]))
-        if self.errors is not None:
-            parts.insert(0, _listed(self.errors))
+            parts.append(_format_columns([heading, *rows]))
+        parts.append(_format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
+        parts.append(self.signature)
         if self.baseline is not None:
             parts.append(str(self.baseline))
         return "\n\n".join(parts)
 
     def value(self, name: str) -> float | int:
-        """An overall score (`f1`) or one label's (`f1.PER`)."""
+        """Return an overall score, such as `f1`, or one label's, such as `f1.PER`.
+
+        An unknown name raises SearnError, which suggests the nearest known one.
+        """
         values = self.metrics | {
             f"{metric}.{label}": value
             for label, scores in self.labels.items()
@@ -92,20 +101,21 @@ class Report:
             return values[key]
         from difflib import get_close_matches
 
-        folded = {known.lower(): known for known in values}
-        nearest = get_close_matches(key.lower(), folded, n=1, cutoff=0)
+        by_lower_case = {known.lower(): known for known in values}
+        nearest = get_close_matches(key.lower(), by_lower_case, n=1, cutoff=0)
         raise SearnError(
-            f"unknown metric {name!r}; the nearest is {folded[nearest[0]]!r}. "
+            f"unknown metric {name!r}; the nearest is {by_lower_case[nearest[0]]!r}. "
             f"Use one of {', '.join(self.metrics)}, or METRIC.LABEL for a label in the data"
         )
 
 
 def percent(part: int, whole: int) -> float:
-    """0 of 0 is 0, as in conlleval and seqeval."""
+    """Return `part` as a percentage of `whole`. 0 of 0 is 0, as in conlleval and seqeval."""
     return 100 * part / whole if whole else 0.0
 
 
 def f_scores(matched: int, gold: int, predicted: int) -> Scores:
+    """Return precision, recall and F1 as percentages, along with the three counts."""
     return {
         "precision": percent(matched, predicted),
         "recall": percent(matched, gold),
@@ -117,24 +127,32 @@ def f_scores(matched: int, gold: int, predicted: int) -> Scores:
 
 
 def by_label(names: Sequence[str], matched: Ints, gold: Ints, predicted: Ints) -> dict[str, Scores]:
-    """The scores of each label that occurs, sorted. Each array holds its items' indices into `names`."""
+    """Return the `f_scores` of each label that occurs, in the order of the labels' names.
+
+    The arrays hold the label of each matched, gold and predicted item, as an index into `names`.
+    """
     counts = [np.bincount(items, minlength=len(names)).tolist() for items in (matched, gold, predicted)]
     return {name: f_scores(*row) for name, *row in sorted(zip(names, *counts, strict=True)) if any(row)}
 
 
 def format_score(value: float | int) -> str:
+    """Return a score with two decimals, or a count as it is."""
     return f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
-def _listed(confusions: Sequence[Confusion]) -> str:
+def _format_confusions(confusions: Sequence[Confusion]) -> str:
+    """Return the first confusions as text, each with its first three examples."""
     lines = []
-    for each in confusions[:SHOWN_CONFUSIONS]:
-        labels = dict.fromkeys(label for label in (each.gold, each.predicted) if label is not None)
-        lines.append(f"{each.count} × {each.kind}: {' -> '.join(labels)}")
-        lines += [f"  {one['file']}:{one['line']}: {one['text']}" for one in each.examples[:3]]
+    for confusion in confusions[:SHOWN_CONFUSIONS]:
+        labels = dict.fromkeys(label for label in (confusion.gold, confusion.predicted) if label is not None)
+        lines.append(f"{confusion.count} × {confusion.kind}: {' -> '.join(labels)}")
+        for example in confusion.examples[:3]:
+            lines.append(f"  {example['file']}:{example['line']}: {example['text']}")
     return "\n".join(lines) or "no errors"
 
 
-def _aligned(rows: list[list[str]]) -> str:
-    first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, rest)]) for name, *cells in rows)
+def _format_columns(rows: list[list[str]]) -> str:
+    """Return a table as text, with the first column aligned to the left and the others to the right."""
+    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = ["  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+    return "\n".join(lines)

@@ -1,19 +1,23 @@
 """Scores for a label on each token: accuracy, Hamming loss and 0-1 loss."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import fully_labelled, only_tokens
 from searncli.metrics.alignment import check_aligned
 from searncli.metrics.report import Report, Scores, by_label, percent
-from searncli.runtime.arrays import Ints, run_sums
+from searncli.runtime.arrays import Bools, Ints, run_sums
 from searncli.version import __version__
 
 
 def score_tags(gold: Corpus, predicted: Corpus, *roles: str, partial: bool = False) -> Report:
-    """With several roles, a token is right if all of its labels are, and each role's accuracy is added.
+    """Return the accuracy of the labels in the columns `roles`.
 
-    With `partial`, only the tokens that have all their gold labels count.
+    With one role, the report has each label's scores. With several, a token is right only if all its labels
+    are, and the report adds each role's own accuracy. With `partial`, only the tokens that have all their
+    gold labels count.
     """
     check_aligned(gold, predicted)
     if partial:
@@ -21,30 +25,39 @@ def score_tags(gold: Corpus, predicted: Corpus, *roles: str, partial: bool = Fal
         gold, predicted = (only_tokens(side.only(roles), known) for side in (gold, predicted))
     signature = f"metric:accuracy|column:{','.join(roles)}|version:{__version__}"
     if len(roles) > 1:
-        pairs = {role: number_jointly(gold.column(role), predicted.column(role))[1:] for role in roles}
-        wrong = {role: np.not_equal(*pair) for role, pair in pairs.items()}
-        overall = token_scores(run_sums(np.any(list(wrong.values()), axis=0), gold.offsets), gold.tokens)
-        each = {role: percent(int((~tokens).sum()), gold.tokens) for role, tokens in wrong.items()}
-        return Report(overall | each, {}, signature)
+        return Report(_joint_scores(gold, predicted, roles), {}, signature)
     (role,) = roles
-    names, ours, theirs = number_jointly(gold.column(role), predicted.column(role))
-    scores = token_scores(run_sums(ours != theirs, gold.offsets), gold.tokens)
+    names, gold_ids, predicted_ids = number_jointly(gold.column(role), predicted.column(role))
+    correct = gold_ids == predicted_ids
+    scores = token_scores(run_sums(~correct, gold.offsets), gold.tokens)
     if role in ("feats", "lemma"):
         scores[role] = scores["accuracy"]
-    # A row for each lemma would be a dictionary.
-    return Report(
-        scores, {} if role == "lemma" else by_label(names, ours[ours == theirs], ours, theirs), signature
-    )
+    # A table with a row for each lemma would be as long as a dictionary.
+    labels = {} if role == "lemma" else by_label(names, gold_ids[correct], gold_ids, predicted_ids)
+    return Report(scores, labels, signature)
+
+
+def _joint_scores(gold: Corpus, predicted: Corpus, roles: Sequence[str]) -> Scores:
+    """Return the scores of several columns taken together, followed by the accuracy of each."""
+    wrong = {role: _is_wrong(gold, predicted, role) for role in roles}
+    any_wrong = np.any(list(wrong.values()), axis=0)
+    accuracies = {role: percent(int((~tokens).sum()), gold.tokens) for role, tokens in wrong.items()}
+    return token_scores(run_sums(any_wrong, gold.offsets), gold.tokens) | accuracies
 
 
 def wrong_tokens(gold: Corpus, predicted: Corpus, role: str) -> Ints:
-    """[sentence]; its Hamming loss. The corpora are taken to be aligned."""
-    _, ours, theirs = number_jointly(gold.column(role), predicted.column(role))
-    return run_sums(ours != theirs, gold.offsets)
+    """Return each sentence's Hamming loss. The corpora must have the same words, which is not checked."""
+    return run_sums(_is_wrong(gold, predicted, role), gold.offsets)
+
+
+def _is_wrong(gold: Corpus, predicted: Corpus, role: str) -> Bools:
+    _, gold_ids, predicted_ids = number_jointly(gold.column(role), predicted.column(role))
+    wrong: Bools = gold_ids != predicted_ids
+    return wrong
 
 
 def token_scores(wrong: Ints, tokens: int) -> Scores:
-    """The overall scores, from each sentence's count of wrong tokens."""
+    """Return accuracy, Hamming loss and 0-1 loss, from each sentence's count of wrong tokens."""
     hamming = int(wrong.sum())
     return {
         "accuracy": percent(tokens - hamming, tokens),
@@ -56,10 +69,13 @@ def token_scores(wrong: Ints, tokens: int) -> Scores:
 
 
 def number_jointly(gold: Column, predicted: Column) -> tuple[list[str], Ints, Ints]:
-    """The labels of both columns, and each column as numbers into them. A missing value is the label `_`."""
+    """Return one list of the labels of both columns, and each column as indices into that list.
+
+    A missing value becomes the label `_`.
+    """
     names = list(dict.fromkeys(["_", *gold.values, *predicted.values]))
     index = {name: number for number, name in enumerate(names)}
-    ours, theirs = (
+    gold_ids, predicted_ids = (
         np.where(side.ids == MISSING, index["_"], side.encode(index)) for side in (gold, predicted)
     )
-    return names, ours, theirs
+    return names, gold_ids, predicted_ids

@@ -1,10 +1,10 @@
-"""How translations are cut into words for scoring. As in sacreBLEU, any Unicode space parts words."""
+"""The tokenisers that split translations for scoring. As in sacreBLEU, any Unicode space separates words."""
 
 import re
 from collections.abc import Callable, Mapping
 from string import punctuation
 
-# In this order: `&amp;lt;` becomes `<`, but `&amp;quot;` does not become a quote.
+# These are replaced in order, so `&amp;lt;` becomes `<`, but `&amp;quot;` does not become a quote.
 _MARKUP = {"<skipped>": "", "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _SYMBOLS = str.maketrans({symbol: f" {symbol} " for symbol in punctuation if symbol not in "'-.,"})
 _MARK_AFTER_NONDIGIT = re.compile(r"([^0-9])([.,])")
@@ -13,7 +13,11 @@ _DASH_AFTER_DIGIT = re.compile(r"(?<=[0-9])-")
 
 
 def _mteval_13a(line: str) -> list[str]:
-    """The rules of NIST's mteval-v13a, which WMT uses: ASCII punctuation stands alone, except in numbers."""
+    """Split a line by the rules of NIST's mteval-v13a, which WMT uses.
+
+    ASCII punctuation becomes a word of its own. The exceptions are an apostrophe, a full stop or comma
+    between digits, and a hyphen that follows no digit.
+    """
     for markup, text in _MARKUP.items():
         line = line.replace(markup, text)
     line = f" {line.translate(_SYMBOLS)} "

@@ -22,7 +22,10 @@ def score_translations(
     lowercase: bool = False,
     by_sentence: bool = False,
 ) -> Report:
-    """Score the columns `translation`. With `by_sentence`, each line number is a label with its scores."""
+    """Return the BLEU and NIST scores of the predicted column `translation` against the gold's.
+
+    With `by_sentence`, the report has a label for each line number, with that sentence's scores.
+    """
     if tokenizer not in TOKENIZERS:
         raise SearnError(f"unknown tokenizer {tokenizer!r}; choose from {', '.join(TOKENIZERS)}")
     if len(gold) != len(predicted):
@@ -31,14 +34,13 @@ def score_translations(
             "give one translation for each line of the gold, and an empty line where there is none"
         )
     references, hypotheses = scored_words(gold, predicted, tokenizer, lowercase)
-    for_bleu, for_nist = (
-        sentence_statistics(each, references, hypotheses) for each in (bleu.statistics, nist.statistics)
-    )
-    numbers = {len(lengths) for lengths in references.lengths if lengths}
+    bleu_statistics = sentence_statistics(bleu.statistics, references, hypotheses)
+    nist_statistics = sentence_statistics(nist.statistics, references, hypotheses)
+    reference_counts = {len(lengths) for lengths in references.lengths if lengths}
     return Report(
-        _overall(for_bleu, for_nist),
-        _by_line(for_bleu, for_nist) if by_sentence else {},
-        f"metric:bleu,nist|references:{max(numbers) if len(numbers) == 1 else 'varied'}"
+        _overall(bleu_statistics, nist_statistics),
+        _by_line(bleu_statistics, nist_statistics) if by_sentence else {},
+        f"metric:bleu,nist|references:{max(reference_counts) if len(reference_counts) == 1 else 'varied'}"
         f"|case:{'lower' if lowercase else 'mixed'}|tokenizer:{tokenizer}|smoothing:exp"
         f"|version:{__version__}",
     )
@@ -47,7 +49,7 @@ def score_translations(
 def scored_words(
     gold: Corpus, predicted: Corpus, tokenizer: str, lowercase: bool
 ) -> tuple[References, list[list[str]]]:
-    """The references and the hypotheses, as the words that are compared."""
+    """Return the references and the hypotheses as lists of words. Empty references are dropped."""
 
     def words(line: str) -> list[str]:
         return TOKENIZERS[tokenizer](line.lower() if lowercase else line)
@@ -64,23 +66,27 @@ def sentence_statistics(
     references: References,
     hypotheses: Sequence[Sequence[str]],
 ) -> Floats:
-    """[sentence, statistic]."""
-    return np.array([statistics(references, *each) for each in enumerate(hypotheses)], np.float64)
+    """Return the `statistics` of every hypothesis, with shape [sentence, statistic]."""
+    return np.array([statistics(references, n, words) for n, words in enumerate(hypotheses)], np.float64)
 
 
-def _overall(for_bleu: Floats, for_nist: Floats) -> Scores:
-    totals = for_bleu.sum(axis=0)
+def _overall(bleu_statistics: Floats, nist_statistics: Floats) -> Scores:
+    """Return the scores of the corpus, from the statistics of its sentences."""
+    totals = bleu_statistics.sum(axis=0)
     return {
         "bleu": float(bleu.corpus_score(totals)),
-        "nist": float(nist.corpus_score(for_nist.sum(axis=0))),
-        "sentence_bleu": float(bleu.sentence_score(for_bleu).mean()),
+        "nist": float(nist.corpus_score(nist_statistics.sum(axis=0))),
+        "sentence_bleu": float(bleu.sentence_score(bleu_statistics).mean()),
         "brevity_penalty": float(bleu.brevity_penalty(totals)),
         "length_ratio": float(totals[bleu.LENGTH] / totals[bleu.REFERENCE_LENGTH]),
         **{f"precision_{n}": 100 * float(share) for n, share in enumerate(bleu.precisions(totals), 1)},
-        "sentences": len(for_bleu),
+        "sentences": len(bleu_statistics),
     }
 
 
-def _by_line(for_bleu: Floats, for_nist: Floats) -> dict[str, Scores]:
-    rows = np.column_stack([bleu.effective_order_score(for_bleu), nist.sentence_score(for_nist)]).tolist()
+def _by_line(bleu_statistics: Floats, nist_statistics: Floats) -> dict[str, Scores]:
+    """Return the scores of each sentence, under its line number."""
+    rows = np.column_stack(
+        [bleu.effective_order_score(bleu_statistics), nist.sentence_score(nist_statistics)]
+    ).tolist()
     return {str(line): {"bleu": row[0], "nist": row[1]} for line, row in enumerate(rows, 1)}
