@@ -32,3 +32,20 @@ def test_a_relation_is_scored_over_its_gold_words():
         100,
         1,
     ]
+
+
+def test_only_a_word_that_is_all_punctuation_is_left_out_and_its_error_spoils_no_sentence():
+    words, relations = [["U.S.", "won", "?!"]], [["nsubj", "root", "punct"]]
+    gold, predicted = (
+        Corpus.of(form=words, head=[list(heads)], deprel=relations) for heads in ("202", "201")
+    )
+    metrics = score_attachment(gold, predicted, punctuation=False).metrics
+    assert [metrics[name] for name in ("tokens", "las", "zero_one")] == [2, 100, 0]
+
+
+def test_partial_gold_counts_the_words_with_a_head_and_accepts_any_relation_where_it_has_none():
+    gold = Corpus.of(
+        form=WORDS, head=[["2", "3", None, "3", None]], deprel=[[None, None, None, "advmod", None]]
+    )
+    metrics = score_attachment(gold, PREDICTED, partial=True).metrics
+    assert [metrics[name] for name in ("tokens", "uas", "las")] == pytest.approx([3, 200 / 3, 100 / 3])

@@ -49,6 +49,11 @@ def test_a_drop_fails_if_it_is_significant_or_over_the_limit(tagged, old, new, m
     assert failure in found if failure else found is None
 
 
+def test_a_drop_of_exactly_the_limit_passes_despite_rounding(tagged):
+    # In floating point, 100 - 99.8 is a little over 0.2.
+    assert compare(tagged(range(2), sentences=1000), tagged((), sentences=1000), 0.2).failure is None
+
+
 def test_the_draws_do_not_depend_on_global_chance(tagged):
     found = []
     for seed in (1, 2):

@@ -63,3 +63,14 @@ def test_without_any_tags_punctuation_is_kept_with_a_warning(score, caplog, pred
     assert counts(report.metrics) == (1, 2, 2)
     assert "|punctuation:kept|" in report.signature
     assert "punctuation is not deleted" in caplog.text
+
+
+@pytest.mark.parametrize("tag", [",", ":", "``", "''", "."])
+def test_each_punctuation_tag_of_collins_parameters_is_deleted(score, tag):
+    assert score(f"(S (VP (V a)) ({tag} x))", f"(S (VP (V a) ({tag} x)))").value("f1") == 100
+
+
+def test_an_exact_match_has_neither_a_missed_bracket_nor_an_extra_one(score):
+    tree = "(S (NP (N a)) (V b))\n"
+    report = score(tree * 3, tree + "(S (N a) (V b))\n(S (NP (N a)) (VP (V b)))\n")
+    assert report.value("exact_match") == pytest.approx(100 / 3)

@@ -5,6 +5,7 @@ from seqeval.metrics import classification_report
 from seqeval.metrics.sequence_labeling import get_entities
 
 from searncli.data.chunks import read_spans
+from searncli.data.corpus import Corpus
 from searncli.metrics.chunks import chunk_counts, score_chunks
 
 LABEL = st.sampled_from(["O", "O", "O", *(f"{prefix}-{name}" for prefix in "BIES" for name in ("X", "a-b"))])
@@ -67,3 +68,9 @@ def test_bare_labels_are_scored_by_their_runs(labels):
         labels("Street Street City Zip"), labels("Street City City Zip"), "label", bare=True
     )
     assert [report.metrics[name] for name in ("matched", "gold", "predicted", "hamming")] == [1, 3, 3, 1]
+
+
+def test_a_chunk_that_is_predicted_in_a_gap_of_partial_gold_is_not_counted(labels):
+    gold = Corpus.of(form=[["w"] * 4], label=[["B-X", "O", None, "O"]])
+    metrics = score_chunks(gold, labels("B-X O B-Y O"), "label", partial=True).metrics
+    assert [metrics[name] for name in ("matched", "gold", "predicted", "tokens")] == [1, 1, 1, 3]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from searncli.metrics.chunks import score_chunks
-from searncli.metrics.report import Report
+from searncli.metrics.report import Comparison, Confusion, Report
 from searncli.runtime.errors import SearnError
 
 REPORT = Report({"f1": 200 / 3, "zero_one": 4}, {"PER": {"f1": 50.0}, "a-b.c": {"f1": 100.0}}, "metric:x")
@@ -40,3 +40,20 @@ def test_the_table_aligns_labels_above_the_overall_scores():
         "",
         "metric:x",
     ]
+
+
+def test_the_table_lists_twenty_confusions_with_three_examples_each():
+    examples = [{"file": "gold", "line": line, "text": "[a]"} for line in range(1, 5)]
+    report = Report({"f1": 0.0}, {}, "metric:x", errors=[Confusion("missed", "X", None, 4, examples)] * 21)
+    expected = ["4 × missed: X", "  gold:1: [a]", "  gold:2: [a]", "  gold:3: [a]"]
+    assert report.table().partition("\n\n")[0].splitlines() == expected * 20
+
+
+def test_the_public_records_can_be_assigned_to_and_a_comparison_can_be_hashed():
+    report = Report({}, {}, "metric:x")
+    report.baseline = Comparison("f1", 50, 0, 0, 0, None)
+    report.baseline.failure = "worse"
+    report.errors = [Confusion("missed", "X", None, 0, [])]
+    report.errors[0].count = 1
+    assert report.as_json()["errors"][0]["count"] == 1
+    assert report.baseline in {Comparison("f1", 50, 0, 0, 0, "worse")}

@@ -28,3 +28,17 @@ def test_a_missing_value_matches_only_a_missing_value():
     gold = Corpus.of(form=[["a", "b", "c"]], feats=[[None, None, "X"]])
     predicted = Corpus.of(form=[["a", "b", "c"]], feats=[[None, "X", None]])
     assert score_tags(gold, predicted, "feats").metrics["hamming"] == 2
+
+
+def test_a_token_with_several_columns_is_right_only_if_all_of_them_are():
+    words = [list("abcd")]
+    gold = Corpus.of(form=words, upos=[list("NNNN")], xpos=[list("nnnn")])
+    predicted = Corpus.of(form=words, upos=[list("NVNV")], xpos=[list("nnnv")])
+    metrics = score_tags(gold, predicted, "upos", "xpos").metrics
+    assert [metrics[name] for name in ("accuracy", "upos", "xpos")] == [50, 50, 75]
+
+
+def test_partial_gold_is_scored_on_its_labelled_tokens_alone(labels):
+    gold = Corpus.of(form=[["w"] * 3], label=[["N", None, "V"]])
+    metrics = score_tags(gold, labels("N N N"), "label", partial=True).metrics
+    assert (metrics["accuracy"], metrics["tokens"]) == (50, 2)

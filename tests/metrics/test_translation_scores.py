@@ -101,6 +101,18 @@ def test_two_thirds_of_the_mean_reference_length_halve_nist():
     assert nist.sentence_score(found, slack=-1) == pytest.approx(log2(6) / 2)
 
 
+def test_nist_pools_five_orders_over_the_corpus_and_does_not_penalise_long_output():
+    report = score_translations(translated(["a b c d e", "a b c d f"]), translated(["a b c d e", "x " * 7]))
+    # Of ten words, `a` to `d` are two each and `e` is one. A longer n-gram has one bit if it ends in `e`.
+    expected = (4 * log2(10 / 2) + log2(10)) / 12 + 1 / 10 + 1 / 8 + 1 / 6 + 1 / 4
+    assert report.value("nist") == pytest.approx(expected)
+
+
+def test_the_reports_sentence_bleu_is_the_mean_of_bleu_plus_one():
+    report = score_translations(translated(["a b c d"] * 2), translated(["a b c d", "a b c x"]))
+    assert report.value("sentence_bleu") == pytest.approx(50 + 50 * (3 / 4 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
 def test_the_word_0_is_no_context_as_in_mteval():
     information = References([[["0", "a", "1", "a"]]]).information
     assert (information["0", "a"], information["1", "a"]) == (log2(4 / 1), log2(1 / 1))
