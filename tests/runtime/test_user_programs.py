@@ -93,9 +93,7 @@ def test_a_daemonic_process_gets_the_same_model_output_and_scores(tmp_path):
 def test_a_file_in_the_current_folder_does_not_stand_in_for_a_library(tmp_path):
     for name in "signal", "loky":
         (tmp_path / f"{name}.py").write_text("raise SystemExit('the wrong module')")
-    program = (
-        "from searncli.runtime.workers import *\nwith workers(1) as w: w.submit(print, 1)"
-    )
+    program = "from searncli.runtime.workers import *\nwith workers(1) as w: w.submit(print, 1)"
     assert python(tmp_path, "-P", "-c", program) == "1\n"
 
 

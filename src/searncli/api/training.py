@@ -68,8 +68,7 @@ def train(
                 f"{path}: this model's task is {other}; give --model, to replace it or to write elsewhere"
             )
     jobs, report = usable_jobs(jobs), on_iteration or (lambda _: None)
-    pool = workers(jobs, cluster, preload=train_model.__module__)
-    with pool as executor, closing(Checkpoint(path, resume)) as checkpoint:
+    with workers(jobs, cluster, preload="numpy") as executor, closing(Checkpoint(path, resume)) as checkpoint:
         pipeline = train_model(resolved, executor, checkpoint, report, jobs > 1 or cluster is not None)
     if save:
         save_model(pipeline, path)
