@@ -1,6 +1,12 @@
 """The entry point of `searn` and of `python -m searncli`."""
 
+import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
+
+_INTERRUPTED = 130  # the exit statuses after Ctrl-C and after SIGTERM
+_TERMINATED = 143
 
 
 def main() -> None:
@@ -8,8 +14,25 @@ def main() -> None:
     try:
         from searncli import cli
     except KeyboardInterrupt:  # Ctrl-C during the imports ends as it does later, with no traceback
-        sys.exit(130)
-    cli.main()
+        sys.exit(_INTERRUPTED)
+    try:
+        cli.main()
+    except SystemExit as ending:
+        if ending.code in (_INTERRUPTED, _TERMINATED):
+            _exit_at_once(int(ending.code))
+        raise
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """Exit without Python's own shutdown. The command has already removed its workers and temporary files.
+
+    Training threads may still be running. Shutdown would stop them, and stopping one inside numpy's C++
+    code aborts the process with a message and another status.
+    """
+    for stream in sys.stdout, sys.stderr:
+        with suppress(OSError, ValueError, AttributeError):  # it is broken, closed or missing
+            stream.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

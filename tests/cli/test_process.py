@@ -73,3 +73,27 @@ def test_decoding_a_short_input_does_not_import_loky(tmp_path, tagger):
     done = searn(tmp_path, "decode", "--model", tagger.path, text=b"We left .\n", PYTHONPROFILEIMPORTTIME="1")
     assert b"numpy" in done.stderr
     assert b"loky" not in done.stderr
+
+
+INTERRUPTED_BESIDE_NUMPY = """
+import sys, threading, numpy, searncli.cli, searncli.__main__
+
+def work():
+    while True:
+        numpy.unique(numpy.arange(5000))
+        busy.set()
+
+def command():
+    threading.Thread(target=work, daemon=True).start()
+    busy.wait()
+    sys.exit(130)
+
+busy = threading.Event()
+searncli.cli.main = command
+searncli.__main__.main()
+"""
+
+
+def test_an_interrupted_command_ends_quietly_while_a_thread_is_inside_numpy():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_BESIDE_NUMPY], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
