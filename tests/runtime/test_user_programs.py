@@ -43,6 +43,10 @@ with open("data", "w") as file:
     file.write("Ann upper\\nran lower\\n\\nsee lower\\nBob upper\\n\\n" * 10)
 model = searncli.train(Capitals, "data", dev="data", save=False, jobs=2, settings={"searn.iterations": 1})
 print(*model.predict([["we", "Are"]])[0]["output"], Capitals.start is start)
+
+from searncli.pipeline.decoding import dispatch
+dispatch._ALONE_SECONDS = dispatch._SMALLEST_JOB_SECONDS = 0
+model.decode("data", "output", jobs=2)
 """
 
 IN_A_DAEMON = """
