@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterable
 
 from searncli.config import Config, describe, dump
-from searncli.pipeline.resolved_config import METHODS, SECTIONS, ResolvedConfig
+from searncli.pipeline.methods import METHODS
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.sections import SECTIONS
 from searncli.tasks import TASKS, task_type
 
 OPENING = """\
@@ -31,14 +33,14 @@ def keys(heading: str, section: type, prefix: str = "") -> str:
 
 
 def title(prefix: str) -> str:
-    users = [cell(method) for method, sections in METHODS.items() if prefix in sections]
+    users = [cell(method) for method, entry in METHODS.items() if prefix in entry.sections]
     return f"{prefix}, for method {' or '.join(users)}" if users else prefix or "General"
 
 
 def defaults_of(task: str) -> dict[str, object]:
     """Of every section, where a model saves only those that its method uses."""
     resolved = ResolvedConfig.of(Config.of({"task": task}, ""))
-    sections = (dump(getattr(resolved, prefix or "general"), prefix) for prefix in SECTIONS)
+    sections = (dump(resolved.sections[prefix], prefix) for prefix in SECTIONS)
     return {name: value for section in sections for name, value in section.items()}
 
 
@@ -56,8 +58,8 @@ def task_defaults() -> str:
 
 def page() -> str:
     parts = [OPENING, *(keys(title(prefix), section, prefix) for prefix, section in SECTIONS.items())]
-    for section in dict.fromkeys(task_type(task).settings_type for task in TASKS):
-        names = [task for task in TASKS if task_type(task).settings_type is section]
+    for section in dict.fromkeys(task_type(task).info.settings_type for task in TASKS):
+        names = [task for task in TASKS if task_type(task).info.settings_type is section]
         parts.append(keys(f"Task {' and '.join(names)}", section))
     return "\n\n".join([*parts, task_defaults()])
 

@@ -6,7 +6,8 @@ from random import Random
 from fuzz.mutations import WORDS
 from fuzz.specimens import Variant
 from searncli.config.declarations import Key, declared, dotted
-from searncli.pipeline.resolved_config import METHODS, SECTIONS
+from searncli.pipeline.methods import METHODS
+from searncli.pipeline.sections import SECTIONS
 from searncli.tasks import task_type
 
 _NUMBERS = ["0", "1", "2", "3", "0.5", "1e-320", "1e-9", "1e308", "4294967295", "9e18"]
@@ -20,8 +21,8 @@ _TEXTS = [
 
 def odd_line(variant: Variant, random: Random) -> tuple[str, str]:
     """A key that this task and method use, and a value as YAML."""
-    sections = [(prefix, SECTIONS[prefix]) for prefix in ("", "data", *METHODS[variant.method])]
-    prefix, section = random.choice([*sections, ("", task_type(variant.task).settings_type)])
+    sections = [(prefix, SECTIONS[prefix]) for prefix in ("", "data", *METHODS[variant.method].sections)]
+    prefix, section = random.choice([*sections, ("", task_type(variant.task).info.settings_type)])
     field, key = random.choice(list(declared(section).items()))
     name = (key.name or dotted(prefix, field)) + (".x" if key.is_mapping else "")
     if random.random() < 0.15:

@@ -11,7 +11,7 @@ from typing import Any
 import searncli
 from fuzz.cases import Case
 from searncli.config.declarations import declared
-from searncli.pipeline.resolved_config import METHODS
+from searncli.pipeline.methods import METHODS
 from searncli.structured.settings import InferenceSettings
 from searncli.tasks import TASKS, task_type
 
@@ -60,7 +60,11 @@ class Variant:
 
     @property
     def settings(self) -> dict[str, Any]:
-        brief = {key: value for each in METHODS[self.method] for key, value in _BRIEF.get(each, {}).items()}
+        brief = {
+            key: value
+            for each in METHODS[self.method].sections
+            for key, value in _BRIEF.get(each, {}).items()
+        }
         rules = _CONSTRAINTS.get(self.task, {}) if ("inference", "ilp") in self.choices else {}
         return {"method": self.method, "tags": "given", **brief, **rules, **dict(self.choices)}
 
@@ -72,12 +76,12 @@ def variants() -> Iterator[Variant]:
     inferences = declared(InferenceSettings)["inference"].choices
     for name in TASKS:
         task = task_type(name)
-        for method in task.methods:
+        for method in task.info.methods:
             yield Variant(name, method)
             for inference in inferences:
-                if inference in METHODS[method]:
+                if inference in METHODS[method].sections:
                     yield Variant(name, method, (("inference", inference),))
-        if space := declared(task.settings_type).get("space"):
+        if space := declared(task.info.settings_type).get("space"):
             yield from (Variant(name, "searn", (("space", each),)) for each in space.choices[1:])
 
 
@@ -111,7 +115,7 @@ def model_of(variant: Variant, folder: Path) -> Path:
 def _config(variant: Variant) -> str:
     """The task's example, less any templates that the method cannot take."""
     text = (ROOT / "configs" / f"{variant.task}.yaml").read_text("utf-8")
-    return text if "features" in METHODS[variant.method] else text.partition("features:")[0]
+    return text if "features" in METHODS[variant.method].sections else text.partition("features:")[0]
 
 
 def _malt(conllu: str) -> str:

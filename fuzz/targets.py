@@ -31,7 +31,7 @@ def _sound(variant: Variant, *names: str) -> dict[str, bytes]:
 
 
 def _decoding(variant: Variant, source: str, random: Random) -> Call:
-    formats = task_type(variant.task).output_formats
+    formats = task_type(variant.task).info.output_formats
     options = {"output_format": random.choice([None, *formats]), "retag": random.random() < 0.2}
     options["raw"] = random.random() < 0.3
     return "decode", {"source": source, **options, **random.choice(_SEARCHES)}

@@ -5,7 +5,7 @@ from toys import SAMPLES
 import searncli
 from searncli.tasks import TASKS, task_type
 
-SYSTEMS = [(task, method) for task in TASKS for method in task_type(task).methods]
+SYSTEMS = [(task, method) for task in TASKS for method in task_type(task).info.methods]
 _FILES = {
     "pos": "treebank/{}.conllu",
     "chunk": "chunk/{}.txt",

@@ -10,7 +10,7 @@ from fuzz.cases import Case
 from fuzz.isolation import FAULTS, LOG, outcome_of
 from fuzz.specimens import variants
 from fuzz.targets import TARGETS
-from searncli.pipeline.methods import INFERENCES, METHODS
+from searncli.pipeline.methods import METHODS
 from searncli.tasks import TASKS
 
 
@@ -29,7 +29,9 @@ def test_a_short_run_finds_no_fault(work, target):
 def test_every_task_method_and_inference_is_fuzzed():
     assert {each.task for each in variants()} == set(TASKS)
     assert {each.method for each in variants()} == set(METHODS)
-    assert {each.settings.get("inference", "dp") for each in variants()} == {"dp", *INFERENCES}
+    assert {each.settings.get("inference", "dp") for each in variants()} == {"dp"}.union(
+        *(entry.inferences for entry in METHODS.values())
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from udtools import udeval
 import searncli
 from searncli import SearnError
 from searncli.data.formats.lines import Lines
-from searncli.pipeline.prose import _splitter_of
+from searncli.pipeline.prose import splitter_of
 from searncli.search.exhaustive import Findings, check
 from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks import KINDS, kind_type
@@ -107,7 +107,7 @@ def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not(tagger, decode):
 
 @pytest.mark.parametrize("learned", [True, False])
 def test_the_result_does_not_depend_on_how_the_input_arrives_and_comes_early(tagger, learned):
-    splitter = _splitter_of(tagger._pipeline, "") if learned else RuleSplitter({"Mr."})
+    splitter = splitter_of(tagger._pipeline) if learned else RuleSplitter({"Mr."})
     lines, given = [*" ".join(TEXTS[:4]).split(), "", *TEXTS[4:9]], []
 
     def one_by_one():
@@ -275,8 +275,10 @@ def test_a_damaged_splitter_is_refused_before_it_is_used(tagger, decode, tmp_pat
 def test_the_policy_and_costs_agree_with_brute_force(kind, loss):
     task_type, settings, findings = kind_type(kind), TaggingSettings(loss=loss), Findings()
     for length in range(1, 5):
-        truth = task_type.every_truth(settings, ["answer"], length)
-        task = task_type(settings, ["answer"], task_type.prepare_check(settings, ["answer"], truth))
+        truth = task_type.check_truths(settings, ["answer"], length, None)
+        task = task_type(settings, ["answer"], task_type.check_tables(settings, ["answer"], truth))
         check(task, task.oracle(truth), truth, findings)
     assert findings.states > 100
-    assert (findings.suboptimal, findings.wrong_costs) == (0, 0), findings.counterexamples
+    assert (findings.suboptimal, findings.wrong_costs, findings.faults) == (0, 0, []), (
+        findings.counterexamples
+    )

@@ -11,12 +11,14 @@ from searncli.data.corpus import Corpus
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import TemplateParser
+from searncli.learners.linear.learner import LiblinearLearner
+from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.random import seeds_of
 from searncli.search.policy import all_legal_actions
 from searncli.search.problem import Problem
 from searncli.searn.settings import SearnSettings
-from searncli.searn.training import Learner
+from searncli.searn.training import Searn
 from searncli.tasks.tagging.task import Tagging
 
 SAMPLES = Path(__file__).parents[1] / "data" / "samples"
@@ -39,7 +41,7 @@ PLAIN = {
 
 
 class Rounds(list):
-    """A journal with nothing to resume."""
+    """A checkpointer with nothing to resume."""
 
     def record(self, done, progress=None):
         self.append(done)
@@ -59,16 +61,16 @@ def resolve_config(task, settings=None):
 def task_of(name, truth, settings=None, kind=None):
     """The task, prepared on this truth. `kind` stands in for its registered class."""
     resolved = resolve_config(name, settings)
-    kind, roles = kind or resolved.task, resolved.targets[0]
+    kind, roles = kind or resolved.task, resolved.targets[0].roles
     return kind(resolved.task_settings, roles, kind.prepare(resolved.task_settings, roles, truth))
 
 
 def every_truth(name, length, settings=None):
     """The task, and its generated sentences of this length."""
     resolved = resolve_config(name, settings)
-    truth = resolved.task.every_truth(resolved.task_settings, resolved.targets[0], length)
-    tables = resolved.task.prepare_check(resolved.task_settings, resolved.targets[0], truth)
-    return resolved.task(resolved.task_settings, resolved.targets[0], tables), truth
+    truth = resolved.task.check_truths(resolved.task_settings, resolved.targets[0].roles, length, None)
+    tables = resolved.task.check_tables(resolved.task_settings, resolved.targets[0].roles, truth)
+    return resolved.task(resolved.task_settings, resolved.targets[0].roles, tables), truth
 
 
 def problem_of(task, corpus, templates=((), ("w.form",), ("w-1.label",)), lexicon=None):
@@ -83,13 +85,10 @@ def learn(train, dev, *, task=None, templates=((), ("w.form",), ("w-1.label",)),
     """Learn to tag. Returns the policy, the iteration that was kept, each round, and the dev problem."""
     task, lexicon = task or task_of("pos", train), Lexicon.collect(train, ["form"], {})
     problems = [problem_of(task, corpus, templates, lexicon) for corpus in (train, dev)]
-    liblinear = resolve_config(
-        "pos", {"liblinear.solver": 4, "liblinear.c": 1, "liblinear.epsilon": 0.1}
-    ).liblinear
-    rounds = Rounds()
+    chosen, rounds = searn_settings(**settings), Rounds()
+    learner = LiblinearLearner(LiblinearSettings(solver=4, c=1, epsilon=0.1), chosen.reduction)
     with ThreadPoolExecutor(1) as executor:
-        learner = Learner(*problems, searn_settings(**settings), liblinear, 1, 0, executor)
-        policy, kept = learner.learn(rounds)
+        policy, kept = Searn(*problems, chosen, learner, 1, 0, executor).learn(rounds)
     return policy, kept, rounds, problems[1]
 
 

@@ -10,6 +10,7 @@ import searncli
 from searncli import SearnError
 from searncli.data.corpus import Corpus
 from searncli.search.policy import all_legal_actions
+from searncli.search.protocols import move_name
 
 COUNTED = [("pos", "hmm"), ("const", "pcfg")]
 FURTHER = {
@@ -80,7 +81,7 @@ def test_the_moves_give_what_decoding_gives(models, name, beam):
             state = task.start(corpus)
             for step in (step for step in sentence.steps if step.stage == ",".join(stage.roles)):
                 (options,) = all_legal_actions(state, np.arange(1))
-                names = [task.move_name(options.decision, move) for move in options.moves.tolist()]
+                names = [move_name(task, options.decision, move) for move in options.moves.tolist()]
                 state.step(options.decision, options.rows, options.moves[[names.index(step.move.name)]])
             assert not list(all_legal_actions(state, np.arange(1)))
             replayed = corpus.with_columns(task.output(state))

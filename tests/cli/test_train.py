@@ -65,7 +65,7 @@ def test_an_interrupt_exits_with_130_and_writes_no_model(searn, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("searncli.searn.training.Learner.learn", interrupt)
+    monkeypatch.setattr("searncli.searn.training.Searn.learn", interrupt)
     assert searn(*NER).status == 130
     assert not list(Path().iterdir())
 

@@ -7,9 +7,10 @@ from searncli.config.declarations import declared
 from searncli.features.index import KeyPlan
 from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
+from searncli.learners.learner import FitRequest
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import Instances, LiblinearSettings, train
-from searncli.learners.linear.reductions import Fitting, fit
+from searncli.learners.linear.reductions import fit
 from searncli.runtime.errors import SearnError
 
 PLAN = KeyPlan.of([[[0]]], [10])  # one template of one atom
@@ -38,7 +39,7 @@ def examples_of(form, regrets, contexts=None, dense_values=None):
 
 
 def fitted(examples, reduction="cheapest", solver=4, seed=0, min_count=1):
-    return fit([examples], Fitting(PLAN, LiblinearSettings(solver, 1.0, None), reduction, min_count, seed))
+    return fit([examples], FitRequest(PLAN, min_count, seed), LiblinearSettings(solver, 1.0, None), reduction)
 
 
 def picks(classifier, examples):

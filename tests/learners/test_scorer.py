@@ -7,8 +7,7 @@ from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import FeatureSchema, TemplateParser, parse_template_table
-from searncli.learners.linear.classifier import LinearClassifier
-from searncli.learners.linear.scorer import LinearScorer
+from searncli.learners.linear.classifier import LinearClassifier, LinearScorer
 from searncli.runtime.arrays import owners, ranges
 
 SIGHT = FeatureSchema({"w": 1, "v": 1}, {"label": "AB"})

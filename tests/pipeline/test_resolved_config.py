@@ -8,7 +8,7 @@ from searncli.tasks.tagging.task import Tagging
 def test_the_user_beats_the_preset_which_beats_the_tasks_defaults(monkeypatch):
     own = {"searn.ties": "first", "searn.folds": 7, "searn.samples": 9}
     monkeypatch.setattr(Tagging, "defaults", lambda _, preset: own if preset == "default" else {})
-    searn = resolve_config("pos", {"searn.preset": "classic", "searn.folds": 2}).searn
+    searn = resolve_config("pos", {"searn.preset": "classic", "searn.folds": 2}).sections["searn"]
     assert (searn.folds, searn.ties, searn.samples) == (2, "random", 9)
 
 

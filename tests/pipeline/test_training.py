@@ -1,5 +1,4 @@
 import logging
-import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
@@ -12,15 +11,15 @@ from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Reading, read_labelled
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.model import train_model
 from searncli.runtime.errors import SearnError, log
-from searncli.storage.checkpoints import Checkpoint
 from searncli.storage.model_file import load_model, save_model
 
 
 def trained(resolved):
     with ThreadPoolExecutor(1) as executor:
-        return train_model(resolved, executor, Checkpoint(os.devnull, resume=False), lambda _: None)
+        return train_model(resolved, executor, Checkpoint(), lambda _: None)
 
 
 def train(task, path, settings=None):
@@ -81,7 +80,7 @@ def test_a_mixture_decodes_a_sentence_the_same_wherever_it_stands():
     settings = {"searn.iterations": 2, "searn.beta": 0.5, "searn.keep": "last", "searn.aggregate": False}
     model = train("pos", TREEBANK / "dev.conllu", settings | {"searn.folds": 2})
     text = read_labelled([str(ENTITIES / "train.txt")], Reading()).only(["form"])
-    assert len(model.stages[-1].policy.members) == 2
+    assert len(model.stages[-1].predictor.members) == 2
     assert predict(model, text.take(np.arange(len(text))[::-1])) == predict(model, text)[::-1]
 
 

@@ -25,7 +25,7 @@ from released import recording_task
 import searncli
 from searncli.cli import searn
 from searncli.config import describe
-from searncli.pipeline.resolved_config import SECTIONS
+from searncli.pipeline.sections import SECTIONS
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS, task_type
 
@@ -78,7 +78,7 @@ def _python(name, value):
 def config_keys():
     """Yield the config keys that all tasks share and those of each task, with their choices."""
     sections = [("config", *each) for each in SECTIONS.items()]
-    sections += [(f"config of {task}", "", task_type(task).settings_type) for task in TASKS]
+    sections += [(f"config of {task}", "", task_type(task).info.settings_type) for task in TASKS]
     for title, prefix, section in sections:
         for key in describe(section, prefix):
             yield f"{title} {key.name}"
@@ -120,7 +120,7 @@ def json_keys(task):
     text, data = SAVED / "data" / f"{task}.txt", SAVED / "data" / f"{task}0"
     # Another method's output stands in for the gold, so that the model has errors to list.
     gold, predicted = (
-        SAVED / "expected" / f"{task}-{name}.greedy" for name in (OTHER_METHODS[task], "searn")
+        SAVED / "expected" / f"{task}-{name}.greedy" for name in (OTHER_METHODS[task].sections, "searn")
     )
     gold_for_model = gold
     if task == "mt":

@@ -3,8 +3,8 @@ import pytest
 from toys import Always, task_of
 
 from searncli.runtime.random import seeds_of
+from searncli.search.checkable import numbered_words
 from searncli.search.policy import OptimalPolicy, run
-from searncli.search.task import numbered_words
 
 
 def test_a_run_visits_each_word_once_and_returns_the_longest_trajectory():

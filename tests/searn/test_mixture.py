@@ -3,8 +3,8 @@ import pytest
 from toys import Always, problem_of, task_of
 
 from searncli.learners.linear.classifier import LinearClassifier
+from searncli.search.checkable import numbered_words
 from searncli.search.policy import run
-from searncli.search.task import numbered_words
 from searncli.searn.mixture import Mixture
 
 

@@ -2,16 +2,18 @@ import numpy as np
 import pytest
 from toys import TaggingFromA, problem_of, resolve_config, searn_settings, task_of
 
-from searncli.search.task import numbered_words
+from searncli.search.checkable import numbered_words
 from searncli.searn.mixture import Mixture
-from searncli.searn.rollin import roll_in
+from searncli.searn.rollin import Paths, make_examples
 
 TRUTH = numbered_words({"upos": [["B", "B", "A"]]})
 START, A, B = range(3)  # the values of the atom `w-1.label`
 
 
 def paths_of(task, truth, settings):
-    return roll_in(problem_of(task, truth, [["w-1.label"]]), np.arange(len(truth)), Mixture(), settings)
+    return make_examples(
+        Paths(problem_of(task, truth, [["w-1.label"]]), np.arange(len(truth)), Mixture()), settings
+    )
 
 
 def test_the_first_roll_in_follows_the_truth_with_an_example_at_each_step():

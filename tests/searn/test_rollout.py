@@ -5,9 +5,9 @@ import pytest
 from toys import Always, every_truth, task_of, unmerged_layers
 
 from searncli.runtime.random import seeds_of, uniform
+from searncli.search.checkable import numbered_words
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import OptimalPolicy
-from searncli.search.task import numbered_words
 from searncli.searn.rollout import POLICY_SHARES, RollOut
 
 

@@ -1,13 +1,16 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from toys import echoes, learn, resolve_config
+from toys import Rounds, echoes, learn, problem_of, resolve_config, searn_settings, task_of
 
 from searncli.data.corpus import Corpus
 from searncli.learners.examples import Examples
-from searncli.learners.linear.reductions import fit_near
-from searncli.searn.training import Learner
+from searncli.learners.linear.learner import LiblinearLearner
+from searncli.searn.dev_set import DevSet
+from searncli.searn.training import Searn
 
 TRAIN, DEV = echoes(200, seed=1), echoes(200, seed=2)
 
@@ -49,7 +52,7 @@ def test_a_search_starts_with_1_over_t_then_finds_the_beta_that_is_best_on_dev(m
         # β = 0.5 gives the new member 0.5 against the first one's 0.5 / 12.
         return -abs(policy.shares[-1] - 12 / 13)
 
-    monkeypatch.setattr(Learner, "_dev_score", peaks_at_a_half)
+    monkeypatch.setattr(DevSet, "score", peaks_at_a_half)
     _, _, rounds, _ = learn(TRAIN, DEV, iterations=2, beta="search")
     assert [each.beta for each in rounds] == pytest.approx([1 / 12, 0.5])
 
@@ -65,7 +68,7 @@ def test_the_returned_policy_holds_no_oracle_and_scores_what_its_row_says():
 @pytest.mark.parametrize(("keep", "iteration"), [("best", 2), ("last", 4)])
 def test_the_kept_policy_is_the_earliest_best_or_the_last(monkeypatch, keep, iteration):
     scores = iter([50.0, 70.0, 70.0, 60.0])
-    monkeypatch.setattr(Learner, "_dev_score", lambda *_: next(scores, 100.0))
+    monkeypatch.setattr(DevSet, "score", lambda *_: next(scores, 100.0))
     policy, kept, _, _ = learn(echoes(10, seed=1), DEV, iterations=4, beta=0.5, keep=keep)
     assert kept == len(policy.members) == iteration
 
@@ -87,9 +90,11 @@ def test_only_a_held_out_roll_in_errs_on_words_that_were_learned_by_heart(monkey
     train = Corpus.of(
         form=[[f"a{n}", f"b{n}"] for n in range(60)], upos=[["AB"[x] for x in pair] for pair in labels]
     )
-    fitted = []
+    fitted, fit = [], LiblinearLearner.fit
     monkeypatch.setattr(
-        "searncli.searn.training.fit_near", lambda runs, how: fitted.append(list(runs)) or fit_near(runs, how)
+        LiblinearLearner,
+        "fit",
+        lambda self, parts, request: fitted.append(list(parts)) or fit(self, parts, request),
     )
     learn(train, train, templates=[["w.form"], ["w-1.label"]], iterations=2, folds=folds)
     first_labels = (
@@ -104,14 +109,14 @@ def test_the_policy_does_not_depend_on_the_size_of_a_shard(monkeypatch):
         return [member[0].weights.tolist() for member in policy.members]
 
     whole = weights()
-    monkeypatch.setattr("searncli.searn.training.RUN_TOKENS", 500)
+    monkeypatch.setattr("searncli.searn.example_store._BATCH_TOKENS", 500)
     assert weights() == whole
 
 
 @pytest.mark.parametrize("task", ["pos", "chunk", "ner"])
 def test_classic_is_the_reports_algorithm_whatever_the_tasks_defaults(task):
     resolved = resolve_config(task, {"searn.preset": "classic"})
-    searn = resolved.searn
+    searn = resolved.sections["searn"]
     assert (searn.start, searn.ties, searn.keep) == ("optimal", "random", "last")
     assert (searn.folds, searn.aggregate, searn.candidates) == (1, False, 0)
     assert getattr(resolved.task_settings, "f1_smoothing", 0) == 0
@@ -122,5 +127,34 @@ def test_chances_are_sharpened_just_until_a_beam_does_no_harm_on_dev(monkeypatch
     def score(self, policy, beam=1):
         return 90.0 if beam == 1 or policy.sharpness >= needed else 80.0
 
-    monkeypatch.setattr(Learner, "_dev_score", score)
+    monkeypatch.setattr(DevSet, "score", score)
     assert learn(echoes(10, seed=1), DEV)[0].sharpness == found
+
+
+@dataclass(frozen=True)
+class Commonest:
+    """A learner and its classifier in one, with nothing linear about it: it makes the move taught most."""
+
+    move: int = -1
+    scale = 1.0
+
+    def fit(self, parts, request):
+        examples = Examples.concatenate(parts)
+        return Commonest(np.bincount(examples.moves[examples.offsets[:-1] + examples.target]).argmax())
+
+    def scorer(self, extractor, tokens):
+        return self
+
+    def scores(self, context, offsets, moves):
+        return (moves == self.move).astype(float)
+
+    def calibrated(self, plan, held_out):
+        return self
+
+
+def test_the_loop_trains_any_learner_that_can_fit_and_score():
+    train = Corpus.of(form=[["a", "b", "c", "d"]], upos=[["B", "A", "B", "B"]])
+    problem, rounds = problem_of(task_of("pos", train), train), Rounds()
+    with ThreadPoolExecutor(1) as executor:
+        policy, _ = Searn(problem, problem, searn_settings(), Commonest(), 1, 0, executor).learn(rounds)
+    assert (policy.decode(problem)["upos"].strings(), rounds[0].dev) == (["B"] * 4, 75)

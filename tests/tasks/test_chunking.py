@@ -7,10 +7,10 @@ from toys import Always, after, every_truth, task_of, unmerged_layers
 import searncli
 from searncli.data.corpus import Corpus
 from searncli.runtime.random import seeds_of
+from searncli.search.checkable import numbered_words
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.state import DONE
-from searncli.search.task import numbered_words
 
 NAMES = ["O", "B-X", "I-X", "B-Y", "I-Y"]
 

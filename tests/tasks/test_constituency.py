@@ -3,8 +3,9 @@ import pytest
 from toys import SAMPLES, TREEBANK, every_truth, task_of
 
 import searncli
+from searncli.search.checkable import numbered_words
 from searncli.search.policy import all_legal_actions
-from searncli.search.task import numbered_words
+from searncli.search.protocols import move_name
 
 TREES = SAMPLES / "trees"
 ROW = np.arange(1)
@@ -25,7 +26,7 @@ def after(tree, moves, **settings):
 
 def costs(tree, moves):
     task, oracle, state, actions = after(tree, moves, f1_smoothing=0)
-    names = [task.move_name(actions.decision, move) for move in actions.moves]
+    names = [move_name(task, actions.decision, move) for move in actions.moves]
     return dict(zip(names, oracle.costs(state, actions), strict=True))
 
 

@@ -11,13 +11,14 @@ from searncli.config.declarations import declared
 from searncli.features.templates import TemplateParser
 from searncli.runtime.random import seeds_of
 from searncli.search.policy import OptimalPolicy, run
+from searncli.search.protocols import annotations_of
 from searncli.search.state import DONE
 from searncli.tasks import TASKS, task_type
 
 
 def _variants():
     for name in TASKS:
-        keys = declared(task_type(name).settings_type)
+        keys = declared(task_type(name).info.settings_type)
         choices = {key: keys[key].choices for key in ("space", "loss") if key in keys}
         for values in product(*choices.values()):
             if values == ("arc-hybrid", "undirected"):  # refused
@@ -31,7 +32,7 @@ pytestmark = pytest.mark.parametrize(("name", "settings"), list(_variants()))
 def test_the_policy_and_costs_agree_with_brute_force(name, settings):
     report = searncli.check_oracle(name, max_length=4, settings=settings)
     assert report.states > 0
-    assert (report.suboptimal, report.wrong_costs) == (0, 0), str(report.counterexample)
+    assert (report.suboptimal, report.wrong_costs, report.faults) == (0, 0, ()), str(report.counterexample)
 
 
 @pytest.mark.parametrize("random_ties", [False, True])
@@ -77,9 +78,9 @@ def test_stepping_a_copy_leaves_the_original_alone(name, settings):
 
 def test_the_default_templates_name_only_what_the_task_shows(name, settings):
     task, truth = every_truth(name, 3, settings)
-    inputs = [*task.reads, *task.optional]
-    parser = TemplateParser(task.schema, ["form", *inputs, *task.annotate(truth, training=True)], {})
+    inputs = [*task.info.tags, *task.info.optional]
+    parser = TemplateParser(task.schema, ["form", *inputs, *annotations_of(task, truth, training=True)], {})
     for decision in range(len(task.decisions)):
-        templates = list(task.templates(decision, task.reads, task.optional))
+        templates = list(task.templates(decision, task.info.tags, task.info.optional))
         assert templates
         assert [each for each in templates if each not in parser.applicable(templates)] == []

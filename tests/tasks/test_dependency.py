@@ -9,9 +9,10 @@ import searncli
 from searncli.data.corpus import Column
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.runtime.random import seeds_of
+from searncli.search.checkable import numbered_words
 from searncli.search.exhaustive import Findings, check
 from searncli.search.policy import OptimalPolicy, run
-from searncli.search.task import numbered_words
+from searncli.search.protocols import move_name
 from searncli.tasks.dependency.projectivity import lowered, training_trees
 
 SHIFT_REDUCE = {"space": "shift-reduce"}
@@ -53,7 +54,7 @@ def test_the_reports_sentence_is_derived_move_by_move(oracle):
 
     def note(state, actions, scores, seeds):
         if actions.decision == 0:
-            move = task.move_name(0, actions.moves[scores.argmax()])
+            move = move_name(task, 0, actions.moves[scores.argmax()])
             under, top = (words[state.stacked(actions.rows, down)[0]] for down in (1, 0))
             arcs = {"left": f"{under} ← {top}", "right": f"{under} → {top}"}
             steps.append(arcs.get(move) or f"shift {words[state.front[0]]}")

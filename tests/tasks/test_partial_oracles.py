@@ -8,10 +8,10 @@ from toys import every_truth
 
 from searncli.data.chunks import read_spans, write_spans
 from searncli.data.corpus import Corpus
+from searncli.search.checkable import numbered_words
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import all_legal_actions
 from searncli.search.state import DONE
-from searncli.search.task import numbered_words
 
 
 def outputs(task, corpus):

@@ -16,9 +16,10 @@ from searncli.data.formats.writing import FIELDS
 from searncli.data.tokens import TOKEN, running_text
 from searncli.metrics.conll2018 import score_aligned
 from searncli.metrics.report import Report
-from searncli.pipeline.resolved_config import DECODING_KEYS
-from searncli.pipeline.truth import Source, read_truth, with_roles
+from searncli.pipeline.sections import DECODING_KEYS
+from searncli.pipeline.truth import Source, TruthReader
 from searncli.runtime.errors import SearnError
+from searncli.search.protocols import is_partial
 
 
 def evaluate_aligned(
@@ -36,25 +37,18 @@ def evaluate_aligned(
             gold, predicted, beam, jobs, for_trained(config, settings, *READING_KEYS, "data.partial")
         )
     resolved = resolve_config(task, combine(config, settings))
-    _check(
-        resolved.name,
-        resolved.roles,
-        combine(None, settings),
-        resolved.task.is_partial(resolved.task_settings),
-    )
-    truth = read_truth(gold, resolved, "gold", tokens=True)
-    return score_aligned(truth, read_truth(predicted, resolved, "predicted", tokens=True), resolved.roles)
+    _check(resolved.name, resolved.roles, combine(None, settings), resolved.is_partial)
+    reader = TruthReader.of(resolved, tokens=True)
+    return score_aligned(reader.read(gold, "gold"), reader.read(predicted, "predicted"), resolved.roles)
 
 
 def _of_model(gold: Source, model: Model, beam: int | None, jobs: int | None, settings: Config) -> Report:
     """It decodes the gold's text, as one paragraph of prose."""
     pipeline = model._pipeline
     reading = reading_of(settings, model.task, "data.partial")
-    _check(
-        model.task, pipeline.roles, settings, pipeline.stages[-1].task.is_partial(scoring_of(model, settings))
-    )
-    truth = _with_text(gold, reading)
-    truth = with_roles(truth, type(pipeline.stages[-1].task), pipeline.targets)
+    reader = TruthReader(type(pipeline.task), scoring_of(model, settings), reading)
+    _check(model.task, pipeline.roles, settings, is_partial(reader.task, reader.settings))
+    truth = reader.with_roles(_with_text(gold, reading))
     with TemporaryDirectory(prefix="searn-") as folder:
         source, output = Path(folder, "text"), Path(folder, "output")
         source.write_text(running_text(truth)[0], encoding="utf-8")

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from searncli.config import Config
-from searncli.pipeline.resolved_config import GeneralSettings, ResolvedConfig
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import SearnError
 from searncli.tasks import own_task
 

@@ -25,11 +25,12 @@ from searncli.api.model import (
     scoring_of,
 )
 from searncli.config import Config
-from searncli.data.corpus import Corpus
+from searncli.data.matching import in_gold_case, in_layout, warn_if_misread
 from searncli.metrics.report import Report
 from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.input_checks import warn_if_foreign
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
-from searncli.pipeline.truth import Source, cased, read_source, read_truth, warn_if_misread, with_roles
+from searncli.pipeline.truth import Source, TruthReader
 from searncli.runtime.errors import SearnError
 
 if TYPE_CHECKING:
@@ -90,75 +91,64 @@ def evaluate(
     if beam not in (None, 1) or retag:
         raise SearnError("--beam and --retag steer a model, and these predictions are a file; leave them out")
     resolved = resolve_config(task, combine(config, settings))
-    truth = read_truth(source_of("gold", gold), resolved, "gold", paths_of(references))
-    guess = read_truth(source_of("predicted", predicted), resolved, "predicted")
+    reader = TruthReader.of(resolved)
+    truth = reader.read(source_of("gold", gold), "gold", paths_of(references))
+    guess = reader.read(source_of("predicted", predicted), "predicted")
     warn_if_misread(guess, truth, resolved.roles)
     scored = resolved.task.score(
-        resolved.task_settings, resolved.roles, truth, cased(guess, truth, resolved.roles)
+        resolved.task_settings, resolved.roles, truth, in_gold_case(guess, truth, resolved.roles)
     )
-    tags = [role for role in ("tag", *resolved.task.reads) if role in guess.columns]
+    tags = [role for role in ("tag", *resolved.task.info.tags) if role in guess.columns]
     same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
     # A column file keeps its input's tags even where the model made its own.
     given = "unknown" if guess.layout else "given"
     scored = _signed(scored, tags="none" if not tags else given if same else "predicted")
     if review is None:
         return scored
-    return review.of(
-        scored, truth, guess, resolved.task, resolved.task_settings, resolved.targets, resolved.data.reading
-    )
+    return review.of(scored, truth, guess, reader)
 
 
 def _of_model(
     gold: Source,
     references: Sequence[str],
     model: Model,
-    search: DecodingOptions,
+    options: DecodingOptions,
     jobs: int | None,
     settings: Config,
     review: "Review | None",
 ) -> Report:
-    reading, pipeline = reading_of(settings, model.task, *SCORING_KEYS), model._pipeline.searching(settings)
-    task, scoring = pipeline.stages[-1].task, scoring_of(model, settings)
+    reading, pipeline = (
+        reading_of(settings, model.task, *SCORING_KEYS),
+        model._pipeline.with_settings(settings),
+    )
+    task, scoring = pipeline.task, scoring_of(model, settings)
     if not isinstance(gold, Sequence):
         from searncli.pipeline.sentence_lists import for_model
 
         gold = for_model(gold, pipeline)
-    truth = read_source(type(task), scoring, gold, reading, "test", references)
+    reader = TruthReader(type(task), scoring, reading)
+    truth = reader.read_as_written(gold, "test", references)
     if not reading.columns:
-        truth = _laid_out(truth, pipeline.layout)
-    truth = with_roles(truth, type(task), pipeline.targets)
-    pipeline.warn_if_foreign(truth)
-    inputs, found = pipeline.inputs(truth, search), list[Prediction]()
-    with dispatching(partial(pipeline.run, search=search), jobs, None) as work:
+        truth = in_layout(truth, pipeline.layout)
+    truth = reader.with_roles(truth)
+    warn_if_foreign(pipeline, truth)
+    inputs, found = pipeline.inputs(truth, options), list[Prediction]()
+    with dispatching(partial(pipeline.run, options=options), jobs, None) as work:
         work.add(inputs, found.append)
-    prediction = pipeline.only_new(inputs, found[0])
+    prediction = found[0].without_given_tags(inputs)
     guess = truth.with_columns(prediction.all_columns)
-    report = task.score(scoring, pipeline.roles, truth, cased(guess, truth, pipeline.roles))
+    report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
     tags = (
         "none"
-        if not pipeline.taggers and set(task.reads).isdisjoint(pipeline.roles)
+        if not pipeline.taggers and set(task.info.tags).isdisjoint(pipeline.roles)
         else "predicted"
         if len(prediction.tags) == pipeline.taggers
         else "given"
     )
-    report = _signed(report, tags=tags, beam=search.beam or pipeline.usual_beam)
+    report = _signed(report, tags=tags, beam=options.beam or pipeline.usual_beam)
     if review is None:
         return report
-    return review.of(
-        report, truth, guess, type(task), scoring, pipeline.targets, reading, pipeline.iterations
-    )
-
-
-def _laid_out(corpus: Corpus, layout: tuple[str, ...]) -> Corpus:
-    """A column file as wide as the model's training file has that file's roles."""
-    if not layout or len(corpus.layout) != len(layout):
-        return corpus
-    if "head" in corpus.layout and layout[corpus.layout.index("head")] not in ("head", "ignore"):
-        return corpus  # as wide by chance: one file has tags where the other has relations
-    columns = {
-        new: corpus.columns[old] for old, new in zip(corpus.layout, layout, strict=True) if new != "ignore"
-    }
-    return replace(corpus, columns=columns, layout=layout)
+    return review.of(report, truth, guess, reader, pipeline.iterations)
 
 
 def _signed(report: Report, **facts: object) -> Report:

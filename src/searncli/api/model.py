@@ -16,9 +16,10 @@ from searncli.data.formats.files import check_output, open_output
 from searncli.data.formats.nbest import render_alternatives
 from searncli.data.formats.reading import Document, Expected, Reading, stream
 from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
 from searncli.pipeline.model import Iteration, Pipeline
-from searncli.pipeline.resolved_config import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
+from searncli.pipeline.sections import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError, log
 from searncli.storage.model_file import check_destination, load_model, save_model
 from searncli.tasks import own_task
@@ -40,7 +41,7 @@ class Model:
 
     @property
     def task(self) -> str:
-        return self._pipeline.task
+        return self._pipeline.task_name
 
     @property
     def iterations(self) -> Sequence[Iteration]:
@@ -85,27 +86,27 @@ class Model:
         """
         pipeline, reading, expected = self._for_input(config, settings)
         source, output = os.fspath(source), os.fspath(output)
-        formats = pipeline.stages[-1].task.output_formats
+        formats = pipeline.task.info.output_formats
         if output_format not in (None, *formats, JSONL):
             names = " or ".join([*formats, JSONL])
             raise SearnError(f"the task {self.task} writes {names}; change --output-format")
         check_output(output, [source, self.path, *paths_of(config or ())])
-        search, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
+        options, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
         expected = replace(expected, kept=tuple(pipeline.roles) if keep_labels else ())
         bare = pipeline.stages[-1].settings.get("data.scheme") == "bare"
         read = self._reader(source, reading, expected, raw)
 
         def write(document: Document, first: int, inputs: Corpus, found: Prediction) -> None:
             format = output_format or (document.format if document.format in formats else formats[0])
-            sink.write(_rendered(document, first, pipeline.only_new(inputs, found), format, bare).encode())
+            sink.write(_rendered(document, first, found.without_given_tags(inputs), format, bare).encode())
             sink.flush()
 
         with (
             open_output(output) as sink,
-            dispatching(partial(pipeline.run, search=search), jobs, cluster) as work,
+            dispatching(partial(pipeline.run, options=options), jobs, cluster) as work,
         ):
             for document in _with_warning(pipeline, read(on_pause=work.drain)):
-                inputs = pipeline.inputs(document.corpus, search)
+                inputs = pipeline.inputs(document.corpus, options)
                 work.add(inputs, partial(write, document, sentences + 1, inputs))
                 sentences += len(document.corpus)
 
@@ -132,7 +133,7 @@ class Model:
             return explainer.explain(each.corpus for each in documents)
         if raw:
             raise SearnError("these sentences are split already; leave out `raw`, or give a file of prose")
-        pipeline.warn_if_foreign(corpus := self._corpus_of(source))
+        warn_if_foreign(pipeline, corpus := self._corpus_of(source))
         return explainer.explain([corpus])
 
     def inspect(self, *, features: int = 5) -> Inspection:
@@ -144,14 +145,14 @@ class Model:
     def _for_input(
         self, config: File | None, settings: Settings | None
     ) -> tuple[Pipeline, Reading, Expected]:
-        """How to search, and how to read unlabelled input."""
+        """How to options, and how to read unlabelled input."""
         given = for_trained(config, settings, "data.encoding")
-        reading, pipeline = reading_of(given, self.task), self._pipeline.searching(given)
-        task = pipeline.stages[-1].task
-        if task.input_format != "auto":
-            if reading.format not in ("auto", task.input_format):
-                raise SearnError(f"the task {self.task} reads only {task.input_format}; leave out --format")
-            reading = replace(reading, format=task.input_format)
+        reading, pipeline = reading_of(given, self.task), self._pipeline.with_settings(given)
+        only = pipeline.task.info.reader.input_format
+        if only != "auto":
+            if reading.format not in ("auto", only):
+                raise SearnError(f"the task {self.task} reads only {only}; leave out --format")
+            reading = replace(reading, format=only)
         return pipeline, reading, Expected(pipeline.layout, frozenset().union(*pipeline.labels.values()))
 
     def _reader(
@@ -162,23 +163,23 @@ class Model:
 
             if expected.kept:
                 log.warning("--raw reads prose, which has no labels to keep; leave it out, or --keep-labels")
-            return prose_reader(self._pipeline, self.path, source, reading)
+            return prose_reader(self._pipeline, source, reading)
         return partial(stream, source, reading, expected)
 
     def _corpus_of(self, sentences: Sentences) -> Corpus:
         from searncli.data.sentence_lists import SentenceList
         from searncli.pipeline.sentence_lists import for_model
 
-        task, listed = self._pipeline.stages[-1].task, SentenceList.of("sentences", sentences)
-        return task.read_sentences(task.settings, for_model(listed, self._pipeline), None).without(["label"])
+        task, listed = self._pipeline.task, SentenceList.of("sentences", sentences)
+        return task.info.reader.read_input(for_model(listed, self._pipeline)).without(["label"])
 
 
 def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator[Document]:
     """The same blocks, with one warning at the first that is unlike the training data."""
     warned = False
     for document in documents:
-        warned = warned or pipeline.warn_if_foreign(document.corpus)
-        warned = warned or (document.format == "text" and pipeline.warn_if_prose(document.corpus))
+        warned = warned or warn_if_foreign(pipeline, document.corpus)
+        warned = warned or (document.format == "text" and warn_if_prose(pipeline, document.corpus))
         yield document
 
 
@@ -212,7 +213,7 @@ def load(path: File | None = None, *, task: TaskName | None = None, config: File
 def check_task(model: Model, task: TaskName | None) -> None:
     """One class may go by several names."""
     name = task_name(task)
-    if name not in (None, model.task) and own_task(task) is not type(model._pipeline.stages[-1].task):
+    if name not in (None, model.task) and own_task(task) is not type(model._pipeline.task):
         raise SearnError(
             f"{model.path or 'the model'}: this model's task is {model.task}, not {name}; leave out --task"
         )
@@ -226,7 +227,7 @@ def for_trained(config: File | None, settings: Settings | None, *keys: str) -> C
 def scoring_of(model: Model, settings: Config) -> Any:
     """Its task's settings, with those of `SCORING_KEYS` that are given."""
     stage = model._pipeline.stages[-1]
-    return (Config.of(stage.settings, model.path) | settings).read(stage.task.settings_type)
+    return (Config.of(stage.settings, model.path) | settings).read(stage.task.info.settings_type)
 
 
 def reading_of(settings: Config, task: str, *keys: str) -> Reading:

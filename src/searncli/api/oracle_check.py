@@ -8,40 +8,47 @@ import numpy as np
 
 from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, resolve_config, source_of
 from searncli.data.corpus import Corpus
-from searncli.pipeline.model import check_lengths
+from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
-from searncli.pipeline.training.stage_configs import stage_recipe
-from searncli.pipeline.truth import read_truth
+from searncli.pipeline.training.plan import target_config
+from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.random import seeds_of
 from searncli.runtime.tables import Tables
+from searncli.search.checkable import CheckableTask
 from searncli.search.exhaustive import Counterexample, Findings, check
 from searncli.search.oracle import Oracle
 from searncli.search.policy import OptimalPolicy, run
-from searncli.search.task import Task, TrainingContext
+from searncli.search.protocols import TrainingContext, check_truth, jackknife, paper_oracle, tokenized
 
 POLICIES = ("exact", "report")
 
 
 @dataclass(unsafe_hash=True)
 class OracleReport:
-    states: int
+    """What `check_oracle` found."""
+
+    states: int  # the unfinished states that were checked
     suboptimal: int  # states where the policy's move loses
     wrong_costs: int  # states with any wrong regret
     counterexample: Counterexample | None  # the smallest; of a losing move if there is one
     sentences: int | None = None  # in the data, less any with an empty side
     unreachable: Sequence[str] = ()  # `file:line` of each sentence whose truth the policy does not reproduce
     scores: Mapping[str, float] = field(default_factory=dict)  # the share `reachable`, and the task's metric
+    # What is wrong apart from any one decision, such as a generated truth that no moves can make.
+    faults: Sequence[str] = ()
 
     @property
     def passed(self) -> bool:
-        """Unreachable truths are a limit of the search space, not a fault of the oracle."""
-        return self.counterexample is None
+        """Tell whether the oracle is sound. An unreachable truth in the data is a limit of the search space."""
+        return self.counterexample is None and not self.faults
 
     def as_json(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """Return the object that `--json` prints. It has the key `faults` only if there are any."""
         found = asdict(self)
         found |= found.pop("scores")
+        if not self.faults:
+            del found["faults"]
         if self.sentences is None:
             return {name: value for name, value in found.items() if name not in ("sentences", "unreachable")}
         return found | {"unreachable": len(self.unreachable), "unreachable_at": self.unreachable}
@@ -62,49 +69,54 @@ def check_oracle(
     resolved = resolve_config(task, combine(config, settings), preset)
     if policy not in POLICIES:
         raise SearnError(f"unknown policy {policy!r}; choose from {', '.join(POLICIES)}")
-    usual, most = resolved.task.check_lengths
+    target = resolved.own_targets[0]
+    usual, most = _checkable(resolved).check_lengths
     if max_length is not None and not 1 <= max_length <= most:
         raise SearnError(f"--max-length must be from 1 to {most} for this task: states grow exponentially")
-    roles, findings = resolved.own_targets[0], Findings()
-    resolved = stage_recipe(resolved, roles)
+    resolved = target_config(resolved, target)
+    kind, own_settings, roles = _checkable(resolved), resolved.task_settings, target.roles
 
-    def build(tables: Tables) -> Task[Any]:
-        return resolved.task(resolved.task_settings, roles, tables)
+    def oracle(task: CheckableTask[Any], truth: Corpus) -> Oracle[Any]:
+        return task.oracle(truth) if policy == "exact" else paper_oracle(task, truth)
 
-    def oracle(task: Task[Any], truth: Corpus) -> Oracle[Any]:
-        return task.oracle(truth) if policy == "exact" else task.paper_oracle(truth)
-
-    known: Corpus | None = None
+    known: Corpus | None = None  # the data that the task's tables come from
     sentences: int | None = None
     unreachable: list[str] = []
     scores: dict[str, float] = {}
     if source := source_of("data", data, several=True):
-        truth = read_truth(source, resolved, "test" if resolved.data.train else "train")
-        known = read_truth(resolved.data.train, resolved, "train") if resolved.data.train else truth
+        reader = TruthReader.of(resolved)
+        truth = reader.read(source, "test" if resolved.data.train else "train")
+        known = reader.read(resolved.data.train, "train") if resolved.data.train else truth
         for corpus in (truth, known):
             check_lengths(corpus, resolved.data.max_length)
-            resolved.task.check_truth(resolved.task_settings, roles, corpus)
-        built = build(_tables(resolved, known))
-        truth = built.tokenized(_answered(truth, roles, warn=truth is not known))
+            check_truth(kind, own_settings, roles, corpus)
+        built = kind(own_settings, roles, _tables(resolved, roles, known))
+        truth = tokenized(built, _answered(truth, roles, warn=truth is not known))
         sentences = len(truth)
         unreachable, scores = _follow(built, oracle(built, truth), truth)
+    findings = Findings()
     for length in range(1, (max_length or usual) + 1):
-        truth = resolved.task.truths_to_check(resolved.task_settings, roles, length, known)
-        built = build(resolved.task.prepare_check(resolved.task_settings, roles, truth))
+        truth = kind.check_truths(own_settings, roles, length, known)
+        built = kind(own_settings, roles, kind.check_tables(own_settings, roles, truth))
         check(built, oracle(built, truth), truth, findings)
     smallest = findings.counterexamples.get("suboptimal") or findings.counterexamples.get("wrong_costs")
-    return OracleReport(
-        findings.states, findings.suboptimal, findings.wrong_costs, smallest, sentences, unreachable, scores
-    )
+    counts = findings.states, findings.suboptimal, findings.wrong_costs
+    return OracleReport(*counts, smallest, sentences, unreachable, scores, tuple(findings.faults))
 
 
-def _tables(resolved: ResolvedConfig, truth: Corpus) -> Tables:
-    """Those that a model trained on this would have."""
+def _checkable(resolved: ResolvedConfig) -> type[CheckableTask[Any]]:
+    if not issubclass(resolved.task, CheckableTask):
+        raise SearnError(f"the task {resolved.name} offers no inputs to check its oracle on")
+    return resolved.task
+
+
+def _tables(resolved: ResolvedConfig, roles: Sequence[str], truth: Corpus) -> Tables:
+    """Return the tables that a model trained on this data would have."""
     from searncli.runtime.workers import available_cores, workers
 
     with workers(available_cores()) as executor:
         context = TrainingContext(executor, resolved.general.seed, resolved.data.encoding)
-        return resolved.task.jackknife(resolved.task_settings, resolved.own_targets[0], truth, context).tables
+        return jackknife(resolved.task, resolved.task_settings, roles, truth, context).tables
 
 
 def _answered(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:
@@ -120,7 +132,9 @@ def _answered(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:
     return truth.take(np.flatnonzero(kept))
 
 
-def _follow(task: Task[Any], oracle: Oracle[Any], truth: Corpus) -> tuple[list[str], dict[str, float]]:
+def _follow(
+    task: CheckableTask[Any], oracle: Oracle[Any], truth: Corpus
+) -> tuple[list[str], dict[str, float]]:
     """The places of the sentences that the policy gets wrong, and its score."""
     state = task.start(truth.without(task.roles))
     run(state, OptimalPolicy(oracle), seeds_of(0, np.arange(len(truth))))

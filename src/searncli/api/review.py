@@ -3,23 +3,22 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from searncli.api.arguments import File, Sentences, source_of
 from searncli.data.corpus import Corpus
 from searncli.data.formats.files import check_output, open_output
 from searncli.data.formats.parallel import files_of
-from searncli.data.formats.reading import Reading
+from searncli.data.matching import in_gold_case, warn_if_misread
 from searncli.metrics.alignment import check_aligned
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.confusions import confusions
 from searncli.metrics.report import Report
 from searncli.pipeline.model import Iteration
-from searncli.pipeline.truth import cased, read_source, warn_if_misread, with_roles
+from searncli.pipeline.truth import TruthReader
 from searncli.report.document import render_page
 from searncli.runtime.errors import SearnError
-from searncli.search.task import Task
+from searncli.search.protocols import ItemizesErrors
 
 
 @dataclass(frozen=True)
@@ -46,22 +45,23 @@ class Review:
         report: Report,
         truth: Corpus,
         guess: Corpus,
-        task: type[Task[Any]],
-        settings: Any,
-        targets: Sequence[Sequence[str]],
-        reading: Reading,
+        reader: TruthReader,
         iterations: Sequence[Iteration] = (),
     ) -> Report:
-        """`report` is what the task made of `guess`, under these settings."""
-        roles = [role for stage in targets for role in stage]
+        """Add what was asked for to `report`, the score of `guess`. `reader` has the task and its settings."""
+        task, roles = reader.task, reader.roles
+        if not issubclass(task, ItemizesErrors):
+            raise SearnError(
+                "this task's score has no breakdown; leave out --baseline, --errors and --report"
+            )
 
         def itemize(predicted: Corpus) -> Breakdown:
-            return task.itemize(settings, roles, truth, cased(predicted, truth, roles))
+            return task.itemize(reader.settings, roles, truth, in_gold_case(predicted, truth, roles))
 
         breakdown = itemize(guess)
         if self.baseline is not None:
             source = source_of("baseline", self.baseline)
-            earlier = with_roles(read_source(task, settings, source, reading, "predicted"), task, targets)
+            earlier = reader.read(source, "predicted")
             _check_comparable(truth, earlier)
             warn_if_misread(earlier, truth, roles)
             report = replace(report, baseline=compare(breakdown, itemize(earlier), self.max_drop))

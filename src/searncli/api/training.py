@@ -17,7 +17,7 @@ from searncli.api.arguments import (
 )
 from searncli.api.model import Model
 from searncli.pipeline.model import Iteration
-from searncli.pipeline.resolved_config import DEFAULT_MODEL
+from searncli.pipeline.sections import DEFAULT_MODEL
 from searncli.runtime.errors import SearnError
 from searncli.storage.archive import read_manifest
 from searncli.storage.model_file import check_destination, save_model
@@ -43,9 +43,10 @@ def train(
     """
     # Imported here, so that decoding does not wait for them.
     from searncli.pipeline.sentence_lists import with_sentence_lists
+    from searncli.pipeline.training.checkpointing import Checkpoint
     from searncli.pipeline.training.model import train_model
     from searncli.runtime.workers import usable_jobs, workers
-    from searncli.storage.checkpoints import Checkpoint
+    from searncli.storage.checkpoints import CheckpointFolder
 
     sources = {
         "data": source_of("data", data, several=True),
@@ -68,11 +69,15 @@ def train(
                 f"{path}: this model's task is {other}; give --model, to replace it or to write elsewhere"
             )
     jobs, report = usable_jobs(jobs), on_iteration or (lambda _: None)
-    with workers(jobs, cluster, preload="numpy") as executor, closing(Checkpoint(path, resume)) as checkpoint:
-        pipeline = train_model(resolved, executor, checkpoint, report, jobs > 1 or cluster is not None)
-    if save:
-        save_model(pipeline, path)
-        checkpoint.remove()
+    overlap = jobs > 1 or cluster is not None
+    pool = workers(jobs, cluster, preload="numpy")
+    if not save:
+        with pool as executor:
+            return Model(train_model(resolved, executor, Checkpoint(), report, overlap), path)
+    with pool as executor, closing(CheckpointFolder(path, resume)) as checkpoint:
+        pipeline = train_model(resolved, executor, checkpoint, report, overlap)
+    save_model(pipeline, path)
+    checkpoint.remove()
     return Model(pipeline, path)
 
 

@@ -59,25 +59,25 @@ def tune(
                 "write them to a file, and give its path"
             )
     named = {"data.train": train or None, "data.dev": dev}
-    recipes, output = (
+    configs, output = (
         configs_of(grid, combine(config, settings, named), partial(resolve_config, task)),
         os.fspath(output),
     )
     if output == STANDARD:
         raise SearnError("a config's paths are relative to its file; give --output a file")
-    inputs = {file for resolved in recipes for file in chain(*resolved.files.values())}
+    inputs = {file for resolved in configs for file in chain(*resolved.files.values())}
     check_output(output, [*inputs, *paths_of(config or ())])
-    points = [{name: own.get(name) for name in grid} for own in (resolved.given() for resolved in recipes)]
+    points = [{name: own.get(name) for name in grid} for own in (resolved.given() for resolved in configs)]
 
     def report(number: int, score: float) -> None:
         point = " ".join(
             f"{name}={json.dumps(each, ensure_ascii=False)}" for name, each in points[number].items()
         )
-        log.info("run %d of %d: %.2f with %s", number + 1, len(recipes), score, point)
+        log.info("run %d of %d: %.2f with %s", number + 1, len(configs), score, point)
 
-    metric, scores = run_trials(recipes, DecodingOptions(retag=retag), usable_jobs(jobs), report)
+    metric, scores = run_trials(configs, DecodingOptions(retag=retag), usable_jobs(jobs), report)
     best, trials = scores.index(max(scores)), list(map(Trial, points, scores))
     heading = f"# The best of {len(trials)} in `searn tune`: {metric} {scores[best]:.2f} on dev.\n"
     with open_output(output, compress=False) as stream:
-        stream.write((heading + config_text(recipes[best], Path(output).parent)).encode())
+        stream.write((heading + config_text(configs[best], Path(output).parent)).encode())
     return Tuning(output, metric, trials[best], trials)

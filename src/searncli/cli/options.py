@@ -11,7 +11,7 @@ import click
 
 from searncli.config import Config
 from searncli.data.formats.reading import FORMATS
-from searncli.pipeline.resolved_config import GeneralSettings
+from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS
 

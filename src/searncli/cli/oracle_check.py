@@ -68,6 +68,8 @@ def oracle_check(
                 click.echo(f"{name:<12} {round(value, 2)}")
         for place in report.unreachable[:_MAX_LISTED]:
             click.echo(f"{place}: the policy cannot reproduce this sentence")
+        for fault in report.faults:
+            click.echo(f"Fault: {fault}.")
         if report.counterexample is not None:
             click.echo(f"\nThe smallest counterexample:\n{report.counterexample}")
     return 0 if report.passed else CHECK_FAILED

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from searncli.runtime.arrays import Ids, Ints, Reals
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Struct, frozen=True):
     """The values of the atoms and of the dense features, with a row for each state or candidate move.
 
     Atoms are stored in place of features because they are fewer. The extractor's `KeyPlan` says which of
@@ -16,7 +15,7 @@ class Rows:
     """
 
     atoms: Ids  # [row, atom]; 0 for no word or no decision, values from 1, and -1 if unknown or missing
-    dense_values: Reals = field(metadata={"saved_as": "measures"})  # [row, dense feature]
+    dense_values: Reals = field(name="measures")  # [row, dense feature]; checkpoints have it under that name
 
     def take(self, rows: Ints) -> Rows:
         return Rows(self.atoms[rows], self.dense_values[rows])

@@ -1,206 +1,161 @@
-"""A config, resolved: every setting that training needs, from the user's keys over presets and defaults."""
+"""A resolved config: every setting that training needs, from the user's keys over presets and defaults."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from searncli.config import JSON, Config, dump, key, paths_in
+from searncli.config import JSON, Config, dump, paths_in
 from searncli.data.formats.parallel import files_of
-from searncli.data.formats.reading import FORMATS, Reading
-from searncli.features.settings import FeatureSettings, split_roles
-from searncli.learners.linear.liblinear import LiblinearSettings
+from searncli.features.settings import FeatureSettings
+from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
+from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError
-from searncli.search.task import Task
+from searncli.search.protocols import is_partial
+from searncli.search.task import Target, Task
 from searncli.searn.settings import PRESETS, SearnSettings
-from searncli.structured.ilp.settings import Constraints, IlpSettings
-from searncli.structured.pcfg.settings import CubeSettings, PcfgSettings
-from searncli.structured.settings import InferenceSettings, MertSettings, ObjectiveSettings
+from searncli.structured.settings import ObjectiveSettings
 from searncli.tasks import TASKS, UnknownTaskError, kind_type, task_type
 
 if TYPE_CHECKING:
     from searncli.data.sentence_lists import SentenceList
     from searncli.features.resources.resource import Resources
 
-DEFAULT_MODEL = "model.searn"
-# The sections that each method uses.
-METHODS = {
-    "searn": ("features", "searn", "liblinear"),
-    "log-linear": ("mert",),
-    "hmm": ("inference", "ilp", "constraints"),
-    "crf": ("features", "objective", "inference", "ilp", "constraints"),
-    "arc-factored": ("features", "objective", "inference", "ilp", "constraints"),
-    "pcfg": ("pcfg", "inference", "cube"),
-}
-# A method's own values for keys. They beat the task's, which are SEARN's.
-METHOD_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
-    "crf": {"features.min_count": 1},
-    "arc-factored": {"features.min_count": 1, "data.max_length": 2000, "sgd.epochs": 5},
-    "pcfg": {"data.max_length": 250},
-}
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
-OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
-# What `decode` and `eval` may still change of a trained model.
-DECODING_KEYS = ("inference", "ilp", "constraints", "data.max_length", "cube.k", "cube.threshold")
-
-
-@dataclass(frozen=True)
-class GeneralSettings:
-    task: str | None = key(
-        None, f"What to predict: {', '.join(TASKS)}, an installed task, or `MODULE:CLASS`."
-    )
-    model: str | None = key(None, "The model's file.", path=True)
-    method: str = key("searn", "How to learn.", choices=tuple(METHODS))
-    seed: int = key(0, "All of training's random draws derive from it.", minimum=0, below=2**32)
-    tags: str = key(
-        "given",
-        "What a model that reads tags trains on: the data's, or its own tagger's on held-out sentences.",
-        choices=("given", "predicted"),
-    )
-
-    def model_to_read(self) -> str:
-        return self.model or os.environ.get("SEARN_MODEL") or DEFAULT_MODEL
-
-
-@dataclass(frozen=True)
-class DataSettings:
-    train: tuple[str, ...] = key((), "The files to train on.", path=True)
-    dev: str | None = key(None, "The file to measure on; unset, some sentences are held out.", path=True)
-    split_seed: int = key(0, "Chooses the sentences to hold out.", minimum=0, below=2**32)
-    format: str = key("auto", "The files' format.", choices=FORMATS)
-    columns: tuple[str, ...] = key((), "The roles of a column file's columns.", parse=split_roles)
-    encoding: str = key("utf-8", "The files' encoding.")
-    max_labels: int = key(1000, "More distinct labels than this are taken for a mistake.", minimum=1)
-    max_length: int = key(100_000, "The most words in a sentence.", minimum=1)
-
-    @property
-    def reading(self) -> Reading:
-        return Reading(self.format, self.columns, self.encoding)
-
-
-SECTIONS: dict[str, type] = {
-    "": GeneralSettings,
-    "data": DataSettings,
-    "features": FeatureSettings,
-    "searn": SearnSettings,
-    "liblinear": LiblinearSettings,
-    "mert": MertSettings,
-    "objective": ObjectiveSettings,
-    "inference": InferenceSettings,
-    "ilp": IlpSettings,
-    "constraints": Constraints,
-    "pcfg": PcfgSettings,
-    "cube": CubeSettings,
-}
-_ABOUT_FILES = ("data.format", "data.encoding")
+_OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
+_ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
 
 
 @dataclass(frozen=True)
 class ResolvedConfig:
-    config: Config  # as the user gave it, for messages
-    # Sentences in memory, which stand in for the files of `data.train` and `data.dev`.
-    listed: Mapping[str, SentenceList] = field(default_factory=dict, kw_only=True)
-    resources: Resources = field(default_factory=dict, kw_only=True)  # of `features`, once they are read
-    name: str
+    """A task and a method, with a checked value for each of their keys."""
+
+    config: Config  # as the user gave it, so that a message can name a key's file and line
+    name: str  # the task's
     task: type[Task[Any]]
     task_settings: Any
-    general: GeneralSettings
-    data: DataSettings
-    features: FeatureSettings
-    searn: SearnSettings
-    liblinear: LiblinearSettings
-    mert: MertSettings
-    objective: ObjectiveSettings
-    inference: InferenceSettings
-    ilp: IlpSettings
-    constraints: Constraints
-    pcfg: PcfgSettings
-    cube: CubeSettings
+    sections: Mapping[str, Any]  # an instance of each of `SECTIONS`, by its prefix
+    kind: str = ""  # the entry of `tasks.KINDS` that `task` is, if it is one
+    # Sentences in memory, under `data` and `dev`. They stand in for the files of `data.train` and `data.dev`.
+    sentence_lists: Mapping[str, SentenceList] = field(default_factory=dict)
+    resources: Resources = field(default_factory=dict)  # the gazetteers and the like, once they are read
 
     @classmethod
     def of(
         cls, config: Config, preset: str = "default", own: type[Task[Any]] | None = None
     ) -> ResolvedConfig:
-        """`preset` holds unless the config names one. `own` stands for a task's name that is not ours."""
+        """Resolve and check the user's keys.
+
+        `preset` holds unless the config names one. `own` is the task, where its name is not in the registry.
+        """
         general = config.read(GeneralSettings)
         name, method = general.task, general.method
-        try:
-            task = None if name is None else own if own and name not in TASKS else task_type(name)
-        except UnknownTaskError as error:
-            raise SearnError(f"{config.where('task')}: {error}") from None
+        task = None if name is None else _named_task(config, name, own)
         check_keys(config, name, method)
         if name is None or task is None:
             raise SearnError(f"no task is named; give --task {'|'.join(TASKS)}, or a config with `task`")
-        full = chosen = Config.of({"searn.preset": preset}, "the defaults") | config
-        preset = chosen.read(SearnSettings, "searn").preset
-        if method not in task.methods:
-            raise SearnError(
-                f"{config.where('method')}: {name} has no method {method}; use {' or '.join(task.methods)}"
-            )
-        for _ in range(2):  # a preset may choose a space, which has defaults of its own
-            asked = full.read(task.settings_type)
-            defaults: dict[str, Any] = {}
-            for layer in dict.fromkeys(["default", preset]):
-                defaults |= {**PRESETS[layer], **task.defaults(asked, layer)}
-            defaults |= METHOD_DEFAULTS.get(method, {})
-            defaults |= OBJECTIVE_DEFAULTS.get(chosen.read(ObjectiveSettings).objective, {})
-            full = Config.of(defaults, "the defaults") | chosen
-        sections: list[Any] = [full.read(section, prefix) for prefix, section in SECTIONS.items()]
-        resolved = cls(config, name, task, full.read(task.settings_type), *sections)
-        if (search := resolved.inference.inference) != "dp" and search not in METHODS[method]:
-            offered = " or ".join(["dp", *sorted({"ilp", "cube"}.intersection(METHODS[method]))])
-            raise SearnError(
-                f"{config.where('inference')}: {method} has no inference {search}; use {offered}"
-            )
-        if task.is_partial(resolved.task_settings) and method != "searn":
-            raise SearnError(
-                f"{config.where('data.partial')}: {method} cannot learn from partial labels; use "
-                "method: searn, or drop the partly labelled sentences and remove data.partial"
-            )
-        resolved.constraints.check_use(config, method, search)
+        full = _with_defaults(config, task, name, method, preset)
+        sections: dict[str, Any] = {
+            prefix: full.read(section, prefix) for prefix, section in SECTIONS.items()
+        }
+        resolved = cls(config, name, task, full.read(task.info.settings_type), sections)
+        resolved._check_method()
         return resolved
 
-    def of_kind(self, kind: str) -> ResolvedConfig:
-        """For a stage that one of `tasks.KINDS` learns."""
-        task = kind_type(kind)
-        if not isinstance(self.task_settings, task.settings_type) or self.general.method not in task.methods:
-            raise ValueError(f"these settings do not suit {kind}")
-        return replace(self, task=task)
+    @classmethod
+    def of_kind(cls, kind: str, config: Config) -> ResolvedConfig:
+        """Resolve the config of a stage that is an entry of `tasks.KINDS` in its own right."""
+        return replace(
+            cls.of(config | Config.of({"task": kind}, "the stage"), own=kind_type(kind)), kind=kind
+        )
 
-    def require_data(self) -> None:
-        if not (self.data.train or "data" in self.listed):
-            raise SearnError("there is nothing to train on; give --train FILE, or a config with data.train")
-
-    def check_constraints(self, tasks: Iterable[Task[Any]]) -> None:
-        """Refuse constraints on labels that the tasks of the model's own stages do not know."""
-        if self.constraints.keys:
-            from searncli.structured.ilp.names import check_names
-
-            check_names(self.constraints, list(tasks), self.config)
+    def _check_method(self) -> None:
+        name, inference = self.general.method, self.sections["inference"].inference
+        offered = [DEFAULT_INFERENCE, *self.method.inferences]
+        if inference not in offered:
+            raise SearnError(
+                f"{self.config.where('inference')}: {name} has no inference {inference}; use {' or '.join(offered)}"
+            )
+        if self.is_partial and not self.method.scores_moves:
+            raise SearnError(
+                f"{self.config.where('data.partial')}: {name} cannot learn from partial labels; use "
+                "method: searn, or drop the partly labelled sentences and remove data.partial"
+            )
+        self.sections["constraints"].check_use(self.config, name, inference)
 
     @property
-    def targets(self) -> list[tuple[str, ...]]:
-        return [tuple(roles) for roles in self.task.targets(self.task_settings)]
+    def general(self) -> GeneralSettings:
+        section: GeneralSettings = self.sections[""]
+        return section
 
     @property
-    def own_targets(self) -> list[tuple[str, ...]]:
-        """Those that it leaves to no tagger."""
-        return [roles for roles in self.targets if not self.task.leaves_to_tagger(roles)]
+    def data(self) -> DataSettings:
+        section: DataSettings = self.sections["data"]
+        return section
+
+    @property
+    def features(self) -> FeatureSettings:
+        section: FeatureSettings = self.sections["features"]
+        return section
+
+    @property
+    def method(self) -> MethodEntry:
+        return METHODS[self.general.method]
+
+    @property
+    def is_partial(self) -> bool:
+        return is_partial(self.task, self.task_settings)
+
+    @property
+    def targets(self) -> Sequence[Target]:
+        return self.task.targets(self.task_settings)
+
+    @property
+    def own_targets(self) -> list[Target]:
+        """Return the targets that the task learns itself, without those that it hands to the tagger."""
+        return [target for target in self.targets if not target.by_tagger]
 
     @property
     def roles(self) -> list[str]:
-        return [role for roles in self.targets for role in roles]
+        """Return every column that the model predicts, in order."""
+        return [role for target in self.targets for role in target.roles]
+
+    def changed(self, section: str, **values: Any) -> ResolvedConfig:
+        """Return a copy with other values for some fields of one section."""
+        return replace(self, sections={**self.sections, section: replace(self.sections[section], **values)})
+
+    def with_kind(self, kind: str) -> ResolvedConfig:
+        """Return the same settings for an entry of `tasks.KINDS` that learns one of this task's targets."""
+        task = kind_type(kind)
+        if (
+            type(self.task_settings) is not task.info.settings_type
+            or self.general.method not in task.info.methods
+        ):
+            raise ValueError(f"these settings do not suit {kind}")
+        return replace(self, task=task, kind=kind)
+
+    def require_data(self) -> None:
+        if not (self.data.train or "data" in self.sentence_lists):
+            raise SearnError("there is nothing to train on; give --train FILE, or a config with data.train")
+
+    def check_constraints(self, tasks: Iterable[Task[Any]]) -> None:
+        """Refuse a constraint on a label that none of these tasks, the model's own stages, knows."""
+        constraints = self.sections["constraints"]
+        if constraints.keys:
+            from searncli.structured.ilp.names import check_names
+
+            check_names(constraints, list(tasks), self.config)
 
     @property
     def _used(self) -> list[tuple[str, Any]]:
-        named = [(prefix, getattr(self, prefix)) for prefix in ("data", *METHODS[self.general.method])]
-        return [("", self.task_settings), ("", self.general), *named]
+        """Return the prefix and the values of each section that this task and method use."""
+        prefixes = ("", "data", *self.method.sections)
+        return [("", self.task_settings), *((prefix, self.sections[prefix]) for prefix in prefixes)]
 
     @property
     def files(self) -> dict[str, list[str]]:
-        """All that training reads, by key."""
+        """Return the files that training reads, by the key that names them."""
         named = {
             name: paths for prefix, section in self._used for name, paths in paths_in(section, prefix).items()
         }
@@ -211,7 +166,7 @@ class ResolvedConfig:
         }
 
     def given(self, moved: Callable[[str], str] = str) -> dict[str, JSON]:
-        """The user's own keys with their values, and each path as `moved` writes it."""
+        """Return the keys that the user gave, with their values. `moved` rewrites each path."""
         values: dict[str, JSON] = {}
         for prefix, section in self._used:
             values |= dump(section, prefix)
@@ -221,7 +176,7 @@ class ResolvedConfig:
         return {name: value for name, value in values.items() if name in self.config}
 
     def saved(self) -> dict[str, JSON]:
-        """The settings that a model records: all that decided it, and no paths."""
+        """Return the settings that a model records: all that decided it, and no paths."""
         return {
             name: value
             for prefix, section in self._used
@@ -230,17 +185,26 @@ class ResolvedConfig:
         }
 
 
-def check_keys(config: Config, task: str | None, method: str | None = None) -> None:
-    """Refuse the keys that this task and method do not use; with neither, those that none does."""
-    used = [
-        (prefix, each)
-        for prefix, each in SECTIONS.items()
-        if not method or prefix in ("", "data", *METHODS[method])
-    ]
-    used += [("", task_type(name).settings_type) for name in TASKS if task in (name, None)]
+def _named_task(config: Config, name: str, own: type[Task[Any]] | None) -> type[Task[Any]]:
     try:
-        config.check(used)
-    except SearnError:
-        # Only now is it worth importing every task, to tell a misspelt key from another task's.
-        config.check(used, [*SECTIONS.items(), *(("", task_type(name).settings_type) for name in TASKS)])
-        raise
+        return own if own and name not in TASKS else task_type(name)
+    except UnknownTaskError as error:
+        raise SearnError(f"{config.where('task')}: {error}") from None
+
+
+def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str, preset: str) -> Config:
+    """Lay the user's keys over the defaults of the preset, the task, the method and the objective, in turn."""
+    full = chosen = Config.of({"searn.preset": preset}, "the defaults") | config
+    preset = chosen.read(SearnSettings, "searn").preset
+    if method not in task.info.methods:
+        offered = " or ".join(task.info.methods)
+        raise SearnError(f"{config.where('method')}: {name} has no method {method}; use {offered}")
+    for _ in range(2):  # a preset may choose a search space, which then has defaults of its own
+        asked = full.read(task.info.settings_type)
+        defaults: dict[str, Any] = {}
+        for layer in dict.fromkeys(["default", preset]):
+            defaults |= {**PRESETS[layer], **task.defaults(asked, layer)}
+        defaults |= METHODS[method].defaults
+        defaults |= _OBJECTIVE_DEFAULTS.get(chosen.read(ObjectiveSettings).objective, {})
+        full = Config.of(defaults, "the defaults") | chosen
+    return full

@@ -1,4 +1,8 @@
-"""Sentences in memory, as a recipe or a trained model takes them."""
+"""Decide how to read the keys that some tokens leave out, in sentences that a program holds in memory.
+
+A key that is left out may mean that the token has no such feature, which is then the value `_`. Or it may be
+a tag for the model to fill in. A list's `sparse` keys are those of the first kind.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,31 +10,31 @@ from dataclasses import replace
 from searncli.data.corpus import Corpus
 from searncli.data.sentence_lists import SentenceList
 from searncli.pipeline.model import Pipeline
-from searncli.pipeline.resolved_config import METHODS, ResolvedConfig
+from searncli.pipeline.resolved_config import ResolvedConfig
 
 
-def with_sentence_lists(resolved: ResolvedConfig, listed: Mapping[str, SentenceList]) -> ResolvedConfig:
-    """The recipe for these arguments, `data` and `dev`. A feature with a float in it is numeric."""
-    if "data" not in listed:
-        return replace(resolved, listed=listed)
-    data, required = listed["data"], ("form", "label", *resolved.roles, *resolved.task.needs)
+def with_sentence_lists(resolved: ResolvedConfig, lists: Mapping[str, SentenceList]) -> ResolvedConfig:
+    """Add the lists that were given as `data` and `dev` to a config. A feature that has a float is numeric."""
+    if "data" not in lists:
+        return replace(resolved, sentence_lists=lists)
+    data, required = lists["data"], ("form", "label", *resolved.roles, *resolved.task.needs)
     # A token may leave out a feature, but not an answer.
     data = replace(data, sparse=[key for key in data.keys if key not in required])
-    features = resolved.features
-    if "features" in METHODS[resolved.general.method]:
-        numeric = [*features.numeric, *(key for key in data.real_keys if key not in required)]
-        features = replace(features, numeric=tuple(dict.fromkeys(numeric)))
-    return replace(resolved, listed={**listed, "data": data}, features=features)
+    if "features" in resolved.method.sections:
+        numeric = [*resolved.features.numeric, *(key for key in data.real_keys if key not in required)]
+        resolved = resolved.changed("features", numeric=tuple(dict.fromkeys(numeric)))
+    return replace(resolved, sentence_lists={**lists, "data": data})
 
 
 def like_training(dev: SentenceList, train: Corpus, resolved: ResolvedConfig) -> SentenceList:
+    """Let a dev set leave out the features that some training token left out."""
     features = train.without(["form", *resolved.roles, *resolved.task.needs]).columns
     return replace(dev, sparse=[role for role, column in features.items() if "_" in column.values])
 
 
 def for_model(data: SentenceList, model: Pipeline) -> SentenceList:
-    """Where training saw no `_`, a key that is left out is for the model's tagger to fill in."""
-    known = [stage.lexicon.vocabularies for stage in model.stages]
+    """Let a model's input leave out the features for which training saw `_`. Its taggers fill in any others."""
+    known = [stage.features.lexicon.vocabularies for stage in model.stages]
     features = [role for role in model.layout if role not in ("form", *model.roles)]
     return replace(
         data, sparse=[role for role in features if any("_" in each.get(role, ()) for each in known)]

@@ -1,4 +1,4 @@
-"""How a learner reports each iteration, and goes on from the last one of a broken run."""
+"""How a method reports each iteration of training, and resumes after the last one of an interrupted run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,21 +9,23 @@ Progress = TypeVar("Progress")
 
 @dataclass(frozen=True)
 class IterationResult:
-    """What one iteration did."""
+    """What one iteration of training did."""
 
     iteration: int
-    examples: int  # that it learned from
-    dev: float
+    examples: int  # how many it learned from
+    dev: float  # the score on the dev set
     seconds: float
-    beta: float = 1.0
+    beta: float = 1.0  # the new classifier's share of SEARN's policy
 
 
 class Checkpointer(Protocol):
+    """Saves and reports the progress of one stage."""
+
     def record(self, done: IterationResult, progress: object = None) -> None:
-        """`progress` is all that the next iteration needs: a dataclass of numbers, arrays and others like it.
+        """Report an iteration, and save `progress`: a dataclass with all that the next iteration needs.
 
         Checkpoints hold its fields by name, so a field may be added with a default, and never renamed.
         """
 
     def recall(self, kind: type[Progress], check: Callable[[Progress], None]) -> Progress | None:
-        """The last progress of the run that is being resumed. `check` raises ValueError if it is unfit."""
+        """Return the last progress of the run that is being resumed. `check` raises ValueError to refuse it."""

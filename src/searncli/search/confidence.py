@@ -1,8 +1,8 @@
-"""The chance that each word's part of an output is right, from the chances of the moves that lead to it."""
+"""The probability that each word's part of an output is right, from the moves that lead to the output."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -13,43 +13,48 @@ from searncli.search.beam import MoveScorer
 from searncli.search.oracle import Oracle, regrets_of
 from searncli.search.policy import run
 from searncli.search.problem import Problem
+from searncli.search.protocols import partial_oracle
 from searncli.search.state import LegalActions, State
 
 
 @runtime_checkable
 class AboutWords(Protocol):
-    """A state whose moves each decide something of particular words."""
+    """A state in which each move decides something about particular words."""
 
     def subjects(self, decision: int, rows: Ints, moves: Ints) -> tuple[Ints, Ints]:
-        """What these moves are about, before they are made: pairs of an index into `rows` and a word."""
+        """Return the words that these moves are about, as indices into `rows` and positions beside them."""
 
 
-def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str, Column]) -> Floats:
-    """[token]. The output is followed as if it were the truth, whatever search found it.
+def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str, Column]) -> Floats | None:
+    """Return a probability for each token, or None if the task's moves are not about particular words.
 
-    Several moves may lead to it, so a decision's chance is the sum of theirs. `score` gives log-chances.
+    An oracle follows the output as if it were the truth, whatever search found it. Several moves may lead to
+    it, so a decision's probability is the sum of theirs. A word's is the product over the decisions that are
+    about it. `score` gives the moves' log-probabilities.
     """
     state, corpus = problem.start(), problem.corpus
-    follower = _Follower(
-        problem.task.partial_oracle(corpus.with_columns(output)), score, np.ones(corpus.tokens)
-    )
+    if not isinstance(state, AboutWords):
+        return None
+    oracle = partial_oracle(problem.task, corpus.with_columns(output))
+    follower = _Follower(oracle, score, np.ones(corpus.tokens))
     run(state, follower, problem.seeds)
     return follower.probabilities
 
 
 @dataclass(frozen=True)
 class _Follower:
+    """The policy that makes the likeliest move towards the output, and notes the probabilities on the way."""
+
     oracle: Oracle[State]
     score: MoveScorer
     probabilities: Floats  # [token]; the product over the decisions so far
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        assert isinstance(state, AboutWords)
         leads_there = regrets_of(self.oracle.costs(state, actions), actions) == 0
         probabilities = np.exp(log_softmax(self.score(state, actions), actions.offsets))
         scores = np.where(leads_there, probabilities, -1.0)
         moves = actions.moves[best_of_runs(scores, actions.offsets)]
-        owner, word = state.subjects(actions.decision, actions.rows, moves)
+        owner, word = cast(AboutWords, state).subjects(actions.decision, actions.rows, moves)
         totals = np.add.reduceat(probabilities * leads_there, actions.offsets[:-1])
         self.probabilities[state.cells[actions.rows[owner]] + word] *= totals[owner]
         return scores

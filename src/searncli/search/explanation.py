@@ -4,31 +4,31 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from searncli.features.rows import Rows
-from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)
 class ScoreTerm:
-    """A share of one classifier's score for one row of features."""
+    """One term of a move's score: a share of what a classifier gives one row of features in one column."""
 
     decision: int  # whose templates made the row
-    classifier: LinearClassifier
+    classifier: Classifier
     rows: Rows
     row: int
     column: int
     share: float = 1.0
-    context: str = ""  # what else its features are conjoined with, in words
+    context: str = ""  # anything else that its features are conjoined with, in words
 
 
 @dataclass(frozen=True)
 class ScoredDecision:
-    """One choice. A sentence's forks come in the order in which they were settled."""
+    """One choice among moves. Moves are referred to by their indices into `scores`."""
 
     sentence: int
     decision: str
-    places: Mapping[str, int]  # the words that it is about; negative for none
+    places: Mapping[str, int]  # the positions of the words that it is about; negative for none
     scores: Floats  # [move]
-    made: int  # a place in `scores`
-    name: Callable[[int], str]  # of the move at such a place
-    terms: Callable[[int], Sequence[ScoreTerm]]  # which add up to its score
+    made: int  # the move that was made
+    name: Callable[[int], str]  # gives a move's name
+    terms: Callable[[int], Sequence[ScoreTerm]]  # gives the terms that add up to a move's score

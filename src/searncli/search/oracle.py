@@ -1,4 +1,4 @@
-"""Oracles: the only objects that know the truth."""
+"""Oracles say what each move costs. They alone know the truth, so no feature can see it."""
 
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
@@ -14,32 +14,34 @@ TOLERANCE = 1e-9  # losses that differ by less are equal but for rounding
 
 
 def regrets_of(costs: Floats, actions: LegalActions) -> Floats:
-    """[move]; its cost less that of its state's cheapest move, exactly 0 for all the cheapest."""
+    """Return each move's cost less that of its state's cheapest move. All the cheapest get exactly 0."""
     regrets = above_least(costs, actions.offsets)
     return np.where(regrets > TOLERANCE, regrets, 0.0)
 
 
 class Oracle(ABC, Generic[S]):
+    """A dynamic oracle: it is right in any state, even after mistakes. It defines the optimal policy."""
+
     @abstractmethod
     def loss(self, state: S) -> Floats:
-        """[row]; the loss of a batch of finished rows, by way of the scorer rather than of `costs`."""
+        """Return the loss of each row, all of which are finished. Roll-outs end with this."""
 
     @abstractmethod
     def costs(self, state: S, actions: LegalActions) -> Floats:
-        """[move]; the least loss that can be reached after it, up to a constant for each state."""
+        """Return the least loss that can be reached after each move, up to a constant for each state."""
 
     def choices(self, state: S, actions: LegalActions) -> Bools:
-        """[move]; whether the optimal policy may make it."""
+        """Tell, for each move, whether the optimal policy may make it."""
         return np.equal(regrets_of(self.costs(state, actions), actions), 0)
 
     def favourites(self, state: S, actions: LegalActions) -> Bools:
-        """[move]; without random ties, the policy prefers these among its choices, and then the first."""
+        """Tell, for each move, whether the policy prefers it in a tie. Any further tie goes to the first."""
         return np.zeros(len(actions.moves), bool)
 
     def statistics(self, state: S) -> Floats:
-        """[row, statistic]; what finished rows add to a corpus's score."""
+        """Return what each finished row adds to a corpus's score, as [row, statistic]. MERT sums these."""
         return self.loss(state)[:, None]
 
     def score(self, totals: Floats) -> Floats:
-        """A corpus's score from its summed statistics, on the last axis. Higher is better."""
+        """Return a corpus's score from its summed statistics, which are on the last axis. Higher is better."""
         return -totals[..., 0]

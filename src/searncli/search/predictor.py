@@ -1,36 +1,21 @@
-"""What every method's training gives a model."""
+"""What training gives a model, whatever the method: something that decodes, and can be saved."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from searncli.data.corpus import Column
-from searncli.features.dense import DenseFeatures
-from searncli.features.templates import FeatureSchema, Template
-from searncli.learners.linear.classifier import LinearClassifier
+from searncli.features.extractor import Extractor
+from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.tables import Tables
 from searncli.search.problem import Problem
 from searncli.search.task import Decision
 
 
-class FeatureDesign(Protocol):
-    """What a method's templates describe: a task's own decisions, or the parts of a score-based model."""
-
-    @property
-    def schema(self) -> FeatureSchema: ...
-
-    @property
-    def decisions(self) -> Sequence[Decision]: ...
-
-    def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]: ...
-
-    def placed(self, decision: int, template: Template) -> Template | None: ...
-
-
 @dataclass(frozen=True)
 class Alternatives:
-    """Several outputs for each sentence, from the best down."""
+    """An n-best list: several outputs for each sentence, from the best down."""
 
     sentence: Ints  # [output]
     score: Floats  # [output]
@@ -39,30 +24,44 @@ class Alternatives:
 
 @dataclass(frozen=True)
 class SavedPredictor:
-    """A predictor in the forms that a model's file holds."""
+    """A predictor in the three forms that a model's file can hold."""
 
-    members: Sequence[Sequence[LinearClassifier]] = ()  # [member][decision]
+    members: Sequence[Sequence[Classifier]] = ()  # [member of a mixture][decision]
     tables: Tables = field(default_factory=dict)
-    facts: Mapping[str, Any] = field(default_factory=dict)  # JSON
-
-
-def check_members(
-    members: Sequence[Sequence[LinearClassifier]],
-    decisions: Sequence[Decision],
-    gauges: Sequence[DenseFeatures],
-) -> None:
-    """Raise ValueError unless each member has a sound classifier for each decision."""
-    for member in members:
-        for each, decision, dense_features in zip(member, decisions, gauges, strict=True):
-            columns = 1 if decision.classes is None else len(decision.classes)
-            each.check(columns, len(decision.dense_names) + len(dense_features.names))
+    facts: Mapping[str, Any] = field(default_factory=dict)  # anything that JSON can hold
 
 
 class Decoder(Protocol):
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]: ...
+    """A search for the best outputs under a trained model."""
 
-    def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives: ...
+    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+        """Return the predicted columns, by role."""
+
+    def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
+        """Return each sentence's `count` best outputs. There may be more, and some may be repeated."""
 
 
 class Predictor(Decoder, Protocol):
+    """A trained model of one stage, which decodes by its default search."""
+
     def saved(self) -> SavedPredictor: ...
+
+
+def joined_columns(parts: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
+    """Join the predictions for consecutive runs of sentences."""
+    return {role: Column.concatenate([part[role] for part in parts]) for role in parts[0]}
+
+
+def dense_width(decision: Decision, extractor: Extractor) -> int:
+    """Return how many real-valued features a decision has: the state's own, and then the templates'."""
+    return len(decision.dense_names) + len(extractor.dense_features.names)
+
+
+def check_members(
+    members: Sequence[Sequence[Classifier]], decisions: Sequence[Decision], extractors: Sequence[Extractor]
+) -> None:
+    """Raise ValueError unless each member has a sound classifier for each decision."""
+    for member in members:
+        for classifier, decision, extractor in zip(member, decisions, extractors, strict=True):
+            columns = 1 if decision.classes is None else len(decision.classes)
+            classifier.check(columns, dense_width(decision, extractor))

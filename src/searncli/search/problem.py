@@ -1,4 +1,4 @@
-"""A task with its features, and sentences made ready for it."""
+"""A problem: some sentences, made ready for one task and its features."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from searncli.data.corpus import Column, Corpus
-from searncli.features.dense import DenseFeatures
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
 from searncli.features.rows import Rows
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.search.oracle import Oracle, regrets_of
+from searncli.search.protocols import partial_oracle
 from searncli.search.state import LegalActions, State
 from searncli.search.task import Task
 
@@ -23,51 +23,49 @@ PENALTY = 1e6
 
 @dataclass(frozen=True)
 class Problem:
+    """Sentences with all that a search over them needs. In training, the corpus also holds the truth."""
+
     task: Task[Any]
-    extractors: Sequence[Extractor]  # [decision]
+    extractors: Sequence[Extractor]  # one for each decision
     corpus: Corpus
-    tokens: Tokens
-    seeds: Hashes  # [sentence]; all of its random draws derive from this
-    keeping: bool = False  # decoding must keep the answers that the corpus holds
+    tokens: Tokens  # the same sentences, as the numbers that features read
+    seeds: Hashes  # [sentence]; all of a sentence's random draws derive from its seed
+    keep_labels: bool = False  # whether decoding must keep the answers that the corpus holds
 
     @property
     def reach(self) -> int:
-        """How far from a place any template reads a mark."""
+        """Return how many words away from a place any template reads an earlier decision."""
         return max(extractor.reach for extractor in self.extractors)
-
-    @property
-    def gauges(self) -> list[DenseFeatures]:
-        return [extractor.dense_features for extractor in self.extractors]
 
     def take(self, sentences: Ints) -> Problem:
         corpus, tokens = self.corpus.take(sentences), self.tokens.take(sentences)
         return replace(self, corpus=corpus, tokens=tokens, seeds=self.seeds[sentences])
 
-    def answered(self, output: Mapping[str, Column]) -> Problem:
-        """With this as the truth."""
-        return replace(self, corpus=self.corpus.with_columns(output))
+    def with_truth(self, answers: Mapping[str, Column]) -> Problem:
+        return replace(self, corpus=self.corpus.with_columns(answers))
 
     @cached_property
     def given(self) -> Oracle[Any]:
-        """The oracle of the answers to keep."""
-        return self.task.partial_oracle(self.corpus)
+        """Return the oracle of the answers that must be kept."""
+        return partial_oracle(self.task, self.corpus)
 
-    def kept(self, scores: Floats, state: State, actions: LegalActions) -> Floats:
-        """[move]; these scores, with a penalty on the moves that put an answer to keep out of reach."""
-        if not self.keeping:
+    def penalised(self, scores: Floats, state: State, actions: LegalActions) -> Floats:
+        """Return the moves' scores, with a penalty on those that put an answer to keep out of reach."""
+        if not self.keep_labels:
             return scores
         return scores - PENALTY * (regrets_of(self.given.costs(state, actions), actions) > 0)
 
     def start(self) -> State:
+        """Return each sentence's initial state. The task is not shown the truth."""
         state: State = self.task.start(self.corpus.without(self.task.roles))
         return state
 
     def score(self, predicted: Mapping[str, Column]) -> float:
-        """The task's metric, where the corpus holds the truth."""
+        """Return the task's metric for a prediction, against the truth that the corpus holds."""
         task, gold = self.task, self.corpus
-        return float(
-            task.score(task.settings, task.roles, gold, gold.with_columns(predicted)).value(task.metric)
-        )
+        report = task.score(task.settings, task.roles, gold, gold.with_columns(predicted))
+        return float(report.value(task.metric))
 
     def rows(self, state: State, actions: LegalActions) -> Rows:
+        """Return the features of these states."""
         return self.extractors[actions.decision].rows(state.context(actions), self.tokens)

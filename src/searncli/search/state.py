@@ -122,6 +122,12 @@ class State(ABC):
         taken |= {name: array[cells] for name, array in self.arrays("cell").items()}
         return replace(self, cells=offsets, **taken)
 
+    def after(self, actions: LegalActions) -> Self:
+        """Return a new row for each of these moves, with that move made."""
+        children = self.take(actions.rows[actions.owner])
+        children.step(actions.decision, np.arange(len(children)), actions.moves)
+        return children
+
     def joined(self, others: Sequence[Self]) -> Self:
         """These rows, then those of other batches over the same input."""
         parts = [self, *others]

@@ -10,11 +10,12 @@ from searncli.search.beam import n_best
 from searncli.search.explanation import ScoredDecision, ScoreTerm
 from searncli.search.policy import all_legal_actions, run
 from searncli.search.problem import Problem
+from searncli.search.protocols import move_name
 from searncli.search.state import LegalActions, State
 from searncli.searn.mixture import Mixture
 
 
-def forks(mixture: Mixture, problem: Problem, beam: int) -> list[ScoredDecision]:
+def scored_decisions(mixture: Mixture, problem: Problem, beam: int) -> list[ScoredDecision]:
     if beam == 1 or mixture.sharpness is None:
         return _greedy(mixture, problem)
     score = mixture.path_scorer(problem, mixture.sharpness)
@@ -85,7 +86,7 @@ def _forks(
             {place: int(context.places[place][own if by_class else made[own]]) for place in focus},
             scores[first:end],
             int(made[own]) - first,
-            lambda move: task.move_name(number, moves[move]),
+            lambda move: move_name(task, number, moves[move]),
             terms,
         )
 

@@ -9,8 +9,7 @@ from functools import partial
 import numpy as np
 
 from searncli.data.corpus import Column
-from searncli.learners.linear.classifier import LinearClassifier
-from searncli.learners.linear.scorer import LinearScorer
+from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
 from searncli.runtime.random import uniform
 from searncli.search.beam import MoveScorer, beam_search, n_best
@@ -19,7 +18,7 @@ from searncli.search.predictor import Alternatives, SavedPredictor
 from searncli.search.problem import Problem
 from searncli.search.state import LegalActions, State
 
-Learned = Sequence[LinearClassifier]  # one iteration's classifiers, by decision
+Classifiers = Sequence[Classifier]  # one iteration's classifiers, by decision
 _PATHS_AN_OUTPUT = 5
 
 
@@ -27,13 +26,13 @@ _PATHS_AN_OUTPUT = 5
 class Mixture:
     """Each move is made by one member, drawn by its share, or by the starting policy, which has the rest."""
 
-    members: Sequence[Learned] = ()
+    members: Sequence[Classifiers] = ()
     shares: Sequence[float] = ()
     start_share: float = 1.0
     # A beam raises the chances of moves to this power. None where no beam did as well as greedy search.
     sharpness: float | None = 1.0
 
-    def interpolate(self, learned: Learned, beta: float) -> Mixture:
+    def interpolate(self, learned: Classifiers, beta: float) -> Mixture:
         """β times the new classifiers plus 1 − β times this."""
         if beta == 1:
             return Mixture([learned], [1.0], 0.0)
@@ -53,7 +52,7 @@ class Mixture:
             parts.append((start, self.start_share))
         policies, shares = zip(*parts, strict=True)
         policy = parts[0][0] if len(parts) == 1 else _CoinToss(policies, np.cumsum(shares)[:-1])
-        return _Keeping(policy, problem) if problem.keeping else policy
+        return _Keeping(policy, problem) if problem.keep_labels else policy
 
     def drawn(self, seeds: Hashes) -> Ints:
         """[state]; the member whose move `policy` makes, once the starting policy has no share."""
@@ -105,21 +104,22 @@ class Mixture:
             mean: Floats = np.sum(
                 [share * each for share, each in zip(self.shares, scores, strict=True)], axis=0
             )
-            return problem.kept(mean, state, actions)
+            return problem.penalised(mean, state, actions)
         probabilities = [
             np.log(share) + log_softmax(sharpness * member[actions.decision].scale * each, actions.offsets)
             for member, share, each in zip(self.members, self.shares, scores, strict=True)
         ]
         mixed: Floats = np.logaddexp.reduce(probabilities, axis=0)
-        return problem.kept(mixed, state, actions)
+        return problem.penalised(mixed, state, actions)
 
 
 class _LearnedPolicy:
-    def __init__(self, problem: Problem, learned: Learned) -> None:
-        self._readers = list(map(partial(LinearScorer, tokens=problem.tokens), learned, problem.extractors))
+    def __init__(self, problem: Problem, learned: Classifiers) -> None:
+        pairs = zip(learned, problem.extractors, strict=True)
+        self._scorers = [classifier.scorer(extractor, problem.tokens) for classifier, extractor in pairs]
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        return self._readers[actions.decision].scores(state.context(actions), actions.offsets, actions.moves)
+        return self._scorers[actions.decision].scores(state.context(actions), actions.offsets, actions.moves)
 
 
 def _toss(thresholds: Floats, seeds: Hashes) -> Ints:
@@ -132,7 +132,7 @@ class _Keeping:
     problem: Problem
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        return self.problem.kept(self.policy.scores(state, actions, seeds), state, actions)
+        return self.problem.penalised(self.policy.scores(state, actions, seeds), state, actions)
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,7 @@ class RollOut:
         return costs
 
     def _losses(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        branches = state.take(actions.rows[actions.owner])
-        branches.step(actions.decision, np.arange(len(branches)), actions.moves)
+        branches = state.after(actions)
         # All moves of a state get the same draws, so that luck cancels out of their regrets.
         run(branches, self.policy, seeds[actions.owner])
         return self.oracle.loss(branches)

@@ -1,53 +1,79 @@
-"""The shape of a model's manifest. What its values mean is checked by the classes that take them."""
+"""The shape of a model's manifest, which msgspec checks. The classes that take its values check their meaning."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
 
 from searncli.runtime.arrays import LARGEST
 
-# A type stands for a value, `[shape]` for a list, `{str: shape}` for any names, and `object` for anything.
-_PLACE = {str: str}  # of an array or of lines
-_CLASSIFIER = {"scale": float, "index": _PLACE, "weights": _PLACE, "dense": _PLACE}
-_STAGE = {
-    "settings": {str: object},
-    "roles": [str],
-    "tables": {str: _PLACE},
-    "columns": [str],
-    "templates": [[[str]]],
-    "patterns": {str: str},
-    "vocabularies": {str: _PLACE},
-    "facts": {str: object},
-    "counts": {str: _PLACE},
-    "members": [[_CLASSIFIER]],
-}
-RESOURCES = {str: {"kind": str, "tables": {str: _PLACE}}}  # only a model that has some lists them
-SPLITTER = {"stages": [_STAGE], "endings": [str]}  # under `splitter`, in a model that has one
-MANIFEST = {
-    "task": str,
-    "data_hashes": {str: str},
-    "iterations": [
-        {"stage": str, "iteration": int, "beta": float, "examples": int, "dev": float, "kept": bool}
-    ],
-    "layout": [str],
-    "labels": {str: [str]},
-    "words": _PLACE,
-    "unknown_share": float,
-    "taggers": int,
-    "stages": [_STAGE],
-}
+Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+# Names a member of the archive: `{"array": NAME}` for numbers, or `{"lines": NAME}` for strings.
+Reference = dict[str, str]
 
 
-def check_shape(value: Any, shape: Any, name: str = "manifest") -> None:
-    """Raise ValueError unless the JSON value has this shape. It may have further keys."""
-    if isinstance(shape, list) and isinstance(value, list):
-        for item in value:
-            check_shape(item, shape[0], name)
-    elif isinstance(shape, dict) and isinstance(value, dict):
-        for key, part in (dict.fromkeys(value, shape[str]) if str in shape else shape).items():
-            if key not in value:
-                raise ValueError(f"{name} lacks {key}")
-            check_shape(value[key], part, f"{name}.{key}")
-    elif shape is float and type(value) in (int, float):
-        if not abs(value) <= LARGEST:
-            raise ValueError(f"{name} is out of range")
-    elif shape is not object and type(value) is not shape:
-        raise ValueError(f"{name} has the wrong type")
+class ClassifierEntry(Struct):
+    """One linear classifier."""
+
+    scale: Number
+    index: Reference
+    weights: Reference
+    dense: Reference
+
+
+class StageEntry(Struct, kw_only=True, omit_defaults=True):
+    """One stage. The last three fields are those of `SavedPredictor`."""
+
+    kind: str = ""
+    settings: dict[str, Any]
+    roles: list[str]
+    tables: dict[str, Reference]
+    columns: list[str]
+    templates: list[list[list[str]]]
+    patterns: dict[str, str]
+    vocabularies: dict[str, Reference]
+    resources: list[str] = field(default_factory=list)
+    facts: dict[str, Any]
+    counts: dict[str, Reference]
+    members: list[list[ClassifierEntry]]
+
+
+class ResourceEntry(Struct):
+    """A gazetteer, clusters, vectors or a numeric column. Stages share it by name."""
+
+    kind: str
+    tables: dict[str, Reference]
+
+
+class SplitterEntry(Struct):
+    """The stages that split prose."""
+
+    stages: list[StageEntry]
+    endings: list[str]
+
+
+class IterationEntry(Struct, forbid_unknown_fields=True):
+    """One row of the learning curve."""
+
+    stage: str
+    iteration: int
+    beta: Number
+    examples: int
+    dev: Number
+    kept: bool
+
+
+class Manifest(Struct, kw_only=True, omit_defaults=True):
+    """A whole model. `pipeline.model.Pipeline` explains the fields."""
+
+    task: str
+    versions: dict[str, str] = field(default_factory=dict)  # of the libraries that trained it
+    data_hashes: dict[str, str]
+    iterations: list[IterationEntry]
+    layout: list[str]
+    labels: dict[str, list[str]]
+    words: Reference
+    unknown_share: Number
+    taggers: int
+    stages: list[StageEntry]
+    resources: dict[str, ResourceEntry] = field(default_factory=dict)
+    splitter: SplitterEntry | None = None

@@ -1,43 +1,37 @@
-"""A model to and from the manifest and arrays of its file."""
+"""Save a model to its file, and load it with every part checked."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+import msgspec
 
 from searncli.config import Config
 from searncli.data.formats.files import ZIP_MAGIC, check_output, open_output
-from searncli.features.index import FeatureIndex
-from searncli.features.lexicon import Lexicon
-from searncli.features.vocabulary import PackedWords
-from searncli.learners.linear.classifier import LinearClassifier
-from searncli.pipeline.methods import METHODS
-from searncli.pipeline.model import Iteration, Pipeline, Stowed
+from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
 from searncli.runtime.errors import SearnError
-from searncli.search.predictor import SavedPredictor, check_members
 from searncli.search.task import Task
-from searncli.searn.mixture import Mixture
 from searncli.storage.archive import read_archive, write_archive
-from searncli.storage.manifest import MANIFEST, RESOURCES, SPLITTER, check_shape
+from searncli.storage.array_store import ArrayStore
+from searncli.storage.format_1 import add_unused_entries, drop_unused_entries
+from searncli.storage.manifest import IterationEntry, Manifest, ResourceEntry, SplitterEntry, StageEntry
+from searncli.storage.stages import load_stage, save_stage
 from searncli.tasks import TASKS, UnknownTaskError, task_type
 from searncli.version import __version__
 
 if TYPE_CHECKING:
     from searncli.features.resources.resource import Resources
 
-Arrays = dict[str, NDArray[Any]]
-
 
 def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
-    """A slip in a Makefile must not put a model in the place of a corpus."""
+    """Refuse a path that holds anything but a model, so that a slip in a Makefile cannot destroy a corpus."""
     if path == "-":
         raise SearnError("a model cannot go to standard output; give --model a file")
     check_output(path, inputs, is_model=True)
@@ -49,67 +43,107 @@ def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
 
 
 def save_model(model: Pipeline, path: str) -> None:
+    """Write the file under a temporary name, and rename it into place."""
     from importlib.metadata import version
 
-    arrays: Arrays = {}
-    manifest = {
-        "task": model.task,
-        "versions": {"searncli": __version__}
+    store = ArrayStore()
+    resources = {name: each for stage in model.stages for name, each in stage.features.resources.items()}
+    manifest = Manifest(
+        task=model.task_name,
+        versions={"searncli": __version__}
         | {name: version(name) for name in ("numpy", "liblinear-official")},
-        "data_hashes": model.data_hashes,
-        "iterations": [{k: v for k, v in asdict(row).items() if k != "seconds"} for row in model.iterations],
-        "layout": model.layout,
-        "labels": model.labels,
-        "words": _put(arrays, "words", model.words),
-        "unknown_share": model.unknown_share,
-        "taggers": model.taggers,
-        "stages": [_put_stage(arrays, f"stage{n}", stage) for n, stage in enumerate(model.stages)],
-    }
-    if resources := {name: each for stage in model.stages for name, each in stage.resources.items()}:
-        manifest["resources"] = {
-            name: {"kind": each.kind, "tables": _put_all(arrays, f"resource{n}", each.tables)}
+        data_hashes=dict(model.data_hashes),
+        iterations=[
+            IterationEntry(row.stage, row.iteration, row.beta, row.examples, row.dev, row.kept)
+            for row in model.iterations
+        ],
+        layout=list(model.layout),
+        labels={role: list(values) for role, values in model.labels.items()},
+        words=store.put("words", model.words),
+        unknown_share=model.unknown_share,
+        taggers=model.taggers,
+        stages=[save_stage(stage, f"stage{n}", store) for n, stage in enumerate(model.stages)],
+        resources={
+            name: ResourceEntry(each.kind, store.put_tables(f"resource{n}", each.tables))
             for n, (name, each) in enumerate(resources.items())
-        }
+        },
+    )
     if model.splitter:
-        manifest["splitter"] = model.splitter.manifest
-        arrays |= model.splitter.arrays
+        stages = [save_stage(stage, f"splitter{n}", store) for n, stage in enumerate(model.splitter.stages)]
+        manifest.splitter = SplitterEntry(stages, list(model.splitter.endings))
+    add_unused_entries(manifest)
     with open_output(path, compress=False) as stream:
-        write_archive(stream, manifest, arrays)
+        write_archive(
+            stream, msgspec.to_builtins(manifest, enc_hook=lambda number: number.item()), store.arrays
+        )
 
 
 def load_model(path: str, own: type[Task[Any]] | None = None) -> Pipeline:
-    """Everything is checked here, so that decoding may trust it. `own` is a task that the user has named."""
-    manifest, arrays = read_archive(path)
-    if isinstance(task := manifest.get("task"), str) and task not in TASKS:
+    """Load a model, and check it so that decoding may trust it. `own` is a task that the user has named."""
+    written, arrays = read_archive(path)
+    if isinstance(task := written.get("task"), str) and task not in TASKS:
         own = own or _installed(path, task)
-    with refusing(path):
-        check_shape(manifest, MANIFEST)
-        if "splitter" in manifest:
-            check_shape(manifest["splitter"], SPLITTER, "manifest.splitter")
-        recipes = [
-            ResolvedConfig.of(Config.of(stage["settings"], "its settings"), own=own)
-            for stage in manifest["stages"]
-        ]
-        resources = _get_resources(arrays, manifest["resources"]) if "resources" in manifest else {}
+    with _refusing(path):
+        manifest, store = msgspec.convert(written, Manifest), ArrayStore(arrays)
+        drop_unused_entries(manifest)
+        configs = [ResolvedConfig.of(_settings(entry), own=own) for entry in manifest.stages]
+        resources = _load_resources(manifest.resources, store) if manifest.resources else {}
         model = Pipeline(
             stages=[
-                _get_stage(arrays, *each, resources) for each in zip(manifest["stages"], recipes, strict=True)
+                load_stage(entry, config.with_kind(entry.kind) if entry.kind else config, store, resources)
+                for entry, config in zip(manifest.stages, configs, strict=True)
             ],
-            taggers=manifest["taggers"],
-            layout=tuple(manifest["layout"]),
-            labels=manifest["labels"],
-            words=_get(arrays, manifest["words"], "lines"),
-            unknown_share=manifest["unknown_share"],
-            data_hashes=manifest["data_hashes"],
-            iterations=[Iteration(**row) for row in manifest["iterations"]],
-            splitter=Stowed(manifest["splitter"], arrays) if "splitter" in manifest else None,
+            taggers=manifest.taggers,
+            layout=tuple(manifest.layout),
+            labels=manifest.labels,
+            words=store.take_lines(manifest.words),
+            unknown_share=manifest.unknown_share,
+            data_hashes=manifest.data_hashes,
+            iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
+            splitter=None if manifest.splitter is None else _SavedProseStages(path, manifest.splitter, store),
         )
-        model.check(recipes[-1])
+        model.check(configs[-1])
     return model
 
 
+@dataclass(frozen=True)
+class _SavedProseStages:
+    """The `ProseStages` of a loaded model. They are built, and checked, when they are first used."""
+
+    path: str
+    entry: SplitterEntry
+    store: ArrayStore
+
+    @property
+    def endings(self) -> Sequence[str]:
+        return self.entry.endings
+
+    @cached_property
+    def stages(self) -> Sequence[Stage]:
+        from searncli.tasks.splitting.splitter import LearnedSplitter
+
+        store = ArrayStore(dict(self.store.arrays))  # a copy, so that a second try fails as the first did
+        with _refusing(self.path):
+            stages = [
+                load_stage(each, ResolvedConfig.of_kind(each.kind, _settings(each)), store, {})
+                for each in self.entry.stages
+            ]
+            LearnedSplitter(self.endings, stages).check()
+        return stages
+
+
+def _settings(entry: StageEntry) -> Config:
+    return Config.of(entry.settings, "its settings")
+
+
+def _load_resources(entries: Mapping[str, ResourceEntry], store: ArrayStore) -> Resources:
+    from searncli.features.resources.kinds import KINDS
+
+    return {name: KINDS[each.kind](name, store.take_tables(each.tables)) for name, each in entries.items()}
+
+
 @contextmanager
-def refusing(path: str) -> Iterator[None]:
+def _refusing(path: str) -> Iterator[None]:
     """Turn the failure of a check into a message about the model."""
     try:
         yield
@@ -120,22 +154,8 @@ def refusing(path: str) -> Iterator[None]:
         raise SearnError(f"{path}: the model's parts do not fit together ({error}); retrain it") from None
 
 
-def stow(name: str, stages: Sequence[Stage], **facts: Any) -> Stowed:
-    arrays: Arrays = {}
-    saved = [_put_stage(arrays, f"{name}{n}", stage) for n, stage in enumerate(stages)]
-    return Stowed({"stages": saved, **facts}, arrays)
-
-
-def unstow(stowed: Stowed) -> list[Stage]:
-    """They are checked here, as the other stages are at load."""
-    arrays = dict(stowed.arrays)
-    return [
-        _get_stage(arrays, saved, ResolvedConfig.of(Config.of(saved["settings"], "its settings")), {})
-        for saved in stowed.manifest["stages"]
-    ]
-
-
 def _installed(path: str, task: str) -> type[Task[Any]]:
+    """Return the installed task that a model names. A model never causes any other code to be imported."""
     try:
         return task_type(task)
     except UnknownTaskError:
@@ -147,93 +167,3 @@ def _installed(path: str, task: str) -> type[Task[Any]]:
         raise SearnError(
             f"{path}: this version has no task {task!r}; upgrade searncli, or install the task's package"
         ) from None
-
-
-def _put_stage(arrays: Arrays, name: str, stage: Stage) -> dict[str, Any]:
-    def classifier(place: str, each: LinearClassifier) -> dict[str, Any]:
-        parts: Arrays = {"index": each.index.table, "weights": each.weights, "dense": each.dense}
-        return {"scale": each.scale} | _put_all(arrays, f"{name}/{place}", parts)
-
-    policy = stage.policy.saved()
-    return {
-        **({"kind": stage.task.kind} if stage.task.kind else {}),
-        "settings": stage.settings,
-        "roles": stage.roles,
-        "tables": _put_all(arrays, f"{name}/tables", stage.task.tables),
-        "columns": stage.columns,
-        "templates": stage.templates,
-        "patterns": dict(sorted(stage.lexicon.patterns.items())),
-        "vocabularies": _put_all(arrays, f"{name}/vocabularies", stage.lexicon.vocabularies),
-        **({"resources": list(stage.resources)} if stage.resources else {}),
-        "facts": policy.facts,
-        "counts": _put_all(arrays, f"{name}/counts", policy.tables),
-        "members": [
-            [classifier(f"member{m}/decision{d}", each) for d, each in enumerate(member)]
-            for m, member in enumerate(policy.members)
-        ],
-    }
-
-
-def _get_resources(arrays: Arrays, saved: Mapping[str, Any]) -> Resources:
-    from searncli.features.resources.kinds import KINDS
-
-    check_shape(saved, RESOURCES, "resources")
-    return {name: KINDS[each["kind"]](name, _get_all(arrays, each["tables"])) for name, each in saved.items()}
-
-
-def _get_stage(
-    arrays: Arrays, saved: Mapping[str, Any], resolved: ResolvedConfig, resources: Resources
-) -> Stage:
-    def classifier(each: Mapping[str, Any]) -> LinearClassifier:
-        index, weights, dense = (_get(arrays, each[part], "array") for part in ("index", "weights", "dense"))
-        return LinearClassifier(FeatureIndex(index), weights, dense, each["scale"])
-
-    if "kind" in saved:
-        resolved = resolved.of_kind(saved["kind"])
-    method, size = METHODS[resolved.general.method], sum(array.size for array in arrays.values())
-    task = resolved.task(resolved.task_settings, saved["roles"], _get_all(arrays, saved["tables"]))
-    if method.pairwise and len(task.decisions[0].classes or ()) ** 2 > size:  # before the pairs are listed
-        raise ValueError("there are more pairs of labels than weights")
-    members = [list(map(classifier, member)) for member in saved["members"]]
-    design = method.design(task)
-    if saved["patterns"] != resolved.features.patterns:
-        raise ValueError("the patterns are not those of the settings")
-    lexicon = Lexicon(_get_all(arrays, saved["vocabularies"], "lines"), saved["patterns"])
-    own = {name: resources[name] for name in saved.get("resources", ())}
-    stage = Stage(
-        resolved.saved(), task, design, saved["columns"], saved["templates"], lexicon, Mixture(), own
-    )
-    stage.check()
-    check_members(members, design.decisions, stage.gauges)
-    policy = method.restore(
-        design, SavedPredictor(members, _get_all(arrays, saved["counts"]), saved["facts"])
-    )
-    return replace(stage, policy=policy)
-
-
-def _put(arrays: Arrays, name: str, value: Sequence[str] | NDArray[Any]) -> dict[str, str]:
-    """Store an array, or strings as UTF-8 lines; no string of a corpus holds a line feed."""
-    if isinstance(value, np.ndarray):
-        arrays[name] = value
-        return {"array": name}
-    arrays[name] = np.frombuffer("".join(f"{line}\n" for line in value).encode(), np.uint8)
-    return {"lines": name}
-
-
-def _get(arrays: Arrays, entry: Mapping[str, str], kind: str | None = None) -> Any:
-    """Each array is handed out once, so that a small file cannot stand for a huge model."""
-    if (kind or next(iter(entry), None)) == "array":
-        return arrays.pop(entry["array"])
-    return PackedWords(arrays.pop(entry["lines"]).tobytes())
-
-
-def _put_all(
-    arrays: Arrays, folder: str, values: Mapping[str, Sequence[str] | NDArray[Any]]
-) -> dict[str, Any]:
-    return {name: _put(arrays, f"{folder}/{name}", value) for name, value in values.items()}
-
-
-def _get_all(
-    arrays: Arrays, entries: Mapping[str, Mapping[str, str]], kind: str | None = None
-) -> dict[str, Any]:
-    return {name: _get(arrays, entry, kind) for name, entry in entries.items()}

@@ -1,77 +1,54 @@
 """Dataclasses of numbers, strings and arrays, to and from an archive's manifest and arrays.
 
-The reader names the type that it expects, so a file never chooses a class.
+msgspec does the walking and the checking. The reader names the type that it expects, so a file never chooses
+a class.
 """
 
-from collections.abc import Mapping
-from dataclasses import Field, fields, is_dataclass
-from types import UnionType
-from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_args
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.config import JSON
+from searncli.learners.learner import Classifier
+from searncli.learners.linear.classifier import LinearClassifier
 
 Record = TypeVar("Record")
 Arrays = dict[str, NDArray[Any]]
-_ARRAY = "@array"
 
 
-def flatten(record: object) -> tuple[JSON, Arrays]:
-    """An array that the record holds in several places is stored once."""
-    found: dict[int, NDArray[Any]] = {}
-    names: dict[int, str] = {}
+class ArrayReference(msgspec.Struct):
+    """Stands for an array in a flattened record."""
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            found[id(value)] = value
-            return {_ARRAY: names.setdefault(id(value), str(len(names)))}
-        if is_dataclass(value):
-            return {_saved_name(field): plain(getattr(value, field.name)) for field in fields(value)}
-        if isinstance(value, Mapping):
-            return {name: plain(each) for name, each in value.items()}
-        if isinstance(value, list | tuple):
-            return list(map(plain, value))
-        return value.item() if isinstance(value, np.generic) else value
-
-    return plain(record), {names[number]: array for number, array in found.items()}
+    name: str = msgspec.field(name="@array")
 
 
-def rebuild(kind: type[Record], flat: JSON, arrays: Arrays) -> Record:
-    """The record that was flattened. ValueError, TypeError or KeyError if it is not of this kind."""
-    return cast(Record, _value(kind, flat, arrays))
+def flatten(record: object) -> tuple[Any, Arrays]:
+    """Return the record as values that JSON can hold, and its arrays. One that it holds twice is stored once."""
+    arrays: Arrays = {}
+    names: dict[int, str] = {}  # by the array's identity
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        name = names.setdefault(id(value), str(len(names)))
+        arrays[name] = value
+        return ArrayReference(name)
+
+    return msgspec.to_builtins(record, enc_hook=encode), arrays
 
 
-def _saved_name(field: Field[Any]) -> str:
-    return str(field.metadata.get("saved_as", field.name))
+def rebuild(kind: type[Record], flat: Any, arrays: Arrays) -> Record:
+    """Return the record that was flattened. Raise ValueError or KeyError if it is not of this kind."""
 
-
-def _value(hint: Any, flat: Any, arrays: Arrays) -> Any:
-    if hint is Any:
-        return flat
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if origin in (Union, UnionType):
-        for choice in arguments[:-1]:
-            try:
-                return _value(choice, flat, arrays)
-            except (TypeError, KeyError):
-                continue
-        return _value(arguments[-1], flat, arrays)
-    if origin in (np.ndarray, NDArray):
-        array, scalar = arrays[flat[_ARRAY]], (get_args(arguments[-1]) or arguments)[0]
+    def decode(hint: Any, value: Any) -> Any:
+        if hint is Classifier:
+            return rebuild(LinearClassifier, value, arrays)
+        array = arrays[msgspec.convert(value, ArrayReference).name]
+        arguments = get_args(hint)  # NDArray[scalar] stands for ndarray[shape, dtype[scalar]]
+        scalar = (get_args(arguments[-1]) or arguments)[0]
         if scalar is not Any and array.dtype != scalar:
-            raise TypeError(f"an array holds {array.dtype}")
+            raise ValueError(f"an array holds {array.dtype}")
         return array
-    if isinstance(origin, type) and is_dataclass(origin):
-        hints = get_type_hints(origin)
-        names = {_saved_name(field): field.name for field in fields(origin)}
-        named = {names[name]: each for name, each in dict(flat).items()}
-        return origin(**{name: _value(hints[name], each, arrays) for name, each in named.items()})
-    if origin is float and type(flat) is int:
-        return flat
-    if not isinstance(flat, origin):
-        raise TypeError(f"{type(flat).__name__} stands for {origin.__name__}")
-    if isinstance(flat, dict):
-        return {name: _value(arguments[1], each, arrays) for name, each in flat.items()}
-    return [_value(arguments[0], each, arrays) for each in flat] if isinstance(flat, list) else flat
+
+    return msgspec.convert(flat, kind, dec_hook=decode)

@@ -10,6 +10,7 @@ from searncli.features.context import NO_WORD, OUTSIDE, OnDemand, StateContext
 from searncli.features.rows import Rows
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.learners.examples import Examples
+from searncli.learners.learner import FitRequest
 from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.runtime.arrays import Bools, Floats, Ints, log_softmax, offsets_of, ranges
 from searncli.runtime.random import derive, uniform
@@ -103,12 +104,13 @@ class Arcs(Structure):
         )
 
     def fit_labeller(self, truth: Problem, dev: Problem, seed: int, executor: Executor) -> None:
-        from searncli.learners.linear.reductions import Fitting, fit
+        from searncli.learners.linear.learner import LiblinearLearner
         from searncli.runtime.workers import run_all
 
-        fitting = Fitting(truth.extractors[LABEL].plan, _LABELLER, "cheapest", 2, seed)
-        (labeller,) = run_all(executor, fit, [([self._label_examples(truth)], fitting)], "fitting")
-        self.afterwards = [labeller.calibrated(fitting.plan, self._label_examples(dev))]
+        request = FitRequest(truth.extractors[LABEL].plan, min_count=2, seed=seed)
+        jobs = [([self._label_examples(truth)], request)]
+        (labeller,) = run_all(executor, LiblinearLearner(_LABELLER).fit, jobs, "fitting")
+        self.afterwards = [labeller.calibrated(request.plan, self._label_examples(dev))]
 
     def _label_examples(self, truth: Problem) -> Examples:
         oracle, sentences = self.task.oracle(truth.corpus), np.arange(len(truth.corpus))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class LabelChain(Structure):
         own = self.task.templates(0, tags, others) if decision == LABEL else []
         return [template for template in own if not any(map(_ANY_LABEL.fullmatch, template))]
 
-    def placed(self, decision: int, template: Template) -> Template | None:
+    def adapt_template(self, decision: int, template: Template) -> Template | None:
         rest = [atom for atom in template if atom != _BEFORE]
         for atom in filter(_ANY_LABEL.fullmatch, rest):
             raise ValueError(f"{atom!r} is out of a chain's sight; it has only {_BEFORE}")
@@ -96,8 +96,7 @@ class LabelChain(Structure):
         return np.split(np.stack(parts, axis=1).ravel(), 2 * truth.corpus.offsets[1:-1])
 
     def ruled_out(self, problem: Problem) -> Bools:
-        assert isinstance(problem.given, PartialLabelOracle)
-        return ~problem.given.permitted
+        return ~cast(PartialLabelOracle[Any], problem.given).permitted
 
     def finished(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> State:
         """Only the parts of the first block are read."""
@@ -117,6 +116,12 @@ class LabelChain(Structure):
         )
         offsets = problem.corpus.offsets
         return _labelled(problem.start(), best_labels(blocks[LABEL], pairs, offsets), offsets)
+
+
+def check_pair_count(task: Task[Any], stored_numbers: int) -> None:
+    """Raise ValueError if a file is too small for a chain over its labels, before their pairs are listed."""
+    if len(task.decisions[0].classes or ()) ** 2 > stored_numbers:
+        raise ValueError("there are more pairs of labels than weights")
 
 
 def _labelled(state: State, labels: Ints, offsets: Ints) -> State:

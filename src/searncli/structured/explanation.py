@@ -1,6 +1,7 @@
 """The parts of a best structure, each beside those that could stand in its place."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -9,22 +10,30 @@ from searncli.features.names import NONE
 from searncli.runtime.arrays import Floats
 from searncli.search.explanation import ScoredDecision, ScoreTerm
 from searncli.search.problem import Problem
+from searncli.search.protocols import move_name
 from searncli.structured import arcs, chain
 from searncli.structured.scorer import LinearPartScorer
 from searncli.tasks.dependency.spaces import Parse
 from searncli.tasks.tagging.state import Labelling
 
 
-def forks(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
-    structure = scorer.structure
+def chain_decisions(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
+    """Yield the choice of each word's label under a linear chain."""
+    for alone, sentence, scores in _each_sentence(scorer, problem):
+        yield from _of_chain(scorer, cast(chain.LabelChain, scorer.structure), alone, sentence, scores)
+
+
+def tree_decisions(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
+    """Yield the choices of each word's head and relation under an arc-factored model."""
+    for alone, sentence, scores in _each_sentence(scorer, problem):
+        yield from _of_tree(scorer, cast(arcs.Arcs, scorer.structure), alone, sentence, scores)
+
+
+def _each_sentence(scorer: LinearPartScorer, problem: Problem) -> Iterator[tuple[Problem, int, Floats]]:
+    """Yield each sentence that has words as a problem of its own, with its number and its parts' scores."""
     for sentence, scores in enumerate(scorer.scores(problem)):
         if problem.corpus.lengths[sentence]:
-            alone = problem.take(np.array([sentence]))
-            if isinstance(structure, arcs.Arcs):
-                yield from _of_tree(scorer, structure, alone, sentence, scores)
-            else:
-                assert isinstance(structure, chain.LabelChain)
-                yield from _of_chain(scorer, structure, alone, sentence, scores)
+            yield problem.take(np.array([sentence])), sentence, scores
 
 
 def _of_chain(
@@ -38,8 +47,7 @@ def _of_chain(
     )
     own, pairs = scores[: length * width].reshape(length, width), scores[length * width :]
     blocks = own, pairs.reshape(-1, structure.allowed.size)
-    best = structure.best(alone, [block.astype(np.float32) for block in blocks])
-    assert isinstance(best, Labelling)
+    best = cast(Labelling, structure.best(alone, [block.astype(np.float32) for block in blocks]))
     rows = [each.rows(structure.context(alone, n), alone.tokens) for n, each in enumerate(alone.extractors)]
     labels: list[int] = best.label.tolist()
 
@@ -84,8 +92,7 @@ def _of_tree(
 ) -> Iterator[ScoredDecision]:
     """Each word's head, then its label. A rival head may score higher, if no better tree can have it."""
     words, length = alone.corpus.column("form").strings(), alone.corpus.tokens
-    best = structure.best(alone, [scores.astype(np.float32).reshape(-1, 1)])
-    assert isinstance(best, Parse)
+    best = cast(Parse, structure.best(alone, [scores.astype(np.float32).reshape(-1, 1)]))
     first = np.zeros(1, np.int64)
     arc_rows = alone.extractors[arcs.ARC].rows(structure.context(alone, arcs.ARC), alone.tokens)
     label_rows, actions = structure.label_options(alone, first, best.head)
@@ -113,7 +120,7 @@ def _of_tree(
             {"h": head, "d": word},
             label_scores[own],
             legal.index(best.label[word]),
-            lambda move: alone.task.move_name(arcs.LABEL, legal[move]),
+            lambda move: move_name(alone.task, arcs.LABEL, legal[move]),
             lambda move: [ScoreTerm(arcs.LABEL, structure.afterwards[0], label_rows, word, legal[move])],
         )
 

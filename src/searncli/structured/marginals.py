@@ -17,7 +17,7 @@ _DEV_TOKENS = 5000  # are plenty for one number
 
 def marginal_probabilities(scorer: PartScorer, problem: Problem, output: Mapping[str, Column]) -> Floats:
     """[token]."""
-    structure, truth = scorer.structure, problem.answered(output)
+    structure, truth = scorer.structure, problem.with_truth(output)
     cases = zip(structure.forests(problem), scorer.kept_scores(problem), _parts(scorer, truth), strict=True)
     probabilities: Floats = np.concatenate([_probabilities(*case, scorer.scale) for case in cases])
     return probabilities * structure.probabilities_afterwards(truth)

@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
 from searncli.data.corpus import Column
 from searncli.learners.linear.classifier import LinearClassifier
-from searncli.learners.linear.scorer import LinearScorer
 from searncli.runtime.arrays import Floats, Ints, Reals
-from searncli.search.predictor import Alternatives, SavedPredictor
+from searncli.search.predictor import Alternatives, SavedPredictor, joined_columns
 from searncli.search.problem import PENALTY, Problem
 from searncli.structured.forest import Forest
 from searncli.structured.k_best import ranked
@@ -36,7 +36,7 @@ class PartScorer(ABC):
 
     def kept_scores(self, problem: Problem) -> Iterator[Floats]:
         """`scores`, with a penalty on the parts that go against the answers to keep."""
-        if not problem.keeping:
+        if not problem.keep_labels:
             yield from self.scores(problem)
             return
         for shard in self.structure.shards(problem):
@@ -82,7 +82,8 @@ class LinearPartScorer(PartScorer):
     @classmethod
     def restore(cls, structure: Structure, saved: SavedPredictor) -> LinearPartScorer:
         """ValueError if a score could fail to be finite, since a search would then find no structure."""
-        (classifiers,) = saved.members
+        (member,) = saved.members
+        classifiers = cast(Sequence[LinearClassifier], member)
         for each in classifiers:
             for weights in each.weights[:, 1].view(np.float32), each.dense:
                 if not -_LARGEST < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST:
@@ -95,16 +96,16 @@ class LinearPartScorer(PartScorer):
             yield from map(part_scores, self.structure.by_sentence(shard, self._totals(shard)))
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
-        if problem.keeping:
+        if problem.keep_labels:
             return super().decode(problem)
         shards = list(self.structure.shards(problem)) or [problem]
         parts = [problem.task.output(self.structure.best(shard, self._totals(shard))) for shard in shards]
-        return {role: Column.concatenate([part[role] for part in parts]) for role in parts[0]}
+        return joined_columns(parts)
 
     def _totals(self, problem: Problem) -> list[Reals]:
         """Each block's scores [row, column]."""
         return [
-            LinearScorer(each, problem.extractors[block], problem.tokens).totals(
+            each.scorer(problem.extractors[block], problem.tokens).totals(
                 self.structure.context(problem, block)
             )
             for block, each in enumerate(self.classifiers)

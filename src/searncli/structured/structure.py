@@ -10,37 +10,28 @@ from searncli.data.corpus import Column
 from searncli.data.splits import shards_of
 from searncli.features.context import StateContext
 from searncli.features.index import FeatureIndex
-from searncli.features.templates import FeatureSchema, Template
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import Bools, Floats, Ids, Ints, Reals
+from searncli.search.design import FeatureDesign
 from searncli.search.problem import Problem
 from searncli.search.state import State
-from searncli.search.task import Decision, Task
+from searncli.search.task import Task
 from searncli.structured.forest import Forest
 
 
-class Structure(ABC):
+class Structure(FeatureDesign, ABC):
     """The outputs of a task as bags of parts.
 
     Templates come in blocks. A block has rows of features and a column for each class; a sentence's parts
     are the cells of its blocks, end to end. Each word has one true part in the first block.
     """
 
-    schema: FeatureSchema
-    decisions: Sequence[Decision]
     blocks: int  # so many of the first decisions score parts; any others are made afterwards
     parts_at_once = 200_000
     afterwards: Sequence[LinearClassifier] = ()  # the classifiers of those others
 
     def __init__(self, task: Task[Any]) -> None:
         self.task = task
-
-    def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        return []
-
-    def placed(self, decision: int, template: Template) -> Template | None:
-        """A user's template as this block takes it, or None. ValueError if no block can."""
-        return template
 
     @abstractmethod
     def rows(self, problem: Problem, block: int) -> Ints:

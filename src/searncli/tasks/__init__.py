@@ -1,4 +1,4 @@
-"""The tasks, by name. Each is imported when it is first used."""
+"""The registry of tasks. Each is imported when it is first used, so that a command waits for no other."""
 
 from importlib import import_module
 from typing import Any
@@ -14,25 +14,22 @@ TASKS = {
     "const": "constituency.task:Constituency",
     "mt": "translation.task:Translation",
 }
-# Tasks that a user does not name: training gives them the stages that they suit.
+TAGGER = "pos"  # the task that learns a column of tags for another task
+# Tasks that no user names: training gives them the stages that they suit. Saved models hold these names.
 KINDS = {
     "boundaries": "splitting.task:Boundaries",
+    "expanding": "splitting.multiwords:Expanding",
     "choosing": "tagging.choosing:Choosing",
     "lemmatizing": "tagging.choosing:Lemmatizing",
-    "expanding": "tagging.choosing:Expanding",
 }
 
 
-def kind_type(kind: str) -> type[Task[Any]]:
-    return _imported(KINDS[kind])
-
-
 class UnknownTaskError(SearnError):
-    """The name is neither ours nor installed."""
+    """The name is neither a task of this package nor an installed one."""
 
 
 def task_type(name: str) -> type[Task[Any]]:
-    """A task of ours, or an installed one. The name may be a model's, so `module:Class` is never imported."""
+    """Return a built-in or installed task. The name may come from a model, so `module:Class` is not imported."""
     if name not in TASKS:
         from searncli.tasks.user.naming import installed_class
         from searncli.tasks.user.task import lifted
@@ -43,17 +40,22 @@ def task_type(name: str) -> type[Task[Any]]:
     return _imported(TASKS[name])
 
 
-def _imported(place: str) -> type[Task[Any]]:
-    module, _, member = place.partition(":")
-    found: type[Task[Any]] = getattr(import_module(f"{__name__}.{module}"), member)
-    return found
+def kind_type(kind: str) -> type[Task[Any]]:
+    """Return the task that an entry of `KINDS` names."""
+    return _imported(KINDS[kind])
 
 
 def own_task(task: str | type[Any] | None) -> type[Task[Any]] | None:
-    """The task of a class, or of `module:Class` as the user gave it. None for any other name."""
+    """Return the task for a user's class, or for `module:Class` as the user typed it. Else return None."""
     if task is None or (isinstance(task, str) and ":" not in task):
         return None
     from searncli.tasks.user.naming import named_class
     from searncli.tasks.user.task import lifted
 
     return lifted(named_class(task) if isinstance(task, str) else task)
+
+
+def _imported(place: str) -> type[Task[Any]]:
+    module, _, member = place.partition(":")
+    found: type[Task[Any]] = getattr(import_module(f"{__name__}.{module}"), member)
+    return found

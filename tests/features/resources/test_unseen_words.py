@@ -97,7 +97,7 @@ def test_a_resource_serves_a_choice_among_candidates(folder, tmp_path, kind):
 
 def test_a_stage_that_could_not_be_loaded_is_not_fitted(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(Lemmatizing, "templates", lambda *_: [["w.form"]])  # it lacks `choice`
-    monkeypatch.setattr("searncli.pipeline.training.plan.Draft.learn", None)
+    monkeypatch.setattr("searncli.searn.method.SearnMethod.train", None)
     with pytest.raises(SearnError, match=r"could not be loaded \(a template is not"):
         train_lemmas(folder, tmp_path / "model", "gazetteer")
     assert not (tmp_path / "model").exists()

@@ -4,7 +4,7 @@ import pytest
 from toys import SAMPLES
 
 import searncli
-from searncli.searn.training import Learner
+from searncli.searn.dev_set import DevSet
 
 
 def pair(split):
@@ -27,7 +27,7 @@ def bleus(model):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_on_the_samples_a_wide_beam_keeps_up_with_greedy_search_unaided(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(Learner, "_for_beams", lambda self, policy, score: policy)
+    monkeypatch.setattr(DevSet, "tuned_for_beams", lambda self, policy, *_: policy)
     greedy, wide = bleus(train(tmp_path, seed=seed))
     # One sentence of these 60 is worth up to 2 points. Weights that reward jumps lose 10 to 20.
     assert wide > greedy - 4 > 80
@@ -35,6 +35,6 @@ def test_on_the_samples_a_wide_beam_keeps_up_with_greedy_search_unaided(tmp_path
 
 @pytest.mark.parametrize(("with_beam", "ignored"), [(49.0, True), (50.0, False)])
 def test_a_beam_that_does_worse_on_dev_is_ignored(tmp_path, monkeypatch, with_beam, ignored):
-    monkeypatch.setattr(Learner, "_dev_score", lambda self, policy, beam=1: 50.0 if beam == 1 else with_beam)
+    monkeypatch.setattr(DevSet, "score", lambda self, policy, beam=1: 50.0 if beam == 1 else with_beam)
     greedy, wide = bleus(train(tmp_path))
     assert (wide == greedy) == ignored

@@ -7,7 +7,7 @@ import pytest
 
 import searncli
 from searncli.data.corpus import Column, Corpus
-from searncli.search.task import TrainingContext
+from searncli.search.protocols import TrainingContext
 from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.task import Translation

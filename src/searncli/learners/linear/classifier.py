@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from searncli.features.context import StateContext
+from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, KeyPlan
+from searncli.features.lexicon import Tokens
+from searncli.features.names import BIAS, FeatureNames
 from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
-from searncli.learners.linear._scores import add_dense, pick_moves, sum_features
+from searncli.learners.linear._scores import add_dense, add_words, pick_moves, sum_features
 from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, log_softmax
 
 _NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
@@ -73,13 +79,42 @@ class LinearClassifier:
             self.weights[:, 1].view(np.float32),
         )
 
-    def check(self, columns: int, dense_values: int) -> None:
+    @property
+    def dense_weights(self) -> Reals:
+        return self.dense[1:]
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {"index": self.index.table, "weights": self.weights, "dense": self.dense}
+
+    def scorer(self, extractor: Extractor, tokens: Tokens) -> LinearScorer:
+        return LinearScorer(self, extractor, tokens)
+
+    def contributions(
+        self, names: FeatureNames, rows: Rows, row: int, column: int
+    ) -> Iterator[tuple[str, float]]:
+        ids = self.index.ids(names.plan, rows.atoms[row : row + 1])[0]
+        slots = np.flatnonzero(ids >= 0)
+        # A feature's entries end at the first complemented column, and are no more than there are columns.
+        entries = self.weights.take(ids[slots, None] + np.arange(self.dense.shape[1]), 0, mode="clip")
+        stored, weights = entries[..., 0], entries[..., 1].view(np.float32)
+        own = np.cumsum(stored < 0, axis=1) == (stored < 0)
+        found, entry = np.nonzero(own & (np.maximum(stored, ~stored) == column))
+        for slot, weight in zip(slots[found].tolist(), weights[found, entry].tolist(), strict=True):
+            yield names.of_slot(slot, rows.atoms[row]), weight
+        intercept, *dense = self.dense[:, column].tolist()
+        yield BIAS, intercept
+        for name, weight, value in zip(
+            names.dense_names, dense, rows.dense_values[row].tolist(), strict=True
+        ):
+            yield name, weight * value
+
+    def check(self, columns: int, dense_width: int) -> None:
         """Raise ValueError unless the arrays fit each other and a decision of this size."""
         if self.weights.dtype != np.int32 or self.weights.shape[1:] != (2,) or self.dense.dtype != np.float32:
             raise ValueError("a classifier's weights have the wrong type")
         column = self.weights[:, 0]
         within = not len(column) or (-columns <= column.min() and column.max() < columns and column[-1] < 0)
-        if not within or self.dense.shape != (1 + dense_values, columns) or not 0 < self.scale < np.inf:
+        if not within or self.dense.shape != (1 + dense_width, columns) or not 0 < self.scale < np.inf:
             raise ValueError("a classifier does not fit its labels")
         if not (is_within(self.weights[:, 1].view(np.float32)) and is_within(self.dense)):
             raise ValueError("a classifier has a weight that is out of range")
@@ -122,3 +157,27 @@ class LinearClassifier:
 
         coarse = min(2.0 ** np.arange(-3, 6), key=surprise)
         return replace(self, scale=float(min(coarse * 2.0 ** (np.arange(-3, 4) / 4), key=surprise)))
+
+
+class LinearScorer:
+    """A classifier, made ready for these tokens. Its sums do not depend on which others are among them."""
+
+    def __init__(self, classifier: LinearClassifier, extractor: Extractor, tokens: Tokens) -> None:
+        self._classifier, self._tokens = classifier, tokens
+        self._extractor, plans = extractor.by_word
+        types = np.vstack([np.zeros((1, tokens.values.shape[1]), np.int32), tokens.values])  # first, no word
+        # [word that some templates read alone, type + 1, column]
+        self._sums = np.empty((len(plans), len(types), classifier.dense.shape[1]), np.float32)
+        for word, plan in enumerate(plans):
+            self._sums[word] = classifier.totals(plan, types)
+
+    def totals(self, context: StateContext) -> Reals:
+        """[row, column]."""
+        rows = self._extractor.rows(context, self._tokens)
+        totals = self._classifier.row_totals(self._extractor.plan, rows)
+        add_words(totals, rows.atoms, self._extractor.types, self._sums)
+        return totals
+
+    def scores(self, context: StateContext, offsets: Ints, moves: Ints) -> Floats:
+        """[move]."""
+        return self._classifier.of_moves(self.totals(context), offsets, moves)

@@ -7,13 +7,14 @@
 Weights become numbers of copies (Zadrozny, Langford and Abe 2003).
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.index import FeatureIndex, KeyPlan, frequent_keys
+from searncli.features.index import FeatureIndex, frequent_keys
+from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
+from searncli.learners.learner import FitRequest
 from searncli.learners.linear._nodes import write_vectors
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import REGRESSION_SOLVERS, Instances, LiblinearSettings, train
@@ -21,77 +22,45 @@ from searncli.runtime.arrays import Floats, Ids, Ints, Reals, owners
 from searncli.runtime.random import seeds_of, uniform
 
 _MOST_COPIES = 4.0  # on average; more would lose fewer light instances, and take longer
-_UNTUNED_SCALE = 10  # a feature so many times larger is all but free of the penalty on weights
 # Without the weights below this, and below a share of C, dev scores are the same and decoding is faster.
 _PRUNED, _PRUNED_SHARE = 0.005, 0.2
 _UNTAUGHT = -1e3  # the intercept of a class that was never the cheapest: below any score that a fit gives
 
 
-@dataclass(frozen=True)
-class Fitting:
-    """How to fit one decision's classifier."""
-
-    plan: KeyPlan
-    liblinear: LiblinearSettings
-    reduction: str  # for classes: `cheapest` or `pairs`
-    min_count: int
-    seed: int
-    untuned: Sequence[float] = ()  # weights for the measures, to stay near
-
-
-def fit(shards: list[Examples], fitting: Fitting) -> LinearClassifier:
-    """Learn a classifier. A sentence's examples must be adjacent. The list is emptied, to free its memory."""
-    examples = Examples.concatenate(shards)
-    shards.clear()
-    keys = frequent_keys(fitting.plan, examples.rows.atoms, examples.row_sentences(), fitting.min_count)
-    ids = FeatureIndex.of(keys).ids(fitting.plan, examples.rows.atoms)
-    examples = replace(examples, rows=replace(examples.rows, atoms=np.empty((0, 0), np.int32)))
-    problem = _Problem(examples, ids, len(keys), fitting)
-    intercepts, negligible = (
-        np.zeros(examples.classes or 1),
-        min(_PRUNED, _PRUNED_SHARE * fitting.liblinear.c),
-    )
-    if fitting.liblinear.solver in REGRESSION_SOLVERS:
-        weights, negligible = problem.regression(), negligible / 1000  # its targets are far below a margin
-    elif examples.classes is None or fitting.reduction == "pairs":
+def fit(
+    parts: list[Examples], request: FitRequest, settings: LiblinearSettings, reduction: str
+) -> LinearClassifier:
+    """Fit a classifier. A sentence's examples must be adjacent. The list is emptied, to free its memory."""
+    examples = Examples.concatenate(parts)
+    parts.clear()
+    keys = frequent_keys(request.plan, examples.rows.atoms, examples.row_sentences(), request.min_count)
+    ids = FeatureIndex.of(keys).ids(request.plan, examples.rows.atoms)
+    examples = replace(examples, rows=Rows(np.empty((0, 0), np.int32), examples.rows.dense_values))
+    problem = _Reductions(examples, ids, len(keys), settings, request.seed)
+    intercepts = np.zeros(examples.classes or 1)
+    negligible = min(_PRUNED, _PRUNED_SHARE * settings.c)
+    if settings.solver in REGRESSION_SOLVERS:
+        weights = problem.regression()
+        negligible /= 1000  # its targets are far below a margin
+    elif examples.classes is None or reduction == "pairs":
         weights = problem.pairs()
     else:
         taught, weights = problem.cheapest()
         intercepts[np.setdiff1d(np.arange(examples.classes), taught)] = _UNTAUGHT
-    dense_values = examples.rows.dense_values.shape[1]
-    return LinearClassifier.of(
-        keys, weights[dense_values:], np.vstack([intercepts, weights[:dense_values]]), negligible
-    )
-
-
-def fit_near(shards: list[Examples], fitting: Fitting) -> LinearClassifier:
-    """`fit`, with the measures' weights drawn towards a multiple of any untuned ones, and not towards 0.
-
-    Examples show only the moves near the policy's own path, and a beam strays far from it. What they leave
-    open must stay sensible. LIBLINEAR takes no prior, so the untuned score is fitted as one more measure.
-    """
-    if not fitting.untuned:
-        return fit(shards, fitting)
-    prior = _UNTUNED_SCALE * np.array(fitting.untuned, np.float32)
-    for place, shard in enumerate(shards):
-        dense_values = np.column_stack(
-            [shard.rows.dense_values, (shard.rows.dense_values * prior).sum(axis=1)]
-        )
-        shards[place] = replace(shard, rows=replace(shard.rows, dense_values=dense_values))
-    classifier = fit(shards, fitting)
-    return replace(
-        classifier, dense=classifier.dense[:-1] + np.outer(np.insert(prior, 0, 0), classifier.dense[-1])
-    )
+    dense_width = examples.rows.dense_values.shape[1]
+    dense = np.vstack([intercepts, weights[:dense_width]])
+    return LinearClassifier.of(keys, weights[dense_width:], dense, negligible)
 
 
 @dataclass(frozen=True)
-class _Problem:
-    """Each reduction returns weights [measure or feature, column]."""
+class _Reductions:
+    """The examples of one fit. Each reduction returns weights as [dense or sparse feature, column]."""
 
     examples: Examples
-    ids: Ids  # [row, slot]
+    ids: Ids  # [row, slot]; the number of the feature in each slot, or -1
     features: int
-    fitting: Fitting
+    settings: LiblinearSettings
+    seed: int
 
     def cheapest(self) -> tuple[Ints, Reals]:
         examples = self.examples
@@ -150,7 +119,7 @@ class _Problem:
         if not len(weights):
             return np.zeros(0, np.int64)
         unit = max(np.quantile(weights, 0.05), weights.mean() / _MOST_COPIES)
-        draws = uniform(seeds_of(self.fitting.seed, np.arange(len(weights))), "copies")
+        draws = uniform(seeds_of(self.seed, np.arange(len(weights))), "copies")
         copies: Ints = np.floor(weights / unit + draws).astype(np.int64)
         return copies
 
@@ -163,7 +132,7 @@ class _Problem:
         instances = Instances(
             nodes, np.repeat(starts, copies), np.repeat(targets, copies).astype(float), dimensions
         )
-        settings = self.fitting.liblinear
+        settings = self.settings
         # C is the weight of an average vector, however many copies stand for it.
         settings = replace(settings, c=settings.c * max(len(copies), 1) / max(copies.sum(), 1))
-        return train(instances, settings, self.fitting.seed)
+        return train(instances, settings, self.seed)

@@ -9,16 +9,12 @@ from searncli.data.confidences import write_confidences
 from searncli.data.corpus import Column, Corpus
 from searncli.pipeline.stage import Stage
 from searncli.runtime.arrays import Floats, log_softmax, offsets_of, owners, select_runs
-from searncli.search.confidence import AboutWords, word_probabilities
-from searncli.searn.mixture import Mixture
-from searncli.structured.marginals import marginal_probabilities
-from searncli.structured.scorer import PartScorer
 
 _VOTERS = 10
 
 
 def confidences(
-    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool
+    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Column:
     """[token]; the chance that all that these stages say of it is right."""
     filled = np.flatnonzero(inputs.lengths)
@@ -26,25 +22,23 @@ def confidences(
     probabilities = np.ones(inputs.tokens)
     for stage in stages if len(filled) else ():
         own = answers.only(stage.roles).columns
-        probabilities *= _probabilities(stage, inputs, own, beam, keeping)
+        probabilities *= _probabilities(stage, inputs, own, beam, keep_labels)
         inputs = inputs.with_columns(own)
     return write_confidences(probabilities)
 
 
 def _probabilities(
-    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool
+    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Floats:
-    policy, problem = stage.policy, stage.to_decode(inputs, keeping)
-    if isinstance(policy, PartScorer):
-        return marginal_probabilities(policy, problem, output)
-    if isinstance(policy, Mixture) and isinstance(problem.start(), AboutWords):
-        return word_probabilities(problem, policy.path_scorer(problem, 1.0), output)
-    return _votes(stage, inputs, output, beam, keeping)
+    known = stage.method.word_probabilities(stage.predictor, stage.problem(inputs, keep_labels), output)
+    return _votes(stage, inputs, output, beam, keep_labels) if known is None else known
 
 
-def _votes(stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keeping: bool) -> Floats:
+def _votes(
+    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
+) -> Floats:
     """Where nothing gives a word's chance, the best outputs vote, weighted by a softmax of their scores."""
-    found = stage.n_best(inputs, beam, _VOTERS, keeping)
+    found = stage.n_best(inputs, beam, _VOTERS, keep_labels)
     offsets = offsets_of(np.unique(found.sentence, return_counts=True)[1])
     weights = np.exp(log_softmax(found.score, offsets))
     voters, tokens = select_runs(inputs.offsets, found.sentence)

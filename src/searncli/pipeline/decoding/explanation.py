@@ -9,14 +9,13 @@ import numpy as np
 
 from searncli.data.corpus import Corpus
 from searncli.features.names import BIAS, FeatureNames
-from searncli.features.templates import TemplateParser
-from searncli.learners.linear.contributions import contributions
 from searncli.pipeline.decoding.prediction import DecodingOptions
-from searncli.pipeline.methods import METHODS
+from searncli.pipeline.methods import DEFAULT_INFERENCE
 from searncli.pipeline.model import Pipeline
-from searncli.pipeline.stage import Stage, seeds_of_words
+from searncli.pipeline.stage import Stage
 from searncli.runtime.errors import SearnError
 from searncli.search.explanation import ScoredDecision, ScoreTerm
+from searncli.search.protocols import tokenized
 
 _SENTENCES_AT_ONCE = 32  # every state's features are kept until its sentence is told
 
@@ -45,12 +44,12 @@ class Explanation:
 
 
 def feature_names(stage: Stage) -> list[FeatureNames]:
-    """[decision]."""
-    parser = TemplateParser(stage.design.schema, stage.columns, stage.lexicon.patterns)
+    """Return, for each decision of a stage, what turns its features into words."""
+    features = stage.features
     return [
-        FeatureNames(templates, decision.dense_names, parser, stage.lexicon, extractor)
+        FeatureNames(templates, decision.dense_names, features.parser, features.lexicon, extractor)
         for decision, templates, extractor in zip(
-            stage.design.decisions, stage.templates, stage.extractors, strict=True
+            features.design.decisions, features.templates, features.extractors, strict=True
         )
     ]
 
@@ -58,73 +57,73 @@ def feature_names(stage: Stage) -> list[FeatureNames]:
 class Explainer:
     """It tells the moves of the task's own stages. A tagger's show only as the tags that features read."""
 
-    def __init__(self, pipeline: Pipeline, search: DecodingOptions, rivals: int, features: int) -> None:
+    def __init__(self, pipeline: Pipeline, options: DecodingOptions, rivals: int, features: int) -> None:
         if min(rivals, features) < 0:
             raise SearnError("cannot list fewer than 0 rivals or features; give 0 or more")
-        self._pipeline, self._search = pipeline, search
-        self._tellers = [_Teller(stage, rivals, features) for stage in pipeline.own_stages]
+        self._pipeline, self._options = pipeline, options
+        self._stages = [_StageExplainer(stage, rivals, features) for stage in pipeline.own_stages]
 
     def explain(self, blocks: Iterable[Corpus]) -> Iterator[Explanation]:
         for corpus in blocks:
             yield from self._of_block(corpus)
 
     def _of_block(self, corpus: Corpus) -> Iterator[Explanation]:
-        pipeline, search = self._pipeline, self._search
-        inputs = pipeline.inputs(corpus, search)
-        found = pipeline.run(inputs, search)
+        pipeline, options = self._pipeline, self._options
+        inputs = pipeline.inputs(corpus, options)
+        found = pipeline.run(inputs, options)
         known = inputs.with_columns(found.all_columns)  # a stage reads only its own columns
         for first in range(0, len(known), _SENTENCES_AT_ONCE):
             some = known.take(np.arange(first, min(first + _SENTENCES_AT_ONCE, len(known))))
-            words = pipeline.stages[-1].task.tokenized(some).sentences("form")
+            words = tokenized(pipeline.task, some).sentences("form")
             steps: list[list[Step]] = [[] for _ in words]
-            for teller in self._tellers:
-                for sentence, step in teller.steps(some, search.beam or pipeline.usual_beam):
+            for stage in self._stages:
+                for sentence, step in stage.steps(some, options.beam or pipeline.usual_beam):
                     steps[sentence].append(step)
             yield from map(Explanation, words, steps)
 
 
-class _Teller:
+class _StageExplainer:
     """Of one stage."""
 
     def __init__(self, stage: Stage, rivals: int, features: int) -> None:
-        method, inference = str(stage.settings["method"]), stage.settings.get("inference", "dp")
-        if (forks := METHODS[method].forks) is None:
+        method, inference = stage.settings["method"], stage.inference
+        if not stage.method.explains:
             raise SearnError(
                 f"the method {method} has counts, and no features to explain a choice by; "
                 "see them with `searn inspect`, or train with method: searn"
             )
-        if inference != "dp":
+        if inference != DEFAULT_INFERENCE:
             raise SearnError(f"explain cannot follow inference: {inference}; give --set inference=dp")
-        self._stage, self._forks, self._names = stage, forks, feature_names(stage)
+        self._stage, self._names = stage, feature_names(stage)
         self._rivals, self._features = rivals, features
 
     def steps(self, corpus: Corpus, beam: int) -> Iterator[tuple[int, Step]]:
         stage = self._stage
-        problem = stage.problem(corpus.only(stage.columns), seeds_of_words(corpus))
-        return ((fork.sentence, self._step(fork)) for fork in self._forks(stage.policy, problem, beam))
+        choices = stage.method.scored_decisions(stage.predictor, stage.problem(corpus), beam)
+        return ((choice.sentence, self._step(choice)) for choice in choices)
 
-    def _step(self, fork: ScoredDecision) -> Step:
-        others = [move for move in np.argsort(-fork.scores, kind="stable").tolist() if move != fork.made]
-        shown = [fork.made, *others[: self._rivals]]
-        amounts = [self._amounts(fork.terms(move)) for move in shown]
+    def _step(self, choice: ScoredDecision) -> Step:
+        others = [move for move in np.argsort(-choice.scores, kind="stable").tolist() if move != choice.made]
+        shown = [choice.made, *others[: self._rivals]]
+        amounts = [self._amounts(choice.terms(move)) for move in shown]
         listed = _deciding(amounts, self._features)
         made, *rivals = (
             Move(
-                fork.name(move),
-                float(fork.scores[move]),
+                choice.name(move),
+                float(choice.scores[move]),
                 {name: own.get(name, 0.0) for name in listed},
                 sum((own[name] for name in own if name not in listed), 0.0),
             )
             for move, own in zip(shown, amounts, strict=True)
         )
-        places = {place: word for place, word in fork.places.items() if word >= 0}
-        return Step(",".join(self._stage.roles), fork.decision, places, made, rivals)
+        places = {place: word for place, word in choice.places.items() if word >= 0}
+        return Step(",".join(self._stage.roles), choice.decision, places, made, rivals)
 
     def _amounts(self, terms: Sequence[ScoreTerm]) -> dict[str, float]:
         amounts: defaultdict[str, float] = defaultdict(float)
         for term in terms:
             names = self._names[term.decision]
-            for name, amount in contributions(term.classifier, names, term.rows, term.row, term.column):
+            for name, amount in term.classifier.contributions(names, term.rows, term.row, term.column):
                 full = term.context or name if name == BIAS else f"{term.context} {name}".lstrip()
                 amounts[full] += term.share * amount
         return {name: amount for name, amount in amounts.items() if amount}

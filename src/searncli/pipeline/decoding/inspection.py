@@ -8,7 +8,7 @@ import numpy as np
 
 from searncli.config import JSON
 from searncli.features.names import FeatureNames
-from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.learner import Classifier
 from searncli.pipeline.decoding.explanation import feature_names
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.stage import Stage
@@ -50,16 +50,14 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
 
 
 def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
-    roles, saved = ",".join(stage.roles), stage.policy.saved()
+    roles, saved = ",".join(stage.roles), stage.predictor.saved()
     if not saved.members:
-        from searncli.structured.frequencies import counts_of
-
-        for (kind, label), seen in sorted(counts_of(stage.policy).items()):
+        for (kind, label), seen in sorted(stage.method.event_counts(stage.predictor).items()):
             total = max(seen.total(), 1)
             yield from (Weight(roles, kind, label, name, n / total) for name, n in seen.most_common(count))
         return
     shares = saved.facts["shares"] if len(saved.members) > 1 else [1.0]
-    by_decision = zip(stage.design.decisions, feature_names(stage), *saved.members, strict=True)
+    by_decision = zip(stage.features.design.decisions, feature_names(stage), *saved.members, strict=True)
     for decision, names, *classifiers in by_decision:
         found = _of_decision(decision, names, classifiers, shares, count)
         yield from (Weight(roles, decision.name, *each) for each in found)
@@ -68,13 +66,13 @@ def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
 def _of_decision(
     decision: Decision,
     names: FeatureNames,
-    classifiers: Sequence[LinearClassifier],
+    classifiers: Sequence[Classifier],
     shares: Sequence[float],
     count: int,
 ) -> Iterator[_Found]:
     """Measures; then the features that speak most for each class, or most for or against a candidate."""
     moves: Sequence[str | None] = (None,) if decision.classes is None else decision.classes
-    dense = np.tensordot(shares, [each.dense[1:] for each in classifiers], 1)  # [measure, column]
+    dense = np.tensordot(shares, [each.dense_weights for each in classifiers], 1)  # [measure, column]
     for move, own in zip(moves, dense.T, strict=True):
         for measure in np.argsort(-np.abs(own), kind="stable")[
             : count if decision.classes else None
@@ -89,9 +87,7 @@ def _of_decision(
         yield moves[columns[entry]], names.of_key(int(keys[entry])), float(weights[entry])
 
 
-def _mean_entries(
-    classifiers: Sequence[LinearClassifier], shares: Sequence[float]
-) -> tuple[Hashes, Ints, Floats]:
+def _mean_entries(classifiers: Sequence[Classifier], shares: Sequence[float]) -> tuple[Hashes, Ints, Floats]:
     """`Classifier.entries` of a mixture, with each member's weights counting by its share."""
     entries = [each.entries() for each in classifiers]
     keys, columns = np.concatenate([own[0] for own in entries]), np.concatenate([own[1] for own in entries])

@@ -11,6 +11,7 @@ from searncli.data.gaps import with_gaps
 from searncli.runtime.errors import SearnError
 from searncli.search.predictor import Alternatives
 from searncli.search.problem import PENALTY
+from searncli.search.protocols import PartialLabels
 from searncli.search.task import Task
 
 
@@ -22,13 +23,13 @@ def given_labels(corpus: Corpus, tasks: Sequence[Task[Any]], labels: Sequence[st
     known = Corpus.of(form=[labels], **{roles[-1]: [labels]})
     given = recased(with_gaps(corpus, roles), known, LABEL_ROLES)
     for task in tasks:
-        task.check_given(given)
+        _keeping(task).check_given(given)
     return given.only(roles).columns
 
 
-def kept(task: Task[Any], given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+def with_kept_labels(task: Task[Any], given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
     """The prediction with every given label, or SearnError. A search only keeps as many as it can."""
-    columns = task.with_given(given, predicted)
+    columns = _keeping(task).with_given(given, predicted)
     for role in task.roles:
         theirs = given.column(role)
         ours = columns[role].encode({value: number for number, value in enumerate(theirs.values)})
@@ -40,10 +41,16 @@ def kept(task: Task[Any], given: Corpus, predicted: Mapping[str, Column]) -> Map
     return columns
 
 
-def kept_alternatives(task: Task[Any], given: Corpus, found: Alternatives) -> Alternatives:
+def alternatives_with_kept_labels(task: Task[Any], given: Corpus, found: Alternatives) -> Alternatives:
     """Without the outputs that a list took only for want of others."""
     best = found.score[np.searchsorted(found.sentence, found.sentence)]
     rows = np.flatnonzero(found.score > best - PENALTY / 2)
     outputs = given.only(["form"]).take(found.sentence).with_columns(found.columns).take(rows)
-    columns = kept(task, given.take(found.sentence[rows]), outputs.only(task.roles).columns)
+    columns = with_kept_labels(task, given.take(found.sentence[rows]), outputs.only(task.roles).columns)
     return Alternatives(found.sentence[rows], found.score[rows], columns)
+
+
+def _keeping(task: Task[Any]) -> PartialLabels:
+    if not isinstance(task, PartialLabels):
+        raise SearnError("this task cannot keep a part of its output; leave out --keep-labels")
+    return task

@@ -8,7 +8,18 @@ import numpy as np
 from searncli.data.corpus import Column, Corpus
 from searncli.pipeline.decoding.prediction import Prediction
 from searncli.runtime.arrays import Bools, owners
-from searncli.runtime.errors import log
+from searncli.runtime.errors import SearnError, log
+
+
+def check_lengths(corpus: Corpus, most: int) -> None:
+    """Raise SearnError at the first sentence with more words than this."""
+    too_long = np.flatnonzero(corpus.lengths > most)
+    if len(too_long):
+        sentence = too_long[0]
+        raise SearnError(
+            f"{corpus.where(corpus.offsets[sentence])}: this sentence has {corpus.lengths[sentence]:,} "
+            f"words, and the limit is {most:,}; split it, raise data.max_length, or decode with --skip-long"
+        )
 
 
 def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Corpus) -> Prediction:

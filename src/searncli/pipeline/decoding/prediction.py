@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import SearnError
+from searncli.search.predictor import joined_columns
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,18 @@ class Prediction:
     def all_columns(self) -> dict[str, Column]:
         return {**self.tags, **self.columns}
 
+    def without_given_tags(self, inputs: Corpus) -> Prediction:
+        """Drop the columns of tags that the input had in full, which are no prediction."""
+        lacked = [role for role in self.tags if (inputs.column(role).ids == MISSING).any()]
+        return replace(self, tags={role: self.tags[role] for role in lacked})
+
     @classmethod
     def concatenate(cls, parts: Sequence[Prediction], starts: Sequence[int]) -> Prediction:
         """Of runs of sentences that begin at `starts`."""
         if len(parts) == 1:
             return parts[0]
-        columns, tags = (
-            {role: Column.concatenate([each[role] for each in own]) for role in own[0]}
-            for own in ([part.columns for part in parts], [part.tags for part in parts])
-        )
+        columns = joined_columns([part.columns for part in parts])
+        tags = joined_columns([part.tags for part in parts])
         ranked = [(part.ranking, start) for part, start in zip(parts, starts, strict=True) if part.ranking]
         if not ranked:
             return cls(columns, tags)

@@ -1,4 +1,4 @@
-"""Read the data that a recipe names, and find its mistakes before anything is trained."""
+"""Read the data that a config names, and find its mistakes before anything is trained."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -8,96 +8,76 @@ import numpy as np
 
 from searncli.data.casing import recased
 from searncli.data.corpus import MISSING, Corpus
-from searncli.data.formats.layouts import HEAD
-from searncli.data.formats.parallel import check_translation_lengths, warn_if_shared
 from searncli.data.splits import hold_out
 from searncli.data.tokens import GAP, TOKEN
-from searncli.data.trees import TREE, read_brackets
 from searncli.features.resources.kinds import gather
-from searncli.pipeline.model import check_lengths
+from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sentence_lists import like_training
-from searncli.pipeline.training.plan import Draft
-from searncli.pipeline.training.stage_configs import stage_recipe
-from searncli.pipeline.truth import read_truth
+from searncli.pipeline.training.features import prepare_stage
+from searncli.pipeline.training.plan import StagePlan, target_config
+from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
+from searncli.search.protocols import LearnsProse, check_truth
+from searncli.search.task import Target
 
 
 @dataclass(frozen=True)
-class Data:
+class TrainingData:
+    """The sentences to train and to measure on, read and checked."""
+
     resolved: ResolvedConfig  # with its resources read
     train: Corpus
     dev: Corpus
-    text: Corpus  # how the training data was written, where it shows that
-    read: Sequence[str]  # the columns that the templates name
+    text: Corpus  # the training words with their tokens and spacing, where the data shows those
+    read: Sequence[str]  # the input's columns that the model's features read, besides the words
 
 
-def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> Data:
-    """With `thorough`, no mistake in a template is left for the first stage to find."""
+def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> TrainingData:
+    """Read and check the data. With `thorough`, no mistake in a template is left for a stage to find."""
+    task, settings = resolved.task, resolved.task_settings
     train, dev = _read(resolved)
-    text, train, dev = (
-        train.only(["form", TOKEN, GAP]),
-        train.without([TOKEN, GAP]),
-        dev.without([TOKEN, GAP]),
-    )
+    text = train.only(["form", TOKEN, GAP])
+    train, dev = train.without([TOKEN, GAP]), dev.without([TOKEN, GAP])
     for corpus in train, dev:
         check_lengths(corpus, resolved.data.max_length)
-        check_translation_lengths(corpus, resolved.data.max_length)
-    roles = resolved.roles
+        task.info.reader.check_answer_lengths(corpus, resolved.data.max_length)
+    # Any column of a column file may serve as a feature. Of a treebank's, only those that the task names may.
     offered = [
         role
         for role in train.columns
-        if role not in ("form", *roles, *resolved.task.needs)
-        and (train.layout or role in (*resolved.task.reads, *resolved.task.optional))
+        if role not in ("form", *resolved.roles, *task.needs)
+        and (train.layout or role in (*task.info.tags, *task.info.optional))
     ]
-    _check_columns(resolved, train, roles, offered)
-    resolved = replace(
-        resolved,
-        resources=gather(resolved.features, resolved.config, resolved.data.encoding, train, dev, offered),
-    )
-    task, settings = resolved.task, resolved.task_settings
+    _check_columns(resolved, train, offered)
+    resources = gather(resolved.features, resolved.config, resolved.data.encoding, train, dev, offered)
+    resolved = replace(resolved, resources=resources)
     resolved.check_constraints(
-        task(settings, each, task.prepare(settings, each, train)) for each in resolved.own_targets
+        task(settings, target.roles, task.prepare(settings, target.roles, train))
+        for target in resolved.own_targets
     )
-    return Data(resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough))
-
-
-def _columns_read(
-    resolved: ResolvedConfig, train: Corpus, offered: Sequence[str], executor: Executor, thorough: bool
-) -> list[str]:
-    """The columns that the templates name. Mistakes in the user's show here, before any tagger is trained."""
-    named = resolved.features.extend or resolved.features.replace
-    if not (offered or (named and (thorough or len(train.columns) > 1 + len(resolved.roles)))):
-        return []
-    first = resolved.own_targets[0]
-    later = resolved.roles[resolved.roles.index(first[-1]) + 1 :]
-    read = Draft(stage_recipe(resolved, first), first, offered, train.without(later), executor).inputs
-    return [role for role in read if role not in resolved.roles]
+    return TrainingData(
+        resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough)
+    )
 
 
 def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus]:
-    data = resolved.data
-    tokens = resolved.task.splits_prose(resolved.task_settings)
-    train = read_truth(resolved.listed.get("data") or data.train, resolved, "train", tokens=tokens)
-    source = like_training(resolved.listed["dev"], train, resolved) if "dev" in resolved.listed else None
-    measured = source or (data.dev and [data.dev])
-    dev = recased(read_truth(measured, resolved, "test"), train) if measured else None
+    """Return the training and the dev sentences. Where the user gave no dev set, one is held out."""
+    task, lists = resolved.task, resolved.sentence_lists
+    tokens = issubclass(task, LearnsProse) and task.learns_prose(resolved.task_settings)
+    train = TruthReader.of(resolved, tokens=tokens).read(lists.get("data") or resolved.data.train, "train")
+    in_memory = like_training(lists["dev"], train, resolved) if "dev" in lists else None
+    source = in_memory or (resolved.data.dev and [resolved.data.dev])
+    dev = recased(TruthReader.of(resolved).read(source, "test"), train) if source else None
     for corpus in filter(None, [train, dev]):
-        for targets in resolved.targets:
-            own = stage_recipe(resolved, targets)
-            own.task.check_truth(own.task_settings, targets, corpus)
+        for target in resolved.targets:
+            config = target_config(resolved, target)
+            check_truth(config.task, config.task_settings, target.roles, corpus)
     if dev is not None:
-        if train.column(resolved.roles[-1]).per_sentence:  # tables learn such answers by heart
-            warn_if_shared(train, dev)
-        bare = tuple(role for role in train.layout if role in ("form", "label", *resolved.roles))
-        if train.layout and dev.layout and dev.layout not in (train.layout, bare):
-            raise SearnError(
-                f"{dev.where(0)}: dev has {len(dev.layout)} columns ({','.join(dev.layout)}) and "
-                f"training has {len(train.layout)} ({','.join(train.layout)}); give it the same columns"
-                + ("" if bare == train.layout else f", or only {','.join(bare)}")
-            )
+        resolved.task.info.reader.check_dev(train, dev)
+        _check_same_layout(train, dev, resolved.roles)
         return train, dev
-    kept, held = hold_out(len(train), data.split_seed)
+    kept, held = hold_out(len(train), resolved.data.split_seed)
     if not len(held):
         log.warning("no dev set, and too few sentences to hold out: dev scores are on the training data")
         return train, train
@@ -105,22 +85,29 @@ def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus]:
     return train.take(kept), train.take(held)
 
 
-def _check_columns(
-    resolved: ResolvedConfig, train: Corpus, roles: Sequence[str], offered: Sequence[str]
-) -> None:
-    name, labels = train.files.values[0], train.column(roles[-1])
-    # A stage that chooses from a shortlist can have any number of labels.
-    classified = [
-        role for each in resolved.targets if not stage_recipe(resolved, each).task.kind for role in each
-    ]
-    if (
-        count := max((_label_count(train, role) for role in classified), default=0)
-    ) > resolved.data.max_labels:
+def _check_same_layout(train: Corpus, dev: Corpus, roles: Sequence[str]) -> None:
+    """Refuse a dev file that has neither the training file's columns, nor only its words and answers."""
+    bare = tuple(role for role in train.layout if role in ("form", "label", *roles))
+    if train.layout and dev.layout and dev.layout not in (train.layout, bare):
+        raise SearnError(
+            f"{dev.where(0)}: dev has {len(dev.layout)} columns ({','.join(dev.layout)}) and "
+            f"training has {len(train.layout)} ({','.join(train.layout)}); give it the same columns"
+            + ("" if bare == train.layout else f", or only {','.join(bare)}")
+        )
+
+
+def _check_columns(resolved: ResolvedConfig, train: Corpus, offered: Sequence[str]) -> None:
+    """Refuse labels that look like words, and features that look like labels: the columns' roles are wrong."""
+    name = train.files.values[0]
+    # A stage of another kind chooses from a shortlist, and so can have any number of labels.
+    classified = [target for target in resolved.targets if not target_config(resolved, target).kind]
+    count = max((_label_count(train, target) for target in classified), default=0)
+    if count > resolved.data.max_labels:
         raise SearnError(
             f"{name}: there are {count:,} distinct labels, so that column may hold the words; "
             "give the roles with --columns, or raise data.max_labels"
         )
-    numbers = {label: number for number, label in enumerate(labels.values)}
+    numbers = {label: number for number, label in enumerate(train.column(resolved.roles[-1]).values)}
     for role in offered:
         if train.layout and np.mean(train.column(role).encode(numbers) != MISSING) > 0.999:
             raise SearnError(
@@ -129,9 +116,30 @@ def _check_columns(
             )
 
 
-def _label_count(corpus: Corpus, role: str) -> int:
-    if role == TREE:  # its column has a value for each run of brackets
-        brackets = read_brackets(corpus)
-        return len(np.unique(brackets.label))
-    column = corpus.column(role)
-    return 0 if role == HEAD or column.per_sentence else len(column.counts())
+def _label_count(train: Corpus, target: Target) -> int:
+    if target.count_labels is not None:
+        return target.count_labels(train)
+    return max(
+        0 if column.per_sentence else len(column.counts()) for column in map(train.column, target.roles)
+    )
+
+
+def _columns_read(
+    resolved: ResolvedConfig, train: Corpus, offered: Sequence[str], executor: Executor, thorough: bool
+) -> list[str]:
+    """Return the columns that the templates name, by preparing the task's first stage without training it.
+
+    A mistake in the user's templates therefore shows here, before any time goes into a tagger.
+    """
+    has_templates = resolved.features.extend or resolved.features.replace
+    has_other_columns = len(train.columns) > 1 + len(resolved.roles)
+    if not (offered or (has_templates and (thorough or has_other_columns))):
+        return []
+    first = resolved.own_targets[0]
+    later = resolved.roles[resolved.roles.index(first.roles[-1]) + 1 :]
+    plan = StagePlan(target_config(resolved, first), first.roles, offered)
+    return [
+        role
+        for role in prepare_stage(plan, train.without(later), executor).inputs
+        if role not in resolved.roles
+    ]

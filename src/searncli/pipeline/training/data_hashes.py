@@ -6,14 +6,17 @@ from pathlib import Path
 from searncli.data.corpus import Corpus
 from searncli.data.formats.files import open_input
 from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.search.protocols import RunsUserCode
 
 
 def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str, str]:
+    """Return a hash of the training data, of the dev data, of each other file, and of any user's code."""
+    task = resolved.task
     return {
         "train": _digest(train),
         "dev": _digest(dev),
         **_other_digests(resolved),
-        **resolved.task.code_hashes(),
+        **(task.code_hashes() if issubclass(task, RunsUserCode) else {}),
     }
 
 

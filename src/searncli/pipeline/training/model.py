@@ -1,22 +1,38 @@
-"""Train a model: a tagger for each column of tags that the task reads, then the task's own stages."""
+"""Train a model: a tagger for each column of tags that the task reads, and then a stage for each target."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from searncli.data.corpus import Corpus
+from searncli.data.gaps import masked
+from searncli.data.splits import folds_of, hold_out
 from searncli.data.tag_columns import given_tags
 from searncli.data.tokens import TOKEN
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
-from searncli.pipeline.training.assembly import Assembly
+from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import checked_data
 from searncli.pipeline.training.data_hashes import hashes_of
-from searncli.pipeline.training.plan import is_optional
+from searncli.pipeline.training.plan import StagePlan, is_optional, plan_taggers, plan_targets
 from searncli.pipeline.training.prose import train_splitter
-from searncli.pipeline.training.stage_configs import LEMMA, stage_recipe, tagger_recipe
+from searncli.pipeline.training.queue import PendingStage, StageQueue
+from searncli.runtime.arrays import owners, select_runs
+from searncli.runtime.errors import log
+from searncli.runtime.random import seeds_of, uniform
 from searncli.runtime.workers import together
-from searncli.storage.checkpoints import Checkpoint
+from searncli.search.predictor import joined_columns
+
+_HIDDEN_SHARES = {
+    "given": 0.3,
+    "predicted": 0.8,
+}  # of the sentences whose optional columns are hidden, by `tags`
+_FOLDS = 4
+_SAMPLE = 50  # sentences that stand in for a dev set where no score is wanted
 
 
 def train_model(
@@ -27,61 +43,105 @@ def train_model(
     overlap: bool = False,
     prose: bool = True,
 ) -> Pipeline:
-    """With `overlap`, stages that need nothing of each other are trained at the same time.
+    """Read the data, and train every stage.
 
-    Without `prose`, the model gets no splitter.
+    With `overlap`, stages that need nothing of each other are trained at the same time. Without `prose`, the
+    model does not learn to split prose.
     """
     data = checked_data(resolved, executor)
-    resolved, train, dev, read, roles = data.resolved, data.train, data.dev, data.read, resolved.roles
-    text = data.text if prose else data.text.only(["form"])
+    resolved, train, dev = data.resolved, data.train, data.dev
     data_hashes = hashes_of(resolved, train, dev)
     checkpoint.begin(resolved.saved(), data_hashes)
-    optional = [role for role in read if is_optional(resolved, train, role)]
-    tagged = [role for role in train.columns if role in read and role not in optional]
+    optional = [role for role in data.read if is_optional(resolved, train, role)]
+    tagged = [role for role in train.columns if role in data.read and role not in optional]
+    tag_sets, labels = (
+        {role: sorted(train.column(role).counts()) for role in tagged},
+        _labels(resolved, train),
+    )
+    dev = dev.without(tagged).with_columns(given_tags(dev, tag_sets, labels, "give dev the same tags"))
 
-    columns = {role: train.column(role) for role in (*tagged, roles[-1])}
-    labels = {
-        role: [] if each.per_sentence or role == LEMMA else sorted(each.counts())
-        for role, each in columns.items()
-    }
-    tag_sets = {role: labels[role] for role in tagged}
-    dev = dev.without(tagged).with_columns(
-        given_tags(dev, tag_sets, labels[roles[-1]], "give dev the same tags")
-    )
-    assembly = Assembly(train, dev, executor, checkpoint, on_iteration, overlap)
-    tagger = tagger_recipe(resolved)
-    for place, role in enumerate(tagged):
-        assembly.add(tagger, [role], tagged[:place], pass_on=resolved.general.tags == "predicted")
-    assembly.hide(
-        [role for role in optional if role not in resolved.resources],
-        resolved.general.seed,
-        resolved.general.tags,
-    )
-    known = [*resolved.task.needs, *read]
-    for place, targets in enumerate(resolved.targets, 1):
-        # A tagger must not lean on a column that an input may lack.
-        inputs = [
-            role for role in known if role not in optional or not resolved.task.leaves_to_tagger(targets)
-        ]
-        pass_on = place < len(resolved.targets) and LEMMA not in targets
-        assembly.add(stage_recipe(resolved, targets), targets, inputs, pass_on=pass_on)
-        known = [*known, *targets] if pass_on else known
+    queue, pending = StageQueue(executor, checkpoint, on_iteration, overlap), []
+    for plan in plan_taggers(resolved, tagged):
+        stage, train, dev = _add_stage(queue, plan, train, dev)
+        pending.append(stage)
+    train, dev = _hide([role for role in optional if role not in resolved.resources], resolved, train, dev)
+    for plan in plan_targets(resolved, data.read, optional):
+        stage, train, dev = _add_stage(queue, plan, train, dev)
+        pending.append(stage)
+    text = data.text if prose else data.text.only(["form"])
     last: list[Callable[[], Any]] = [
-        assembly.settle,
+        queue.train_waiting,
         partial(train_splitter, text, resolved.general.seed, executor),
     ]
     _, splitter = together(last) if overlap and TOKEN in text.columns else [call() for call in last]
 
-    words = train.column("form").counts()
+    trained, words = [stage() for stage in pending], train.column("form").counts()
     return Pipeline(
-        stages=assembly.stages,
+        stages=[each.stage for each in trained],
         taggers=len(tagged),
         layout=train.layout,
-        labels=labels,
+        labels={**tag_sets, resolved.roles[-1]: labels},
         words=sorted(words),
-        # Good-Turing: new text has about as many unknown words as training has words seen once.
+        # By Good and Turing, new text has about as many unknown words as training has words seen once.
         unknown_share=sum(count == 1 for count in words.values()) / train.tokens,
         data_hashes=data_hashes,
-        iterations=assembly.iterations,
+        iterations=[row for each in trained for row in each.iterations],
         splitter=splitter,
     )
+
+
+def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:
+    """Return the values of the task's last column, unless there are too many to be worth listing."""
+    column = train.column(resolved.roles[-1])
+    return [] if column.per_sentence or resolved.targets[-1].open_class else sorted(column.counts())
+
+
+def _add_stage(
+    queue: StageQueue, plan: StagePlan, train: Corpus, dev: Corpus
+) -> tuple[PendingStage, Corpus, Corpus]:
+    """Queue a stage, and return it with the training and dev data as the next stage should see them."""
+    own_train = train.only(["form", *plan.inputs, *plan.roles])
+    learn_from, own_dev = own_train, dev
+    # A dev set that lacks this column cannot measure the stage, and needs the stage to fill the column in.
+    dev_lacks = plan.roles[0] not in dev.columns
+    if dev_lacks:
+        rest, held = hold_out(len(own_train), plan.config.data.split_seed)
+        learn_from, own_dev = (
+            (own_train.take(rest), own_train.take(held)) if len(held) else (own_train, own_train)
+        )
+    stage = queue.add(plan, learn_from, own_dev)
+    if plan.passes_on and len(train) > 1:
+        train = train.with_columns(_held_out_predictions(queue, plan, own_train, own_dev).columns)
+    if plan.passes_on or dev_lacks:
+        dev = dev.with_columns(stage().stage.unconstrained().predict(dev))
+    return stage, train, dev
+
+
+def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus, dev: Corpus) -> Corpus:
+    """Predict the plan's columns for each training sentence, by a stage that was trained without its fold."""
+    log.info("predicting %s for the training data, fold by fold", ",".join(plan.roles))
+    quick = replace(plan, config=plan.config.changed("searn", iterations=1))
+    fold_of, sample = folds_of(len(train), _FOLDS), dev.take(np.arange(min(len(dev), _SAMPLE)))
+    folds = np.unique(fold_of)
+    stages = [
+        queue.add(quick, train.take(np.flatnonzero(fold_of != fold)), sample, reported=False)
+        for fold in folds
+    ]
+    predicted = [
+        stage().stage.unconstrained().predict(train.take(np.flatnonzero(fold_of == fold)))
+        for fold, stage in zip(folds, stages, strict=True)
+    ]
+    _, tokens_by_fold = select_runs(train.offsets, np.argsort(fold_of, kind="stable"))
+    order, columns = np.argsort(tokens_by_fold), joined_columns(predicted)
+    return replace(train, columns={role: columns[role].take(order) for role in plan.roles})
+
+
+def _hide(
+    roles: Sequence[str], resolved: ResolvedConfig, train: Corpus, dev: Corpus
+) -> tuple[Corpus, Corpus]:
+    """Blank these columns in some sentences, so that the model does not lean on what plain text lacks."""
+    general = resolved.general
+    hidden = uniform(seeds_of(general.seed, np.arange(len(train))), "hidden") < _HIDDEN_SHARES[general.tags]
+    shown = ~hidden[owners(train.offsets)]
+    train = train.with_columns({role: masked(train.column(role), shown) for role in roles})
+    return train, dev.without(roles) if general.tags == "predicted" else dev

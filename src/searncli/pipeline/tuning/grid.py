@@ -1,4 +1,4 @@
-"""A grid of config values, as the recipes of runs whose dev scores can be compared."""
+"""A grid of config values, as the configs of runs whose dev scores can be compared."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
@@ -38,14 +38,14 @@ def configs_of(
         raise SearnError(
             f"--grid: this makes {runs:,} runs, and the limit is {_MOST_RUNS:,}; give fewer values"
         )
-    recipes = []
+    configs = []
     for point in product(*axes):
         chosen = config
         for each in point:
             chosen |= each
-        recipes.append(resolved := resolve(chosen))
+        configs.append(resolved := resolve(chosen))
         _check_files(resolved, grid)
-    return recipes
+    return configs
 
 
 def _axis(name: str, values: Sequence[Any]) -> list[Config]:

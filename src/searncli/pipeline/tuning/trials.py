@@ -1,4 +1,4 @@
-"""Train a model for each of several recipes, score it on dev, and keep nothing but the score."""
+"""Train a model for each of several configs, score it on dev, and keep nothing but the score."""
 
 import logging
 import threading
@@ -10,15 +10,15 @@ from typing import Any
 
 from searncli.data.corpus import Corpus
 from searncli.pipeline.decoding.prediction import DecodingOptions
-from searncli.pipeline.methods import METHODS
 from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import checked_data
 from searncli.pipeline.training.model import train_model
-from searncli.pipeline.training.stage_configs import stage_recipe
+from searncli.pipeline.training.plan import target_config
 from searncli.runtime.errors import log
 from searncli.runtime.workers import InPlace, together, workers
+from searncli.search.checkable import CheckableTask
 from searncli.search.task import Task
-from searncli.storage.checkpoints import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,7 @@ class _Judge:
     search: DecodingOptions
 
     def score(self, resolved: ResolvedConfig, executor: Executor, overlap: bool) -> float:
-        nowhere = Checkpoint("", resume=False)
-        model = train_model(resolved, executor, nowhere, lambda _: None, overlap, prose=False)
+        model = train_model(resolved, executor, Checkpoint(), lambda _: None, overlap, prose=False)
         found = model.predict(self.dev, self.search)
         guess, own = self.dev.with_columns(found.all_columns), self.resolved
         return float(own.task.score(own.task_settings, own.roles, self.dev, guess).value(self.metric))
@@ -47,14 +46,14 @@ class _Judge:
 
 
 def run_trials(
-    recipes: Sequence[ResolvedConfig],
+    configs: Sequence[ResolvedConfig],
     search: DecodingOptions,
     jobs: int,
     on_score: Callable[[int, float], None],
 ) -> tuple[str, list[float]]:
-    """The first recipe's metric, and each one's score by it. All are checked before any is trained."""
-    scores = [0.0] * len(recipes)
-    waiting, lock = iter(enumerate(recipes)), threading.Lock()
+    """The first config's metric, and each one's score by it. All are checked before any is trained."""
+    scores = [0.0] * len(configs)
+    waiting, lock = iter(enumerate(configs)), threading.Lock()
 
     def lane() -> None:
         """Each run holds its examples in memory, so no more run at once than there are workers."""
@@ -63,31 +62,30 @@ def run_trials(
                 number, resolved = next(waiting, (0, None))
             if resolved is None:
                 return
-            if METHODS[resolved.general.method].serial:  # in threads, such runs would share one core
+            if resolved.method.serial:  # in threads, such runs would share one core
                 scores[number] = executor.submit(judge.score_in_worker, resolved).result()
             else:
-                scores[number] = judge.score(resolved, executor, overlap=jobs > len(recipes))
+                scores[number] = judge.score(resolved, executor, overlap=jobs > len(configs))
             with lock:
                 on_score(number, scores[number])
 
-    with _each_message_once():
-        with workers(jobs) as executor:
-            dev, task = _checked(recipes[0], executor)
-            for other in recipes[1:]:
-                _checked(other, executor)
-        judge = _Judge(recipes[0], dev, task.metric, search)
-        with workers(jobs) as executor:  # new ones, which know what the checks have said already
-            together([lane] * min(jobs, len(recipes)))
+    with _each_message_once(), workers(jobs) as executor:
+        dev, task = _checked(configs[0], executor)
+        for other in configs[1:]:
+            _checked(other, executor)
+        judge = _Judge(configs[0], dev, task.metric, search)
+        together([lane] * min(jobs, len(configs)))
     return judge.metric, scores
 
 
 def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task[Any]]:
     """Its dev sentences, and its task with tables that are quick to make."""
     data = checked_data(resolved, executor, thorough=True)
-    settings, roles = resolved.task_settings, resolved.targets[-1]
-    kind = stage_recipe(resolved, roles).task
-    task = kind(settings, roles, kind.prepare_check(settings, roles, data.train))
-    METHODS[resolved.general.method].design(task)  # a method may refuse a search space
+    settings, target = resolved.task_settings, resolved.targets[-1]
+    kind = target_config(resolved, target).task
+    prepare = kind.check_tables if issubclass(kind, CheckableTask) else kind.prepare
+    task = kind(settings, target.roles, prepare(settings, target.roles, data.train))
+    resolved.method.load().design(task)  # a method may refuse a search space
     return data.dev, task
 
 

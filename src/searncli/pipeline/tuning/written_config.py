@@ -1,4 +1,4 @@
-"""A recipe as the text of a config file."""
+"""A config as the text of a config file."""
 
 import os
 from pathlib import Path

@@ -15,7 +15,7 @@ from searncli.search.problem import Problem
 from searncli.structured.arcs import Arcs
 from searncli.structured.chain import LabelChain
 from searncli.structured.ilp.chains import best_labellings
-from searncli.structured.ilp.names import chain_labels, relation_labels
+from searncli.structured.ilp.names import chain_labels
 from searncli.structured.ilp.program import Deadline, Solution
 from searncli.structured.ilp.relations import best_relations, within_limits
 from searncli.structured.ilp.rules import Rules
@@ -100,7 +100,7 @@ class TreeDecoder(IlpDecoder):
     def __init__(self, scorer: PartScorer, arcs: Arcs, settings: Config) -> None:
         super().__init__(scorer, settings)
         self._arcs = arcs
-        counted = relation_labels(arcs.task)
+        counted = arcs.task.constraint_labels()
         self._limits = [counted[name] for name in self._constraints.once_per_head]
         labels = arcs.task.labels
         # [label]; the same relation without the suffix that marks a lifted arc
@@ -146,11 +146,3 @@ class TreeDecoder(IlpDecoder):
         best = np.full((len(heads), len(self._plain)), -np.inf)
         np.maximum.at(best, (actions.owner, self._plain[actions.moves]), scores)
         return best
-
-
-def ilp_decoder(scorer: PartScorer, settings: Config) -> IlpDecoder:
-    """Return the decoder for the scorer's kind of structure."""
-    if isinstance(scorer.structure, Arcs):
-        return TreeDecoder(scorer, scorer.structure, settings)
-    assert isinstance(scorer.structure, LabelChain)
-    return ChainDecoder(scorer, scorer.structure, settings)

@@ -7,25 +7,18 @@ import numpy as np
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.trees import TREE, Brackets, read_brackets, tag_role, write_brackets
-from searncli.features.templates import FeatureSchema, Template
 from searncli.runtime.arrays import Ints, offsets_of
-from searncli.search.task import Decision
+from searncli.search.design import FeatureDesign
 from searncli.structured.pcfg.binarisation import Tree
 from searncli.structured.pcfg.emissions import Sentence
 
 
-class TaggedWords:
-    """The method's design. Its one template only names the tags, so that the model gets a tagger."""
+class TaggedWords(FeatureDesign):
+    """A grammar has no templates and no classifiers. It reads the words and one column of tags."""
 
-    schema = FeatureSchema({"w": 1})
-    decisions = (Decision("word", None),)
-
-    def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        roles = [tag_role(tags)] if tag_role(tags) else [*tags, *others]
-        return [[f"w.{role}"] for role in roles[:1]]
-
-    def placed(self, decision: int, template: Template) -> Template | None:
-        return None
+    def direct_columns(self, tags: Sequence[str], others: Sequence[str]) -> Sequence[str]:
+        role = tag_role(tags)
+        return [role] if role else [*tags, *others][:1]
 
 
 def sentences_of(corpus: Corpus) -> list[Sentence]:

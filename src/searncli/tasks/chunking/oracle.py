@@ -138,10 +138,8 @@ class PaperOracle(WordOracle):
         if self.loss_name != "f1":
             return super().move_costs(state, actions, tally)
         # The equations value a state, so they are read after the move: t is the next word.
-        after = state.take(actions.rows[actions.owner])
-        rows = np.arange(len(after))
-        after.step(actions.decision, rows, actions.moves)
-        tally = self.tally(after, rows)
+        after = state.after(actions)
+        tally = self.tally(after, np.arange(len(after)))
         inside, later = continues(self.gold[tally.token]), self.before[tally.end] - self.before[tally.token]
         n_i = tally.matched + tally.on_track + later
         n_h = tally.begun + later + inside

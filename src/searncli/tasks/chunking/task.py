@@ -21,11 +21,22 @@ from searncli.data.gaps import (
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.chunks import chunk_counts, score_chunks
 from searncli.metrics.report import Report
-from searncli.runtime.arrays import Bools
+from searncli.metrics.tags import wrong_tokens
+from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
+from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.oracle import Oracle
-from searncli.search.task import Decision, Task, numbered_words
+from searncli.search.protocols import (
+    Annotates,
+    ChecksTruth,
+    Constrainable,
+    HasPaperOracle,
+    ItemizesErrors,
+    PartialLabels,
+)
+from searncli.search.reading import LabelledWords
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.chunking import templates
 from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
 from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
@@ -34,6 +45,7 @@ from searncli.tasks.chunking.spaces import INNER_WORDS, ChunkByChunk, WordByWord
 from searncli.tasks.f1 import SMOOTHING_HELP
 from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.state import Labelling
+from searncli.tasks.true_losses import loss_of_errors, loss_of_matches
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
@@ -60,13 +72,27 @@ class ChunkingSettings:
         check_partial_loss(self.partial, self.loss)
 
 
-class Chunking(Task[Labelling]):
-    settings_type = ChunkingSettings
+class Chunking(
+    CheckableTask[Labelling],
+    Annotates,
+    ChecksTruth,
+    Constrainable,
+    HasPaperOracle,
+    ItemizesErrors,
+    PartialLabels,
+):
+    """Finds typed spans that do not overlap, a word or a chunk at a time."""
+
+    info = TaskInfo(
+        ChunkingSettings,
+        output_formats=("columns", "conllu"),
+        methods=("searn", "hmm", "crf"),
+        reader=LabelledWords(
+            "a column file with the label last, or CoNLL-U with Chunk= or NER= in the last field"
+        ),
+        tags=("upos", "xpos"),
+    )
     metric = "f1"
-    labelled_data = "a column file with the label last, or CoNLL-U with Chunk= or NER= in the last field"
-    methods = ("searn", "hmm", "crf")
-    output_formats = ("columns", "conllu")
-    reads = ("upos", "xpos")
     role: ClassVar[str] = "chunk"
     c: ClassVar[float] = 0.06
 
@@ -104,8 +130,12 @@ class Chunking(Task[Labelling]):
         return {"liblinear.c": cls.c}
 
     @classmethod
-    def targets(cls, settings: ChunkingSettings) -> Sequence[Sequence[str]]:
-        return [[cls.role]]
+    def targets(cls, settings: ChunkingSettings) -> Sequence[Target]:
+        return [Target((cls.role,))]
+
+    @classmethod
+    def is_partial(cls, settings: ChunkingSettings) -> bool:
+        return settings.partial
 
     @classmethod
     def check_truth(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -196,6 +226,11 @@ class Chunking(Task[Labelling]):
             truth.offsets, self._spans(settings, truth), self.types, settings.loss, settings.f1_smoothing
         )
 
+    def constraint_labels(self) -> Mapping[str, Sequence[int]]:
+        """Count a chunk at its first word."""
+        names = label_names(self.types)
+        return {name: [names.index(f"B-{name}")] for name in self.types}
+
     @classmethod
     def score(
         cls, settings: ChunkingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
@@ -211,12 +246,33 @@ class Chunking(Task[Labelling]):
         return itemize_chunks(gold, predicted, cls.role, settings.scheme == "bare", settings.partial)
 
     def missed(self, truth: Corpus, predicted: Corpus) -> Bools:
-        spans = self._spans(self.settings, truth), self._spans(self.settings, predicted)
-        matched, gold, found = chunk_counts(*spans, truth.offsets)
+        matched, gold, found = chunk_counts(*self._both_sides(truth, predicted), truth.offsets)
         return 2 * matched < gold + found
 
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold, settings = truth.take(sentences), self.settings
+        sides = self._both_sides(gold, gold.with_columns(output))
+        if settings.loss == "f1" and not settings.partial:
+            return loss_of_matches(*chunk_counts(*sides, gold.offsets), settings.f1_smoothing)
+        ours, theirs = (
+            gold.with_columns({self.role: write_spans(each, gold.offsets, "iob2")}) for each in sides
+        )
+        return loss_of_errors(wrong_tokens(ours, theirs, self.role), settings.loss)
+
+    def _both_sides(self, truth: Corpus, predicted: Corpus) -> tuple[Spans, Spans]:
+        return self._spans(self.settings, truth), read_spans(
+            predicted, self.role, bare=self._scheme == "bare"
+        )
+
     @classmethod
-    def every_truth(cls, settings: ChunkingSettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_tables(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
+        """Write the output in IOB2. Bare labels would merge adjacent chunks, which the loss tells apart."""
+        return {**cls.prepare(settings, roles, truth), "scheme": ["iob2"]}
+
+    @classmethod
+    def check_truths(
+        cls, settings: ChunkingSettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         truths = list(_chunkings(length))
         if settings.scheme == "bare":
             truths = list(dict.fromkeys(tuple(label[-1] for label in labels) for labels in truths))

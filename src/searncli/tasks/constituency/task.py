@@ -13,15 +13,19 @@ from searncli.data.trees import TREE, read_brackets, write_brackets
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.brackets import bracket_counts, score_brackets
 from searncli.metrics.report import Report
-from searncli.runtime.arrays import Bools
+from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
-from searncli.search.task import Decision, Task, numbered_words
+from searncli.search.checkable import CheckableTask, numbered_words
+from searncli.search.protocols import ChecksTruth, ItemizesErrors
+from searncli.search.reading import LabelledWords
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.constituency import templates
 from searncli.tasks.constituency.chains import Chains, collapse
 from searncli.tasks.constituency.oracle import BracketOracle
 from searncli.tasks.constituency.state import SIZES, STRUCTURE, VISIBLE_SPANS, SpanStack
 from searncli.tasks.f1 import SMOOTHING_HELP
+from searncli.tasks.true_losses import loss_of_matches
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
@@ -33,14 +37,18 @@ class ConstituencySettings:
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
 
 
-class Constituency(Task[SpanStack]):
-    settings_type = ConstituencySettings
-    methods = ("searn", "pcfg")
+class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
+    """Builds a phrase-structure tree by shifting, combining and labelling spans (Cross and Huang 2016)."""
+
+    info = TaskInfo(
+        ConstituencySettings,
+        output_formats=("ptb", "columns"),
+        methods=("searn", "pcfg"),
+        reader=LabelledWords("Penn Treebank brackets, or a column file with the tree last"),
+        tags=("xpos",),
+    )
     metric = "f1"
-    labelled_data = "Penn Treebank brackets, or a column file with the tree last"
-    output_formats = ("ptb", "columns")
     check_lengths = (4, 5)
-    reads = ("xpos",)
 
     def __init__(self, settings: ConstituencySettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
@@ -69,8 +77,8 @@ class Constituency(Task[SpanStack]):
         }
 
     @classmethod
-    def targets(cls, settings: ConstituencySettings) -> Sequence[Sequence[str]]:
-        return [[TREE]]
+    def targets(cls, settings: ConstituencySettings) -> Sequence[Target]:
+        return [Target((TREE,), count_labels=_count_phrase_labels)]
 
     @classmethod
     def check_truth(cls, settings: ConstituencySettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -121,10 +129,22 @@ class Constituency(Task[SpanStack]):
         return 2 * matched < gold + found
 
     @classmethod
-    def every_truth(cls, settings: ConstituencySettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: ConstituencySettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         """Each chain multiplies both the truths and the states, so longer sentences get fewer."""
         chains = ["", "(X", "(X(Y", "(X(X", "(Y(X", "(Y"][: {1: 6, 2: 6, 3: 3}.get(length, 2)]
         return numbered_words({TREE: list(_trees(length, chains, chains if length < 5 else [""]))})
+
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold = truth.take(sentences)
+        counts = bracket_counts(read_brackets(gold), read_brackets(gold.with_columns(output)), gold.offsets)
+        return loss_of_matches(*counts, self.settings.f1_smoothing)
+
+
+def _count_phrase_labels(truth: Corpus) -> int:
+    """Count the phrases' labels. The column itself has a value for each distinct run of brackets."""
+    return len(np.unique(read_brackets(truth).label))
 
 
 def _trees(length: int, chains: Sequence[str], word_chains: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -13,7 +13,7 @@ from searncli.tasks.dependency._table import reachable_arcs
 from searncli.tasks.dependency.spaces import LABEL, LEFT, MOVE, RIGHT, SHIFT, Parse
 
 # The price of a wrong label under an unlabelled loss: too small to outweigh an arc, but labels are learned.
-_TIE_BREAK = 2.0**-20
+LABEL_TIE_BREAK = 2.0**-20
 
 
 class ParseOracle(Oracle[Parse]):
@@ -21,7 +21,10 @@ class ParseOracle(Oracle[Parse]):
 
     def __init__(self, offsets: Ints, heads: Ints, labels: Ints, loss: str) -> None:
         self.offsets, self.heads, self.labels = offsets, heads, labels
-        self.undirected, self.label_price = loss == "undirected", 1.0 if loss == "labeled" else _TIE_BREAK
+        self.undirected, self.label_price = (
+            loss == "undirected",
+            1.0 if loss == "labeled" else LABEL_TIE_BREAK,
+        )
 
     def loss(self, state: Parse) -> Floats:
         tokens = ranges(self.offsets[state.sentence], np.diff(state.cells))
@@ -80,8 +83,7 @@ class ShiftReduceOracle(ParseOracle):
     """Its arcs can exclude one another, so each move's cost takes a table."""
 
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
-        after = state.take(actions.rows[actions.owner])
-        after.step(MOVE, np.arange(len(after)), actions.moves)
+        after = state.after(actions)
         truth = self.offsets[after.sentence], self.heads
         later = reachable_arcs(after.stack, after.cells, after.depth, after.front, *truth, self.undirected)
         return -later - self.makes_true_arc(state, actions)

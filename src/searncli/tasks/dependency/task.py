@@ -14,16 +14,34 @@ from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
 from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.gaps import PARTIAL_HELP, check_partial_targets, require_known, require_labels, with_gaps
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
-from searncli.metrics.attachment import score_attachment
+from searncli.metrics.attachment import right_heads, score_attachment
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags
+from searncli.runtime.arrays import Floats, Ints, run_sums
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
-from searncli.search.task import RAW_HELP, Decision, Task, numbered_words
+from searncli.search.checkable import CheckableTask, numbered_words
+from searncli.search.protocols import (
+    ChecksTruth,
+    Constrainable,
+    HasPaperOracle,
+    ItemizesErrors,
+    LearnsProse,
+    PartialLabels,
+)
+from searncli.search.reading import LabelledWords
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.dependency import templates
-from searncli.tasks.dependency.oracle import ArcHybridOracle, PaperOracle, ParseOracle, ShiftReduceOracle
+from searncli.tasks.dependency.oracle import (
+    LABEL_TIE_BREAK,
+    ArcHybridOracle,
+    PaperOracle,
+    ParseOracle,
+    ShiftReduceOracle,
+)
 from searncli.tasks.dependency.projectivity import LIFTED, UNSPECIFIED, lowered, training_trees
 from searncli.tasks.dependency.spaces import COUNTS, FACTS, MOVE, MOVES, PLACES, ArcHybrid, Parse, ShiftReduce
+from searncli.tasks.tagging.targets import RAW_HELP, tag_targets
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
@@ -53,15 +71,28 @@ class DependencySettings:
             raise SearnError("arc-hybrid has no exact oracle for loss=undirected; set space=shift-reduce")
 
 
-class Dependencies(Task[Parse]):
-    settings_type = DependencySettings
-    labelled_data = "CoNLL-U or CoNLL-X with heads, or Malt-TAB (form, tag, head, and perhaps a label)"
-    has_heads = True
-    output_formats = ("conllu", "columns")
-    methods = ("searn", "arc-factored")
+class Dependencies(
+    CheckableTask[Parse],
+    ChecksTruth,
+    Constrainable,
+    HasPaperOracle,
+    ItemizesErrors,
+    LearnsProse,
+    PartialLabels,
+):
+    """Builds a labelled dependency tree by transitions."""
+
+    info = TaskInfo(
+        DependencySettings,
+        output_formats=("conllu", "columns"),
+        methods=("searn", "arc-factored"),
+        reader=LabelledWords(
+            "CoNLL-U or CoNLL-X with heads, or Malt-TAB (form, tag, head, and perhaps a label)", heads=True
+        ),
+        tags=("upos", "xpos"),
+        optional=("lemma", "feats"),
+    )
     check_lengths = (5, 6)
-    reads = ("upos", "xpos")
-    optional = ("lemma", "feats")
 
     def __init__(self, settings: DependencySettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
@@ -87,16 +118,17 @@ class Dependencies(Task[Parse]):
         return {"tags": "predicted", "liblinear.c": 0.025, "features.min_count": 2}
 
     @classmethod
-    def targets(cls, settings: DependencySettings) -> Sequence[Sequence[str]]:
-        return [*([role] for role in dict.fromkeys(settings.target)), ["head", "deprel"]]
+    def targets(cls, settings: DependencySettings) -> Sequence[Target]:
+        tree = Target(("head", "deprel"), count_labels=_count_relations)
+        return [*tag_targets(settings.target, cls.info.tags, by_tagger=True), tree]
 
     @classmethod
-    def leaves_to_tagger(cls, roles: Sequence[str]) -> bool:
-        return roles[0] in TAG_FIELDS
-
-    @classmethod
-    def splits_prose(cls, settings: DependencySettings) -> bool:
+    def learns_prose(cls, settings: DependencySettings) -> bool:
         return settings.raw
+
+    @classmethod
+    def is_partial(cls, settings: DependencySettings) -> bool:
+        return settings.partial
 
     @classmethod
     def check_truth(cls, settings: DependencySettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -186,6 +218,15 @@ class Dependencies(Task[Parse]):
         labels = np.where(arcs.ids == MISSING, UNKNOWN, np.where(labels == MISSING, plain, labels))
         return kind(truth.offsets, heads, labels, loss)
 
+    def constraint_labels(self) -> Mapping[str, Sequence[int]]:
+        """Count a relation's subtypes with it. No finished tree has a lifted label."""
+        counted: dict[str, list[int]] = {}
+        for number, label in enumerate(self.labels):
+            if LIFTED not in label:
+                for name in {label, label.partition(":")[0]}:
+                    counted.setdefault(name, []).append(number)
+        return counted
+
     @classmethod
     def score(
         cls, settings: DependencySettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
@@ -214,7 +255,9 @@ class Dependencies(Task[Parse]):
         )
 
     @classmethod
-    def every_truth(cls, settings: DependencySettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: DependencySettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         """Every projective tree. Labels alternate, since no move's cost depends on which of them is true."""
         trees = [tree for root in range(length) for tree in _trees(0, root, length, ROOT)]
         heads = [[str(head + 1) for head in tree] for tree in trees]
@@ -222,6 +265,20 @@ class Dependencies(Task[Parse]):
             ["root" if head == ROOT else "ab"[word % 2] for word, head in enumerate(tree)] for tree in trees
         ]
         return numbered_words({"head": heads, "deprel": labels})
+
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold, loss = truth.take(sentences), self.settings.loss
+        directed, undirected = right_heads(
+            read_heads(gold), read_heads(gold.with_columns(output)), gold.offsets
+        )
+        relations = Column.concatenate([gold.column("deprel"), output["deprel"]]).ids.reshape(2, -1)
+        wrong_heads = run_sums(~undirected if loss == "undirected" else ~directed, gold.offsets)
+        wrong_relations = run_sums(directed & (relations[0] != relations[1]), gold.offsets)
+        return wrong_heads + (1.0 if loss == "labeled" else LABEL_TIE_BREAK) * wrong_relations
+
+
+def _count_relations(truth: Corpus) -> int:
+    return len(truth.column("deprel").counts())
 
 
 def _trees(start: int, root: int, end: int, head: int) -> Iterator[tuple[int, ...]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +13,20 @@ from searncli.features.context import StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.features.vocabulary import Vocabulary
 from searncli.metrics.report import Report
-from searncli.metrics.tags import score_tags
-from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
+from searncli.metrics.tags import score_tags, wrong_tokens
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
+from searncli.search.checkable import CheckableTask
+from searncli.search.protocols import Annotates
 from searncli.search.state import LegalActions
-from searncli.search.task import Decision, Task
+from searncli.search.task import Decision, Target
+from searncli.tasks.splitting.settings import DEFAULTS, INFO, SplittingSettings
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.state import Labelling
-from searncli.tasks.tagging.task import TaggingSettings
+from searncli.tasks.true_losses import loss_of_errors
 from searncli.text.splitter import cut_out
 
+END_ROLE = "end"
 ENDS = ["nothing", "token", "sentence"]  # what ends with a piece
 NOTHING, TOKEN_END, SENTENCE_END = range(3)
 
@@ -76,13 +81,14 @@ class Splitting(Labelling):
         return self.first[self.sentence[rows]] + self.position[rows]
 
 
-class Boundaries(Task[Splitting]):
-    """Its sentences are the rows of `pieces.windows`."""
+class Boundaries(CheckableTask[Splitting], Annotates):
+    """Decides what ends with each piece of text. Its "sentences" are the rows of `pieces.windows`."""
 
-    settings_type, metric, output_formats = TaggingSettings, "accuracy", ()
-    kind, needs = "boundaries", ("gap", "margin")
+    info = INFO
+    metric = "accuracy"
+    needs = ("gap", "margin")
 
-    def __init__(self, settings: TaggingSettings, roles: Sequence[str], tables: Tables) -> None:
+    def __init__(self, settings: SplittingSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
         self._legal = checked_numbers(tables, "legal", np.bool_, _CONTEXTS, len(ENDS))
         if not self._legal.any(axis=1).all():
@@ -91,15 +97,15 @@ class Boundaries(Task[Splitting]):
         self.decisions, self.schema = [Decision("end", ENDS)], FeatureSchema({"w": 1}, facts={"last": ENDS})
 
     @classmethod
-    def targets(cls, settings: TaggingSettings) -> Sequence[Sequence[str]]:
-        return [["end"]]
+    def defaults(cls, settings: SplittingSettings, preset: str) -> Mapping[str, Any]:
+        return DEFAULTS
 
     @classmethod
-    def check_truth(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> None:
-        truth.require(roles[0])
+    def targets(cls, settings: SplittingSettings) -> Sequence[Target]:
+        return [Target((END_ROLE,))]
 
     @classmethod
-    def prepare(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
+    def prepare(cls, settings: SplittingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         context, labels = _contexts(truth), truth.column(roles[0]).encode({e: n for n, e in enumerate(ENDS)})
         counts = np.bincount((context * len(ENDS) + labels)[context >= 0], minlength=_CONTEXTS * len(ENDS))
         counts = counts.reshape(_CONTEXTS, len(ENDS))
@@ -173,16 +179,22 @@ class Boundaries(Task[Splitting]):
 
     @classmethod
     def score(
-        cls, settings: TaggingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
+        cls, settings: SplittingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> Report:
         return score_tags(gold, predicted, *roles)
 
     @classmethod
-    def every_truth(cls, settings: TaggingSettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: SplittingSettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         truths = [[*ends, ENDS[SENTENCE_END]] for ends in product(ENDS, repeat=length - 1)]
         forms = [["a", ".", "B"][piece % 3] for piece in range(length)]
         gaps = [*(GAPS[piece % 2] for piece in range(length - 1)), GAPS[-1]]
         return Corpus.of(form=[forms] * len(truths), gap=[gaps] * len(truths), **{roles[0]: truths})
+
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold = truth.take(sentences)
+        return loss_of_errors(wrong_tokens(gold, gold.with_columns(output), self.roles[0]), "hamming")
 
 
 def _spaced(corpus: Corpus) -> Bools:

@@ -1,7 +1,8 @@
 """Tagging with too many labels for a classifier each: a word's moves are the candidates on its shortlist."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import ClassVar
 
@@ -12,19 +13,24 @@ from searncli.data.gaps import filled_in
 from searncli.features.context import OnDemand, StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.report import Report
-from searncli.metrics.tags import score_tags
+from searncli.metrics.tags import score_tags, wrong_tokens
 from searncli.runtime.arrays import Floats, Ids, Ints, offsets_of, ranges, run_sums, select_runs
 from searncli.runtime.random import seeds_of
 from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.oracle import Oracle
+from searncli.search.protocols import AdaptsTemplates, Annotates, NamesCandidates, PartialLabels
 from searncli.search.state import LegalActions, PerCell
-from searncli.search.task import Decision, Task, numbered_words
+from searncli.search.task import Decision, Target
 from searncli.tasks.tagging import scripts
 from searncli.tasks.tagging.shortlists import LENGTH, SOURCES, Shortlists, pairs_of
 from searncli.tasks.tagging.state import Labelling
-from searncli.tasks.tagging.task import TaggingSettings
+from searncli.tasks.tagging.targets import tag_targets
+from searncli.tasks.tagging.task import Tagging, TaggingSettings
+from searncli.tasks.true_losses import loss_of_errors
 
-_SHORTLIST = "_shortlist"
+# In training, these columns carry the words' held-out shortlists to the states: one for each source and rank.
+_LIST_COLUMNS = [f"_{source}{rank + 1}" for source in SOURCES for rank in range(LENGTH)]
 _RANKS = [*map(str, range(1, LENGTH + 1)), "absent", "unseen"]  # of a candidate, in each source's list
 
 _EVIDENCE = """
@@ -121,12 +127,11 @@ class ChoiceOracle(Oracle[Choice]):
         return self._known[1]
 
 
-class Choosing(Task[Choice]):
-    """Its labels are the column's values. It reads every other column of its training data as tags."""
+class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidates, PartialLabels):
+    """Chooses each word's label from its shortlist. The labels are the values of the target column."""
 
-    settings_type, metric, output_formats = TaggingSettings, "accuracy", ("conllu", "columns")
-    labelled_data = "a column file with the label last, or the CoNLL-U field that data.target names"
-    kind = "choosing"
+    info = replace(Tagging.info, methods=("searn",))
+    metric = "accuracy"
     fallback: ClassVar[str] = "_"  # the label that suits any word
 
     def __init__(self, settings: TaggingSettings, roles: Sequence[str], tables: Tables) -> None:
@@ -134,7 +139,7 @@ class Choosing(Task[Choice]):
         self.labels = checked_strings(tables, "labels")
         self._fallback = self.labels.index(self.fallback)
         self._shortlists = Shortlists(tables, len(self.labels))
-        self.needs = [*self._shortlists.tags, _SHORTLIST]
+        self.needs = self._shortlists.tags
         self._names = names = self._named(self.labels)
         self.decisions = [Decision("label", None)]
         self.schema = FeatureSchema(
@@ -142,12 +147,8 @@ class Choosing(Task[Choice]):
         )
 
     @classmethod
-    def targets(cls, settings: TaggingSettings) -> Sequence[Sequence[str]]:
-        return [[role] for role in dict.fromkeys(settings.target)]
-
-    @classmethod
-    def check_truth(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> None:
-        """Any value will do, and so will none."""
+    def targets(cls, settings: TaggingSettings) -> Sequence[Target]:
+        return tag_targets(settings.target)
 
     @classmethod
     def prepare(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
@@ -158,30 +159,35 @@ class Choosing(Task[Choice]):
         return {"labels": labels, **Shortlists.prepare(truth, tags, numbers, len(labels))}
 
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
-        """In training, each word's lists as the bytes of their numbers. Otherwise `start` looks them up."""
+        """Return each word's held-out shortlists in training. In decoding, `start` looks them up itself."""
         if not training:
             return {}
-        truth = self._labels(corpus, self.roles[0]).encode({label: n for n, label in enumerate(self.labels)})
-        lists = self._shortlists.held_out(corpus, truth)
-        examples, types = _distinct(lists.reshape(corpus.tokens, len(SOURCES) * LENGTH))
-        return {_SHORTLIST: Column([each.tobytes().decode("latin-1") for each in lists[examples]], types)}
+        truth = self._labels(corpus, self.roles[0]).encode(self._numbers)
+        lists = self._shortlists.held_out(corpus, truth).reshape(corpus.tokens, len(_LIST_COLUMNS))
+        return {
+            name: Column(self.labels, ids.astype(np.int64))
+            for name, ids in zip(_LIST_COLUMNS, lists.T, strict=True)
+        }
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(self.labels)}
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return parse_template_table(
             _EVIDENCE, _CONTEXT, *map(f"{_TAG}{_TAG_CONTEXT}".format, [*tags, *others])
         )
 
-    def placed(self, decision: int, template: Template) -> Template:
+    def adapt_template(self, decision: int, template: Template) -> Template:
         """A feature that all of a word's candidates share could not choose among them."""
         return (
             ["choice", *template] if template and self.schema.facts.keys().isdisjoint(template) else template
         )
 
     def start(self, corpus: Corpus) -> Choice:
-        if _SHORTLIST in corpus.columns:
-            stored = corpus.columns[_SHORTLIST].compacted()
-            lists = np.frombuffer("".join(stored.values).encode("latin-1"), np.int32)
-            lists = lists.reshape(-1, len(SOURCES), LENGTH)[stored.ids]
+        if _LIST_COLUMNS[0] in corpus.columns:
+            held_out = [corpus.columns[name].encode(self._numbers) for name in _LIST_COLUMNS]
+            lists = np.stack(held_out, axis=1, dtype=np.int32)
         else:
             lists = self._shortlists.look_up(corpus)
         chosen = np.full(corpus.tokens, -1)
@@ -214,7 +220,7 @@ class Choosing(Task[Choice]):
         return {self.roles[0]: state.candidates.results.take(state.chosen)}
 
     def oracle(self, truth: Corpus) -> ChoiceOracle:
-        return ChoiceOracle(self._truth(truth, self.roles[0]), truth.offsets, self.settings.loss)
+        return ChoiceOracle(self._truth(truth, self.roles[0]), truth.offsets, self.loss)
 
     def partial_oracle(self, given: Corpus) -> ChoiceOracle:
         return ChoiceOracle(given.column(self.roles[0]), given.offsets, "hamming")
@@ -232,11 +238,22 @@ class Choosing(Task[Choice]):
         return score_tags(gold, predicted, *roles)
 
     @classmethod
-    def every_truth(cls, settings: TaggingSettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: TaggingSettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         ends = product("ab", repeat=length)
         return numbered_words({roles[0]: [[f"w{n}{end}" for n, end in enumerate(each, 1)] for each in ends]})
 
-    def move_name(self, decision: int, move: int) -> str:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold = truth.take(sentences)
+        return loss_of_errors(wrong_tokens(gold, gold.with_columns(output), self.roles[0]), self.loss)
+
+    @property
+    def loss(self) -> str:
+        """Return the name of the loss that training minimises."""
+        return str(self.settings.loss)
+
+    def candidate_name(self, decision: int, move: int) -> str:
         return self._names[move]
 
     @classmethod
@@ -258,7 +275,7 @@ class Choosing(Task[Choice]):
 class Lemmatizing(Choosing):
     """Its labels are edit scripts."""
 
-    kind, fallback = "lemmatizing", scripts.UNCHANGED
+    fallback = scripts.UNCHANGED
     cases: ClassVar[tuple[str, ...]] = tuple(scripts.CASES)
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
@@ -284,12 +301,6 @@ class Lemmatizing(Choosing):
     def _results(self, words: Column, labels: Ints) -> Column:
         pairs, places = pairs_of(words, labels, len(self.labels))
         return Column.of([scripts.applied(self.labels[label], word) for word, label in pairs]).take(places)
-
-
-class Expanding(Lemmatizing):
-    """From a token to its words: `du` to `de le`, or `Ann's` to `Ann 's`."""
-
-    kind, cases = "expanding", ("same",)
 
 
 def _distinct(rows: Ids) -> tuple[Ints, Ints]:

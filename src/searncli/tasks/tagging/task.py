@@ -21,16 +21,29 @@ from searncli.data.gaps import (
 )
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.report import Report
-from searncli.metrics.tags import score_tags
+from searncli.metrics.tags import score_tags, wrong_tokens
+from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.oracle import Oracle
-from searncli.search.task import RAW_HELP, Decision, Task, numbered_words
+from searncli.search.protocols import (
+    Annotates,
+    ChecksTruth,
+    Constrainable,
+    ItemizesErrors,
+    LearnsProse,
+    PartialLabels,
+)
+from searncli.search.reading import LabelledWords
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.tagging import templates
 from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.partial import PartialLabelOracle
 from searncli.tasks.tagging.state import Labelling
+from searncli.tasks.tagging.targets import RAW_HELP, tag_targets
+from searncli.tasks.true_losses import loss_of_errors
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
@@ -66,12 +79,26 @@ def _labels(settings: TaggingSettings, truth: Corpus, role: str) -> Column:
     return truth.column(role) if settings.partial else truth.column(role).filled()
 
 
-class Tagging(Task[Labelling]):
-    settings_type = TaggingSettings
+class Tagging(
+    CheckableTask[Labelling],
+    Annotates,
+    ChecksTruth,
+    Constrainable,
+    ItemizesErrors,
+    LearnsProse,
+    PartialLabels,
+):
+    """Gives each word one label, from left to right."""
+
+    info = TaskInfo(
+        TaggingSettings,
+        output_formats=("conllu", "columns"),
+        methods=("searn", "hmm", "crf"),
+        reader=LabelledWords(
+            "a column file with the label last, or the CoNLL-U field that data.target names"
+        ),
+    )
     metric = "accuracy"
-    labelled_data = "a column file with the label last, or the CoNLL-U field that data.target names"
-    methods = ("searn", "hmm", "crf")
-    output_formats = ("conllu", "columns")
 
     def __init__(self, settings: TaggingSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
@@ -85,18 +112,16 @@ class Tagging(Task[Labelling]):
         return {"liblinear.c": 0.08, "searn.folds": 2} if preset == "default" else {}
 
     @classmethod
-    def targets(cls, settings: TaggingSettings) -> Sequence[Sequence[str]]:
-        return [[role] for role in dict.fromkeys(settings.target)]
+    def targets(cls, settings: TaggingSettings) -> Sequence[Target]:
+        return tag_targets(settings.target)
 
     @classmethod
-    def kind_for(cls, roles: Sequence[str], earlier: Sequence[str]) -> str | None:
-        if roles[0] == "feats" and not {"upos", "xpos"}.isdisjoint(earlier):
-            return "choosing"  # a tag leaves few to choose from
-        return "lemmatizing" if roles[0] == "lemma" else None
-
-    @classmethod
-    def splits_prose(cls, settings: TaggingSettings) -> bool:
+    def learns_prose(cls, settings: TaggingSettings) -> bool:
         return settings.raw
+
+    @classmethod
+    def is_partial(cls, settings: TaggingSettings) -> bool:
+        return settings.partial
 
     @classmethod
     def check_truth(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -155,6 +180,9 @@ class Tagging(Task[Labelling]):
     def check_given(self, given: Corpus) -> None:
         require_known(given, self.roles[0], self.labels)
 
+    def constraint_labels(self) -> Mapping[str, Sequence[int]]:
+        return {label: [number] for number, label in enumerate(self.labels)}
+
     @classmethod
     def score(
         cls, settings: TaggingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
@@ -170,5 +198,13 @@ class Tagging(Task[Labelling]):
         return itemize_tags(gold, predicted, roles, settings.partial)
 
     @classmethod
-    def every_truth(cls, settings: TaggingSettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: TaggingSettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         return numbered_words({roles[0]: list(product("AB", repeat=length))})
+
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        gold = truth.take(sentences)
+        return loss_of_errors(
+            wrong_tokens(gold, gold.with_columns(output), self.roles[0]), self.settings.loss
+        )

@@ -21,7 +21,7 @@ from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.state import Prefix
 
 # Smoothing flatters short outputs; a reference one word longer offsets that (Nakov, Guzmán and Vogel 2012).
-_BLEU_SLACK = 1.0
+BLEU_SLACK = 1.0
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class TranslationOracle(Oracle[Prefix]):
     ) -> None:
         self._start, self._budget, self._shortcuts = start, settings.oracle_budget, shortcuts
         self._nist, self._references = settings.loss == "nist", References(references)
-        self._scorer, self._slack = (nist, 0.0) if self._nist else (bleu, _BLEU_SLACK)
+        self._scorer, self._slack = (nist, 0.0) if self._nist else (bleu, BLEU_SLACK)
         self._weights = np.array([np.mean(lengths or [0]) for lengths in self._references.lengths])
 
     def statistics(self, state: Prefix) -> Floats:
@@ -97,8 +97,7 @@ class TranslationOracle(Oracle[Prefix]):
         return -scores * self._weights[state.sentence]
 
     def costs(self, state: Prefix, actions: LegalActions) -> Floats:
-        after = state.take(actions.rows[actions.owner])
-        after.step(actions.decision, np.arange(len(after)), actions.moves)
+        after = state.after(actions)
         return -self._complete(after)[0] * self._weights[after.sentence]
 
     def choices(self, state: Prefix, actions: LegalActions) -> Bools:

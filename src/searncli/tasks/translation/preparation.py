@@ -1,6 +1,6 @@
 """From parallel text to the tables that a model saves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from itertools import chain
 
@@ -41,6 +41,15 @@ def splitter(raw: bool, casing: Sequence[str]) -> Callable[[str], Words]:
     return lambda line: truecaser.apply(tokenize(line, _RULES))
 
 
+def _words_and_casing(lines: Sequence[str], raw: bool) -> tuple[Sequence[str], Iterable[Words]]:
+    """Return the usual casing of the words in these lines, and each line as the model's words."""
+    if not raw:
+        return [], map(tokens_of, lines)
+    tokenized = [tokenize(line, _RULES) for line in lines]
+    casing = learn_casing(tokenized)
+    return casing, map(Truecaser(casing).apply, tokenized)
+
+
 class Bitext:
     """Training pairs as numbers, with any tables of the user's own. Only first references count."""
 
@@ -50,17 +59,12 @@ class Bitext:
         targets = [each[0] if each else "" for each in translations_of(truth)]
         more = (read_translations([path], Reading(encoding=encoding)) for path in settings.target_text)
         further = [line for corpus in more for lines in translations_of(corpus) for line in lines]
-        self.source_casing, self.target_casing = (
-            learn_casing(tokenize(line, _RULES) for line in lines) if settings.raw else []
-            for lines in (sources, targets + further)
-        )
         self.source_words: dict[str, int] = {}
         self.target_words = {word: place for place, word in enumerate(RESERVED)}
-        self.source = number(map(splitter(settings.raw, self.source_casing), sources), self.source_words)
-        # The further text follows the pairs' targets.
-        self.target = number(
-            map(splitter(settings.raw, self.target_casing), targets + further), self.target_words
-        )
+        self.source_casing, source = _words_and_casing(sources, settings.raw)
+        self.target_casing, target = _words_and_casing(targets + further, settings.raw)
+        self.source = number(source, self.source_words)
+        self.target = number(target, self.target_words)  # the further text follows the pairs' targets
         self.pairs = np.flatnonzero(
             (np.diff(self.source.offsets) > 0) & (np.diff(self.target.offsets)[: len(truth)] > 0)
         )

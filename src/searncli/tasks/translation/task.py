@@ -8,27 +8,36 @@ import numpy as np
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.parallel import (
-    paired,
-    read_parallel,
-    read_scored,
     translations_of,
     warn_if_unsplit,
-    wordless,
 )
-from searncli.data.formats.reading import Reading
 from searncli.features.templates import FeatureSchema, Template
+from searncli.metrics import bleu, nist
+from searncli.metrics.ngrams import References
 from searncli.metrics.report import Report
 from searncli.metrics.translation import score_translations
-from searncli.runtime.arrays import Bools, owners
+from searncli.runtime.arrays import Bools, Floats, Ints, owners
 from searncli.runtime.errors import log
 from searncli.runtime.tables import Tables, checked_strings
+from searncli.search.checkable import CheckableTask
 from searncli.search.policy import DenseWeightsPolicy, Policy
-from searncli.search.task import Decision, JackknifedTables, Purpose, Task, TrainingContext
+from searncli.search.protocols import (
+    HasPaperOracle,
+    HasStartingPolicy,
+    ItemizesErrors,
+    JackknifedTables,
+    Jackknifes,
+    NamesCandidates,
+    TokenizesInput,
+    TrainingContext,
+)
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.translation._moves import Moves
 from searncli.tasks.translation.dense_features import UNTUNED
-from searncli.tasks.translation.oracle import TranslationOracle
+from searncli.tasks.translation.oracle import BLEU_SLACK, TranslationOracle
 from searncli.tasks.translation.phrasebook import COPY, Phrasebook
-from searncli.tasks.translation.preparation import Bitext, check_pairs, splitter
+from searncli.tasks.translation.preparation import Bitext, splitter
+from searncli.tasks.translation.reading import ParallelText
 from searncli.tasks.translation.settings import TranslationSettings
 from searncli.tasks.translation.state import CONTEXT, SENTENCE, Prefix, unpack
 from searncli.tasks.translation.tables.language_model import LanguageModel
@@ -39,18 +48,27 @@ from searncli.text.truecasing import recase
 from searncli.text.untokenized import looks_like_prose
 
 if TYPE_CHECKING:
-    from searncli.data.sentence_lists import SentenceList
     from searncli.metrics.breakdown import Breakdown
 
 _NOTHING = np.zeros(0, np.int64)
 
 
-class Translation(Task[Prefix]):
-    settings_type = TranslationSettings
-    methods = ("searn", "log-linear")
-    input_format = "text"
-    output_formats = ("text",)
+class Translation(
+    CheckableTask[Prefix],
+    HasPaperOracle,
+    HasStartingPolicy,
+    ItemizesErrors,
+    Jackknifes,
+    NamesCandidates,
+    TokenizesInput,
+):
+    """Phrase-based translation: each move adds a target phrase for some source words that are still open."""
+
+    info = TaskInfo(
+        TranslationSettings, output_formats=("text",), methods=("searn", "log-linear"), reader=ParallelText()
+    )
     check_lengths = (4, 5)
+    truths_are_reachable = False  # a phrase table need not be able to make a reference
 
     def __init__(self, settings: TranslationSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
@@ -91,40 +109,8 @@ class Translation(Task[Prefix]):
         }
 
     @classmethod
-    def targets(cls, settings: TranslationSettings) -> Sequence[Sequence[str]]:
-        return [["translation"]]
-
-    @classmethod
-    def read(
-        cls,
-        settings: Any,
-        paths: Sequence[str],
-        reading: Reading,
-        purpose: Purpose,
-        references: Sequence[str] = (),
-    ) -> Corpus:
-        if purpose in ("gold", "predicted"):
-            return read_scored([*paths, *references], reading)
-        corpus = read_parallel([",".join([path, *references]) for path in paths], reading)
-        if purpose == "train":
-            check_pairs(settings, corpus, len(paths), reading.encoding)
-        return corpus
-
-    @classmethod
-    def read_sentences(cls, settings: Any, listed: "SentenceList", purpose: Purpose | None) -> Corpus:
-        if purpose is None:
-            return listed.sources().tokens()
-        source, *targets = listed.sides()
-        if purpose in ("gold", "predicted"):
-            return wordless(targets)
-        corpus = paired(source, *targets)
-        if purpose == "train":
-            check_pairs(settings, corpus, 1, "utf-8")
-        return corpus
-
-    @classmethod
-    def check_truth(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> None:
-        """Any lines can be translations."""
+    def targets(cls, settings: TranslationSettings) -> Sequence[Target]:
+        return [Target(("translation",))]
 
     @classmethod
     def prepare(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
@@ -242,14 +228,28 @@ class Translation(Task[Prefix]):
         return np.array([not any(each in theirs for each in ours) for ours, theirs in pairs], bool)
 
     @classmethod
-    def every_truth(cls, settings: TranslationSettings, roles: Sequence[str], length: int) -> Corpus:
+    def check_truths(
+        cls, settings: TranslationSettings, roles: Sequence[str], length: int, data: Corpus | None
+    ) -> Corpus:
         return toy_truth(length)
 
     @classmethod
-    def prepare_check(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
+    def check_tables(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         return toy_tables(settings)
 
-    def move_name(self, decision: int, move: int) -> str:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        references = References(self._references(truth))
+        outputs = self._references(truth.take(sentences).with_columns(output))
+        scorer, slack = (nist, 0.0) if self.settings.loss == "nist" else (bleu, BLEU_SLACK)
+        statistics = [
+            scorer.statistics(references, sentence, lines[0] if lines else [])
+            for sentence, lines in zip(sentences.tolist(), outputs, strict=True)
+        ]
+        mean_lengths = np.array([np.mean(lengths) for lengths in references.lengths])
+        losses: Floats = -scorer.sentence_score(np.array(statistics), slack) * mean_lengths[sentences]
+        return losses
+
+    def candidate_name(self, decision: int, move: int) -> str:
         entry, skipped, size = (int(part[0]) for part in unpack(np.array([move])))
         words = self.vocabulary[self.book.words[self.book.offsets[entry] : self.book.offsets[entry + 1]]]
         target = "a copy" if entry == COPY else f'"{" ".join(words)}"'

@@ -16,9 +16,12 @@ from searncli.data.corpus import Column, Corpus
 from searncli.features.templates import FeatureSchema, Template
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags
+from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
-from searncli.search.task import Decision, Task
+from searncli.search.checkable import CheckableTask
+from searncli.search.protocols import ChecksTruth, ItemizesErrors, RunsUserCode
+from searncli.search.task import Decision, Target, Task, TaskInfo
 from searncli.tasks.user.definition import OUTPUT, Definition
 from searncli.tasks.user.excerpts import excerpts
 from searncli.tasks.user.instance import Instance, Labels
@@ -34,11 +37,12 @@ class NoSettings:
     """A class holds its own."""
 
 
-class UserTask(Task[Nodes]):
+class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
+    """Runs a user's class under the task contract. `lifted` makes a subclass of this for each such class."""
+
     definition: ClassVar[Definition]
-    settings_type = NoSettings
+    info = TaskInfo(NoSettings, output_formats=("columns",))
     metric = "minus_loss"
-    output_formats = ("columns",)
     check_lengths = (4, 20)
 
     def __init__(self, settings: NoSettings, roles: Sequence[str], tables: Tables) -> None:
@@ -70,8 +74,8 @@ class UserTask(Task[Nodes]):
         return {"task": hashlib.sha256(source.encode()).hexdigest()}
 
     @classmethod
-    def targets(cls, settings: NoSettings) -> Sequence[Sequence[str]]:
-        return [[OUTPUT]]
+    def targets(cls, settings: NoSettings) -> Sequence[Target]:
+        return [Target((OUTPUT,))]
 
     @classmethod
     def check_truth(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -119,21 +123,22 @@ class UserTask(Task[Nodes]):
         return [instance.loss(output, truth) for instance, output, truth in rows]
 
     @classmethod
-    def every_truth(cls, settings: NoSettings, roles: Sequence[str], length: int) -> Corpus:
-        raise SearnError(f"only data can say what {cls.definition.kind.__name__} takes as input; give DATA")
-
-    @classmethod
-    def truths_to_check(
+    def check_truths(
         cls, settings: NoSettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
-        return (
-            cls.every_truth(settings, roles, length)
-            if data is None
-            else excerpts(cls.definition, data, length)
-        )
+        if data is None:
+            raise SearnError(
+                f"only data can say what {cls.definition.kind.__name__} takes as input; give DATA"
+            )
+        return excerpts(cls.definition, data, length)
+
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+        """Ask the class's `loss`, which is also its scorer, and neither its `costs` nor its `optimal`."""
+        gold = truth.take(sentences)
+        return np.array(self._losses(gold, gold.with_columns(output)), np.float64)
 
     @classmethod
-    def prepare_check(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
+    def check_tables(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         return {**cls._declared(), **FeatureNames.prepare([], [])}
 
 

@@ -1,0 +1,80 @@
+"""What SEARN asks of a learner: to fit a classifier to cost-sensitive examples, and to score moves with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
+
+from numpy.typing import NDArray
+
+from searncli.features.context import StateContext
+from searncli.features.extractor import Extractor
+from searncli.features.index import KeyPlan
+from searncli.features.lexicon import Tokens
+from searncli.features.rows import Rows
+from searncli.learners.examples import Examples
+from searncli.runtime.arrays import Floats, Hashes, Ints, Reals
+
+if TYPE_CHECKING:
+    from searncli.features.names import FeatureNames
+
+
+@dataclass(frozen=True)
+class FitRequest:
+    """What a learner is told about one fit, besides the examples."""
+
+    plan: KeyPlan  # turns the examples' atoms into features
+    min_count: int  # a feature is kept if this many sentences have it
+    seed: int
+    untuned: Sequence[float] = ()  # weights for the dense features, which the fit should stay near
+
+
+class StateScorer(Protocol):
+    """A classifier that has been made ready for some sentences."""
+
+    def scores(self, context: StateContext, offsets: Ints, moves: Ints) -> Floats:
+        """Return a score for each move. The moves of state n lie from `offsets[n]` to `offsets[n + 1]`."""
+
+
+@runtime_checkable
+class Classifier(Protocol):
+    """Scores the moves of one decision. The policy makes the move with the highest score."""
+
+    @property
+    def scale(self) -> float:
+        """Return the factor that turns its scores into log-odds."""
+
+    def scorer(self, extractor: Extractor, tokens: Tokens) -> StateScorer:
+        """Return a scorer of states over these tokens."""
+
+    def calibrated(self, plan: KeyPlan, held_out: Examples) -> Self:
+        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return what a model's file holds of it, besides the scale."""
+
+    def check(self, columns: int, dense_width: int) -> None:
+        """Raise ValueError unless it is sound, and fits a decision with so many classes and dense features."""
+
+    def contributions(
+        self, names: FeatureNames, rows: Rows, row: int, column: int
+    ) -> Iterator[tuple[str, float]]:
+        """Yield what each feature adds to one score, for `explain`. A name may come several times."""
+
+    def entries(self) -> tuple[Hashes, Ints, Reals]:
+        """Return the feature's key, the column and the value of each weight that is not 0, for `inspect`."""
+
+    @property
+    def dense_weights(self) -> Reals:
+        """Return the weights of the dense features as [feature, column], for `inspect`."""
+
+
+class Learner(Protocol):
+    """A cost-sensitive learning algorithm with its settings. It is sent to worker processes to fit."""
+
+    def fit(self, parts: list[Examples], request: FitRequest) -> Classifier:
+        """Fit a classifier to all these examples. The list may be emptied, to free its memory."""
+
+    def average(self, classifiers: Sequence[Any]) -> Classifier:
+        """Return one classifier in the place of several that it fitted on shards of the data."""

@@ -1,0 +1,53 @@
+"""Warn when a model's input is unlike its training data, since the output would be poor with no sign of it."""
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.pipeline.model import Pipeline
+from searncli.runtime.errors import log
+from searncli.search.protocols import tokenizes, warn_if_unprepared
+from searncli.text.untokenized import unsplit_words
+
+_PROSE_SAMPLE = 500  # the words of each block that are looked at
+_UNSPLIT_SHARE = 0.02  # of unknown words with punctuation attached; prose has several times as many
+_FEWEST_WORDS = 50  # to judge the language by
+
+
+def warn_if_prose(model: Pipeline, corpus: Corpus) -> bool:
+    """Warn, and return True, if plain text has punctuation attached to its words, as training's did not."""
+    if tokenizes(model.task):
+        return False
+    form = corpus.column("form")
+    words = [form.values[word] for word in form.ids[:_PROSE_SAMPLE].tolist()]
+    if not (unsplit := unsplit_words(words)):
+        return False
+    unknown = np.flatnonzero(model.known_words.numbers(Column.of(unsplit)) == MISSING)
+    if len(unknown) < _UNSPLIT_SHARE * len(words):
+        return False
+    log.warning(
+        "%s: this looks like prose, with %r as one word; give --raw to split it into sentences and words",
+        corpus.where(words.index(unsplit[unknown[0]])),
+        unsplit[unknown[0]],
+    )
+    return True
+
+
+def warn_if_foreign(model: Pipeline, corpus: Corpus) -> bool:
+    """Warn, and return True, if the input lacks a numeric column, or is in another casing or language."""
+    if warn_if_unprepared(model.task, corpus):
+        return True
+    numeric = [name for name, each in model.stages[-1].features.resources.items() if each.reads_input]
+    if corpus.tokens and (lacked := [name for name in numeric if name not in corpus.columns]):
+        advice = "the model takes them as unknown; if they are there, give --format columns or --columns"
+        log.warning(
+            "%s: there are no numbers in %s, so %s", corpus.files.values[0], ", ".join(lacked), advice
+        )
+        return True
+    if corpus.tokens < _FEWEST_WORDS:
+        return False
+    unknown = np.mean(model.known_words.numbers(corpus.column("form")) == MISSING)
+    foreign = bool(unknown > (1 + model.unknown_share) / 2)
+    if foreign:
+        name = corpus.files.values[0]
+        log.warning("%s: most words are unknown to the model; is the casing or the language another?", name)
+    return foreign

@@ -1,0 +1,94 @@
+"""The sections of a config that belong to no task: the general keys, `data`, and those of the methods."""
+
+import os
+from dataclasses import dataclass
+
+from searncli.config import Config, key
+from searncli.data.formats.reading import FORMATS, Reading
+from searncli.features.settings import FeatureSettings, split_roles
+from searncli.learners.linear.liblinear import LiblinearSettings
+from searncli.pipeline.methods import METHODS
+from searncli.runtime.errors import SearnError
+from searncli.searn.settings import SearnSettings
+from searncli.structured.ilp.settings import Constraints, IlpSettings
+from searncli.structured.pcfg.settings import CubeSettings, PcfgSettings
+from searncli.structured.settings import InferenceSettings, MertSettings, ObjectiveSettings
+from searncli.tasks import TASKS, task_type
+
+DEFAULT_MODEL = "model.searn"
+# The keys and sections that `decode` and `eval` may still change in a trained model.
+DECODING_KEYS = ("inference", "ilp", "constraints", "data.max_length", "cube.k", "cube.threshold")
+
+
+@dataclass(frozen=True)
+class GeneralSettings:
+    """The keys at the top of a config."""
+
+    task: str | None = key(
+        None, f"What to predict: {', '.join(TASKS)}, an installed task, or `MODULE:CLASS`."
+    )
+    model: str | None = key(None, "The model's file.", path=True)
+    method: str = key("searn", "The way of learning and decoding.", choices=tuple(METHODS))
+    seed: int = key(0, "The seed from which all of training's random draws derive.", minimum=0, below=2**32)
+    tags: str = key(
+        "given",
+        "Whether a model that reads tags trains on the data's own, or on those that its tagger predicts.",
+        choices=("given", "predicted"),
+    )
+
+    def model_to_read(self) -> str:
+        """Return the path of the model that a command should load."""
+        return self.model or os.environ.get("SEARN_MODEL") or DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    """The keys of the `data` section that every task has."""
+
+    train: tuple[str, ...] = key((), "The files to train on.", path=True)
+    dev: str | None = key(
+        None, "The file to measure on. If it is unset, some training sentences are held out.", path=True
+    )
+    split_seed: int = key(0, "The seed that chooses the sentences to hold out.", minimum=0, below=2**32)
+    format: str = key("auto", "The files' format.", choices=FORMATS)
+    columns: tuple[str, ...] = key((), "The roles of a column file's columns.", parse=split_roles)
+    encoding: str = key("utf-8", "The files' encoding.")
+    max_labels: int = key(1000, "More distinct labels than this are taken for a mistake.", minimum=1)
+    max_length: int = key(100_000, "The most words in a sentence.", minimum=1)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.format, self.columns, self.encoding)
+
+
+# The dataclass of each section, by the prefix of its keys.
+SECTIONS: dict[str, type] = {
+    "": GeneralSettings,
+    "data": DataSettings,
+    "features": FeatureSettings,
+    "searn": SearnSettings,
+    "liblinear": LiblinearSettings,
+    "mert": MertSettings,
+    "objective": ObjectiveSettings,
+    "inference": InferenceSettings,
+    "ilp": IlpSettings,
+    "constraints": Constraints,
+    "pcfg": PcfgSettings,
+    "cube": CubeSettings,
+}
+
+
+def check_keys(config: Config, task: str | None, method: str | None = None) -> None:
+    """Refuse the keys that this task and method do not use. Where either is None, any one's keys pass."""
+    used = [
+        (prefix, section)
+        for prefix, section in SECTIONS.items()
+        if not method or prefix in ("", "data", *METHODS[method].sections)
+    ]
+    used += [("", task_type(name).info.settings_type) for name in TASKS if task in (name, None)]
+    try:
+        config.check(used)
+    except SearnError:
+        # Only now is it worth importing every task, to tell a misspelt key from another task's.
+        config.check(used, [*SECTIONS.items(), *(("", task_type(name).info.settings_type) for name in TASKS)])
+        raise

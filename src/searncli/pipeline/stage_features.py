@@ -1,0 +1,91 @@
+"""A stage's features: its templates, compiled, with the vocabularies and resources that they read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, product
+from typing import TYPE_CHECKING, Any
+
+from searncli.data.corpus import Column, Corpus
+from searncli.features.dense import DenseFeatures, is_real
+from searncli.features.extractor import Extractor
+from searncli.features.lexicon import Lexicon
+from searncli.features.templates import Atom, Template, TemplateParser
+from searncli.runtime.arrays import Hashes
+from searncli.search.design import FeatureDesign
+from searncli.search.problem import Problem
+from searncli.search.protocols import annotations_of, tokenized
+from searncli.search.task import Decision, Task
+
+if TYPE_CHECKING:
+    from searncli.features.resources.resource import Resources
+
+
+@dataclass(frozen=True)
+class StageFeatures:
+    """Everything that turns a corpus into a `Problem`. Training fixes it before any weight is learned."""
+
+    design: FeatureDesign
+    columns: Sequence[
+        str
+    ]  # all that the stage reads: the input's, and those that the task or a resource adds
+    templates: Sequence[Sequence[Template]]  # [decision]
+    lexicon: Lexicon
+    resources: Resources = field(default_factory=dict)  # those among its columns
+
+    @cached_property
+    def parser(self) -> TemplateParser:
+        return TemplateParser(self.design.schema, self.columns, self.lexicon.patterns)
+
+    @cached_property
+    def _atoms(self) -> list[list[tuple[Atom, ...]]]:
+        """Return the parsed templates, as [decision][template]."""
+        return [list(map(self.parser.parse, each)) for each in self.templates]
+
+    @cached_property
+    def extractors(self) -> list[Extractor]:
+        """Return each decision's templates, compiled."""
+        schema, extractors = self.design.schema, []
+        for decision, templates in zip(self.design.decisions, self._atoms, strict=True):
+            widths = dense_widths(decision, self.resources)
+            dense = DenseFeatures([each[0] for each in templates if is_real(each, schema, widths)], widths)
+            sparse = [each for each in templates if not is_real(each, schema, widths)]
+            extractors.append(Extractor(sparse, schema, self.lexicon, dense_features=dense))
+        return extractors
+
+    def check(self) -> None:
+        """Raise ValueError unless the templates fit the design, the columns and the lexicon."""
+        design = self.design
+        if len(self.templates) != len(design.decisions) or "form" not in self.columns:
+            raise ValueError("the templates are incomplete")
+        for decision, template in product(range(len(self.templates)), chain(*self.templates)):
+            if design.adapt_template(decision, template) not in (None, template):
+                raise ValueError("a template is not as its decision takes it")
+        read = {atom.attribute for own in self._atoms for each in own for atom in each if atom.place}
+        if read - design.schema.marks.keys() != self.lexicon.vocabularies.keys():
+            raise ValueError("the vocabularies are not those of the templates")
+
+    def problem(
+        self, task: Task[Any], corpus: Corpus, seeds: Hashes, held_out: Mapping[str, Column] | None = None
+    ) -> Problem:
+        """Encode a corpus. `held_out` are the task's annotations of its own training sentences."""
+        corpus = tokenized(task, corpus)
+        inputs = corpus.only(self.columns)
+        added = annotations_of(task, inputs, training=False) if held_out is None else held_out
+        tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_columns(added))
+        reals = {name: each.reals(inputs) for name, each in self.resources.items() if each.width}
+        for_states = {name: column for name, column in added.items() if name.startswith("_")}
+        corpus = corpus.only([*self.columns, *task.roles]).with_columns(for_states)
+        return Problem(task, self.extractors, corpus, replace(tokens, reals=reals), seeds)
+
+
+def dense_widths(decision: Decision, resources: Resources) -> dict[str, int]:
+    """Return how many numbers each resource gives a word. A decision with untuned weights takes none."""
+    return {name: each.width for name, each in resources.items() if each.width and not decision.untuned}
+
+
+def with_resources(corpus: Corpus, resources: Resources) -> Corpus:
+    """Add each resource's column to a corpus."""
+    return corpus.with_columns({name: each.column(corpus) for name, each in resources.items()})

@@ -1,0 +1,84 @@
+"""The contract of a `method`: one way to learn a task and to decode it, such as SEARN or a CRF."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from searncli.config import Config
+from searncli.data.corpus import Column
+from searncli.runtime.arrays import Floats
+from searncli.search.checkpointer import Checkpointer
+from searncli.search.design import FeatureDesign
+from searncli.search.predictor import Decoder, Predictor, SavedPredictor
+from searncli.search.problem import Problem
+from searncli.search.task import Task
+
+if TYPE_CHECKING:
+    from searncli.search.explanation import ScoredDecision
+
+D = TypeVar("D", bound=FeatureDesign)
+P = TypeVar("P", bound=Predictor)
+Section = TypeVar("Section")
+# How often a counted model saw each event, by the kind of event and the label that it was seen under.
+EventCounts = Mapping[tuple[str, str], Counter[str]]
+
+
+@dataclass(frozen=True)
+class TrainingRun:
+    """All that a method needs in order to train one stage."""
+
+    train: Problem
+    dev: Problem
+    seed: int
+    executor: Executor
+    checkpointer: Checkpointer
+    sections: Sequence[Any]  # the config's sections, each an instance of its dataclass
+
+    def settings(self, kind: type[Section]) -> Section:
+        """Return the config's section of this type."""
+        (found,) = (section for section in self.sections if type(section) is kind)
+        return found
+
+
+class Method(ABC, Generic[D, P]):
+    """A method trains a predictor of type `P`, over the features that a design of type `D` describes."""
+
+    explains: ClassVar[bool] = False  # whether it has `scored_decisions`
+
+    @abstractmethod
+    def design(self, task: Task[Any]) -> D:
+        """Return what templates describe under this method, or raise SearnError if the task does not suit."""
+
+    @abstractmethod
+    def train(self, design: D, run: TrainingRun) -> tuple[P, int]:
+        """Return the trained predictor, and the number of the iteration that it comes from."""
+
+    @abstractmethod
+    def restore(self, design: D, saved: SavedPredictor) -> P:
+        """Rebuild the predictor that gave `saved`. Raise ValueError if that is unsound."""
+
+    def check_size(self, task: Task[Any], stored_numbers: int) -> None:
+        """Raise ValueError if the design would be far larger than the file that claims to hold its weights."""
+
+    def decoder(self, predictor: P, inference: str, settings: Config) -> Decoder:
+        """Return the decoder for an `inference` other than the default, which is the predictor itself."""
+        raise NotImplementedError
+
+    def word_probabilities(
+        self, predictor: P, problem: Problem, output: Mapping[str, Column]
+    ) -> Floats | None:
+        """Return, for each token, the probability that its part of the output is right, if that is known."""
+        return None
+
+    def scored_decisions(self, predictor: P, problem: Problem, beam: int) -> Iterable[ScoredDecision]:
+        """Return the choices that lead to the output, with the classifiers' cells that scored them."""
+        raise NotImplementedError
+
+    def event_counts(self, predictor: P) -> EventCounts:
+        """Return what a counted model has in place of feature weights."""
+        return {}

@@ -1,0 +1,66 @@
+"""What SEARN does with held-out sentences: it scores policies, and prepares the final one for beam search."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from searncli.data.splits import shards_of
+from searncli.runtime.errors import log
+from searncli.runtime.workers import run_all
+from searncli.search.predictor import joined_columns
+from searncli.search.problem import Problem
+from searncli.searn.mixture import Mixture
+from searncli.searn.rollin import Paths, make_examples
+from searncli.searn.settings import SearnSettings
+
+_JOB_TOKENS = 50_000  # tokens times the beam's width, in one job
+_TRIAL_BEAM = 8
+_SHARPNESSES = (1.0, 3.0)
+
+
+@dataclass(frozen=True)
+class DevSet:
+    """The held-out sentences, with workers to decode them."""
+
+    problem: Problem
+    executor: Executor
+
+    def score(self, policy: Mixture, beam: int = 1) -> float:
+        """Decode the sentences, and return the task's metric."""
+        dev = self.problem
+        shards = shards_of(np.arange(len(dev.corpus)), dev.corpus.lengths, _JOB_TOKENS // beam)
+        if len(shards) < 2:
+            return dev.score(policy.decode(dev, beam))
+        jobs = [(dev.take(shard), beam) for shard in shards]
+        return dev.score(joined_columns(run_all(self.executor, policy.decode, jobs, "decoding dev")))
+
+    def tuned_for_beams(self, policy: Mixture, greedy_score: float, settings: SearnSettings) -> Mixture:
+        """Calibrate the policy, and sharpen it until a beam does no worse than greedy search.
+
+        The likeliest output need not be the best: under F1, it tends to leave doubtful chunks out.
+        """
+        # Scores that add up along a path are not probabilities, so there is nothing to calibrate or sharpen.
+        additive = all(decision.untuned for decision in self.problem.task.decisions)
+        if not additive:
+            policy = self._calibrated(policy, settings)
+        for sharpness in _SHARPNESSES[:1] if additive else _SHARPNESSES:
+            if self.score(replace(policy, sharpness=sharpness), _TRIAL_BEAM) >= greedy_score:
+                return replace(policy, sharpness=sharpness)
+        if additive:  # a beam is expected to pay here, so the user should hear that it will not
+            log.info("a beam did worse than greedy search on dev, so this model ignores --beam")
+        return replace(policy, sharpness=None)
+
+    def _calibrated(self, policy: Mixture, settings: SearnSettings) -> Mixture:
+        """Scale each classifier so that it gives true probabilities in the states that the policy meets."""
+        dev = self.problem
+        paths = Paths(dev, np.arange(len(dev.corpus)), policy)
+        held_out = make_examples(paths, replace(settings, rollout="optimal")).examples
+        members = [
+            [
+                classifier.calibrated(extractor.plan, examples)
+                for classifier, extractor, examples in zip(member, dev.extractors, held_out, strict=True)
+            ]
+            for member in policy.members
+        ]
+        return replace(policy, members=members)

@@ -1,0 +1,55 @@
+"""`method: searn`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from searncli.data.corpus import Column
+from searncli.features.settings import FeatureSettings
+from searncli.learners.linear.liblinear import LiblinearSettings
+from searncli.runtime.arrays import Floats
+from searncli.search.design import MoveFeatures
+from searncli.search.method import Method, TrainingRun
+from searncli.search.predictor import SavedPredictor
+from searncli.search.problem import Problem
+from searncli.search.task import Task
+from searncli.searn.mixture import Mixture
+from searncli.searn.settings import SearnSettings
+
+if TYPE_CHECKING:
+    from searncli.search.explanation import ScoredDecision
+
+
+class SearnMethod(Method[MoveFeatures, Mixture]):
+    """Learns a policy over the task's own moves. What decoding does not need is imported when it is used."""
+
+    explains = True
+
+    def design(self, task: Task[Any]) -> MoveFeatures:
+        return MoveFeatures(task)
+
+    def train(self, design: MoveFeatures, run: TrainingRun) -> tuple[Mixture, int]:
+        from searncli.learners.linear.learner import LiblinearLearner
+        from searncli.searn.training import Searn
+
+        settings, min_count = run.settings(SearnSettings), run.settings(FeatureSettings).min_count
+        learner = LiblinearLearner(run.settings(LiblinearSettings), settings.reduction)
+        return Searn(run.train, run.dev, settings, learner, min_count, run.seed, run.executor).learn(
+            run.checkpointer
+        )
+
+    def restore(self, design: MoveFeatures, saved: SavedPredictor) -> Mixture:
+        return Mixture.restore(saved)
+
+    def word_probabilities(
+        self, predictor: Mixture, problem: Problem, output: Mapping[str, Column]
+    ) -> Floats | None:
+        from searncli.search.confidence import word_probabilities
+
+        return word_probabilities(problem, predictor.path_scorer(problem, 1.0), output)
+
+    def scored_decisions(self, predictor: Mixture, problem: Problem, beam: int) -> Iterable[ScoredDecision]:
+        from searncli.searn.explanation import scored_decisions
+
+        return scored_decisions(predictor, problem, beam)

@@ -1,0 +1,70 @@
+"""A stage, to and from its entry in a model's manifest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from searncli.features.index import FeatureIndex
+from searncli.features.lexicon import Lexicon
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.stage import Stage
+from searncli.pipeline.stage_features import StageFeatures
+from searncli.search.predictor import SavedPredictor, check_members
+from searncli.storage.array_store import ArrayStore
+from searncli.storage.manifest import ClassifierEntry, StageEntry
+
+if TYPE_CHECKING:
+    from searncli.features.resources.resource import Resources
+
+
+def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
+    """Put a stage's arrays into the store, in the folder `name`, and return the entry that refers to them."""
+    features, saved = stage.features, stage.predictor.saved()
+    return StageEntry(
+        kind=stage.kind,
+        settings=dict(stage.settings),
+        roles=list(stage.roles),
+        tables=store.put_tables(f"{name}/tables", stage.task.tables),
+        columns=list(features.columns),
+        templates=[list(map(list, templates)) for templates in features.templates],
+        patterns=dict(sorted(features.lexicon.patterns.items())),
+        vocabularies=store.put_tables(f"{name}/vocabularies", features.lexicon.vocabularies),
+        resources=list(features.resources),
+        facts=dict(saved.facts),
+        counts=store.put_tables(f"{name}/counts", saved.tables),
+        members=[
+            [
+                ClassifierEntry(
+                    each.scale, **store.put_tables(f"{name}/member{m}/decision{d}", each.arrays())
+                )
+                for d, each in enumerate(member)
+            ]
+            for m, member in enumerate(saved.members)
+        ],
+    )
+
+
+def load_stage(entry: StageEntry, config: ResolvedConfig, store: ArrayStore, resources: Resources) -> Stage:
+    """Rebuild a stage under its own config, and raise ValueError unless all its parts fit together."""
+    method, stored_numbers = config.method.load(), sum(array.size for array in store.arrays.values())
+    task = config.task(config.task_settings, entry.roles, store.take_tables(entry.tables))
+    method.check_size(task, stored_numbers)
+    members = [[_classifier(each, store) for each in member] for member in entry.members]
+    design = method.design(task)
+    if entry.patterns != config.features.patterns:
+        raise ValueError("the patterns are not those of the settings")
+    lexicon = Lexicon(
+        {name: store.take_lines(each) for name, each in entry.vocabularies.items()}, entry.patterns
+    )
+    own_resources = {name: resources[name] for name in entry.resources}
+    features = StageFeatures(design, entry.columns, entry.templates, lexicon, own_resources)
+    features.check()
+    check_members(members, design.decisions, features.extractors)
+    predictor = method.restore(design, SavedPredictor(members, store.take_tables(entry.counts), entry.facts))
+    return Stage(config.saved(), task, features, predictor, config.kind)
+
+
+def _classifier(entry: ClassifierEntry, store: ArrayStore) -> LinearClassifier:
+    index, weights, dense = map(store.take_array, (entry.index, entry.weights, entry.dense))
+    return LinearClassifier(FeatureIndex(index), weights, dense, entry.scale)

@@ -1,0 +1,39 @@
+"""`method: crf`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
+
+from searncli.config import Config
+from searncli.search.predictor import Decoder
+from searncli.search.problem import Problem
+from searncli.search.task import Task
+from searncli.structured.chain import LabelChain, check_pair_count
+from searncli.structured.methods.linear import LinearPartsMethod
+from searncli.structured.scorer import LinearPartScorer
+
+if TYPE_CHECKING:
+    from searncli.search.explanation import ScoredDecision
+
+
+class CrfMethod(LinearPartsMethod[LabelChain]):
+    """A linear-chain model of labels (Lafferty, McCallum and Pereira 2001), under any `objective`."""
+
+    def design(self, task: Task[Any]) -> LabelChain:
+        return LabelChain(task)
+
+    def check_size(self, task: Task[Any], stored_numbers: int) -> None:
+        check_pair_count(task, stored_numbers)
+
+    def decoder(self, predictor: LinearPartScorer, inference: str, settings: Config) -> Decoder:
+        from searncli.structured.ilp.decoder import ChainDecoder
+
+        return ChainDecoder(predictor, cast(LabelChain, predictor.structure), settings)
+
+    def scored_decisions(
+        self, predictor: LinearPartScorer, problem: Problem, beam: int
+    ) -> Iterable[ScoredDecision]:
+        from searncli.structured.explanation import chain_decisions
+
+        return chain_decisions(predictor, problem)

@@ -1,0 +1,21 @@
+"""Which stage learns each column of tags that `data.target` lists."""
+
+from collections.abc import Sequence
+
+from searncli.search.task import Target
+
+RAW_HELP = "Whether the model also learns from CoNLL-U's own text to split prose, for `decode --raw`."
+
+
+def tag_targets(roles: Sequence[str], known: Sequence[str] = (), *, by_tagger: bool = False) -> list[Target]:
+    """Return a target for each of these columns. Each may read the `known` columns and those before it."""
+    targets, earlier = [], set(known)
+    for role in dict.fromkeys(roles):
+        if role == "lemma":
+            targets.append(Target((role,), by_tagger, "lemmatizing", open_class=True))
+        elif role == "feats" and earlier & {"upos", "xpos"}:  # a tag leaves few values to choose from
+            targets.append(Target((role,), by_tagger, "choosing"))
+        else:
+            targets.append(Target((role,), by_tagger))
+        earlier.add(role)
+    return targets
