@@ -17,6 +17,7 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.random import seeds_of
 from searncli.search.policy import all_legal_actions
 from searncli.search.problem import Problem
+from searncli.search.protocols import HasStartingPolicy
 from searncli.searn.settings import SearnSettings
 from searncli.searn.training import Searn
 from searncli.tasks.tagging.task import Tagging
@@ -116,7 +117,7 @@ class Always:
         return (actions.moves == self.move).astype(float)
 
 
-class TaggingFromA(Tagging):
+class TaggingFromA(Tagging, HasStartingPolicy):
     """A task with a starting policy of its own: the first label, for every word."""
 
     def starting_policy(self):
@@ -124,7 +125,7 @@ class TaggingFromA(Tagging):
 
 
 def unmerged_layers(start):
-    """The rows after 0, 1, 2... moves, one for each path. Yields a state and its options."""
+    """The rows after 0, 1, 2... moves, one for each path. Yields a state and its legal actions."""
     state = start
     while True:
         every = list(all_legal_actions(state, np.arange(len(state))))

@@ -120,7 +120,7 @@ def json_keys(task):
     text, data = SAVED / "data" / f"{task}.txt", SAVED / "data" / f"{task}0"
     # Another method's output stands in for the gold, so that the model has errors to list.
     gold, predicted = (
-        SAVED / "expected" / f"{task}-{name}.greedy" for name in (OTHER_METHODS[task].sections, "searn")
+        SAVED / "expected" / f"{task}-{name}.greedy" for name in (OTHER_METHODS[task], "searn")
     )
     gold_for_model = gold
     if task == "mt":

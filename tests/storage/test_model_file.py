@@ -33,13 +33,13 @@ def refusal(folder, manifest, arrays):
 @pytest.mark.parametrize(
     ("variant", "place", "value", "cause"),
     [
-        (TAGGER, ["labels"], [], "manifest.labels has the wrong type"),
-        (TAGGER, ["layout"], [1], "manifest.layout has the wrong type"),
+        (TAGGER, ["labels"], [], "at `$.labels`"),
+        (TAGGER, ["layout"], [1], "at `$.layout[0]`"),
         (TAGGER, ["layout"], ["upos"], "the layout lacks words"),
-        (TAGGER, ["unknown_share"], 10**400, "unknown_share is out of range"),
+        (TAGGER, ["unknown_share"], 10**400, "out of range - at `$.unknown_share`"),
         (TAGGER, ["taggers"], 1, "no stage is the task's own"),
         (TAGGER, ["task"], "srl", "no task 'srl'; upgrade"),
-        (TAGGER, ["stages", 0], {}, "manifest.stages lacks settings"),
+        (TAGGER, ["stages", 0], {}, "missing required field `settings`"),
         (TAGGER, ["stages", 0, "roles"], ["xpos"], "the stages are not the task's"),
         (TAGGER, ["stages", 0, "settings", "data.max_length"], "x", "data.max_length cannot be 'x'"),
         (TAGGER, ["stages", 0, "settings", "method"], "lstm", "method cannot be 'lstm'); upgrade"),

@@ -32,8 +32,8 @@ RECIPES = [
 ]
 
 
-def train(searn, resolved, model, seed=0):
-    task, *settings = resolved.split()
+def train(searn, recipe, model, seed=0):
+    task, *settings = recipe.split()
     folder, suffix, _ = DATA[task]
     settings += [] if "method=hmm" in settings else ["sgd.epochs=3"]
     done = searn(
@@ -50,10 +50,10 @@ def rows(text):
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_a_method_trains_repeatably_and_decodes_scores_and_lists(searn, resolved):
-    task = resolved.split()[0]
+def test_a_method_trains_repeatably_and_decodes_scores_and_lists(searn, recipe):
+    task = recipe.split()[0]
     folder, suffix, metric = DATA[task]
-    assert train(searn, resolved, "model.searn") == train(searn, resolved, "again.searn")
+    assert train(searn, recipe, "model.searn") == train(searn, recipe, "again.searn")
 
     test = folder / f"test.{suffix}"
     assert searn("decode", test, "--output", "predicted").status == 0
@@ -79,8 +79,8 @@ def test_another_seed_gives_other_weights(searn):
 
 
 @pytest.mark.parametrize("recipe", ["pos method=hmm", "pos method=crf", "dep method=arc-factored"])
-def test_empty_lines_and_single_words_are_decoded(searn, resolved):
-    train(searn, resolved, "model.searn")
+def test_empty_lines_and_single_words_are_decoded(searn, recipe):
+    train(searn, recipe, "model.searn")
     for text in ("", "\n\n", "\nHello\n\nThey left\n"):
         Path("in.txt").write_text(text)
         for inference in ("dp", "ilp"):

@@ -14,6 +14,8 @@ from searncli.runtime.random import derive, seeds_of
 
 @dataclass(frozen=True)
 class Examples:
+    """The examples of one decision. Example n has the moves from `offsets[n]` to `offsets[n + 1]`."""
+
     classes: int | None  # None where moves are candidates
     sentence: Ints  # [example]
     rows: Rows  # a row for each example; for candidates, a row for each move
@@ -80,7 +82,7 @@ class Examples:
         return self.take(np.argsort(self.sentence, kind="stable"))
 
     def updated(self, newer: Examples) -> Examples:
-        """These and the newer ones, by sentence.
+        """Return these examples and the newer ones, ordered by sentence.
 
         Most states are met in every roll-in. Each is stored once, as last seen, with its visits added up:
         without those, the states after a mistake would come to seem as common as the others.
@@ -91,7 +93,7 @@ class Examples:
         return replace(both.take(kept[order]), visits=np.bincount(same, both.visits)[order].astype(np.int64))
 
     def _states(self) -> Hashes:
-        """[example]; a hash of its sentence, its features and its regrets."""
+        """Return a hash of each example's sentence, features and regrets."""
         rows = _hashes(np.hstack([self.rows.atoms, self.rows.dense_values.view(np.int32)]))
         moves = derive(_hashes(self.regrets.view(np.int32)[:, None]), ranges(0, np.diff(self.offsets)))
         if self.classes is None:
@@ -100,7 +102,7 @@ class Examples:
 
     @property
     def weights(self) -> Ints:
-        """[example]; its visits less one, and at least 1.
+        """Return each example's weight, which is its visits less one, and at least 1.
 
         Nearly every state on the true path is met twice in two roll-ins. The discount lets the states after
         a mistake count as much, which is better on dev, and it fades as visits add up.
@@ -108,10 +110,10 @@ class Examples:
         return np.maximum(self.visits - 1, 1)
 
     def row_sentences(self) -> Ints:
-        """[row]; the sentence that each row of features comes from."""
+        """Return the sentence that each row of features comes from."""
         return np.repeat(self.sentence, np.diff(self.offsets)) if self.classes is None else self.sentence
 
 
 def _hashes(values: Ids) -> Hashes:
-    """[row]."""
+    """Return a hash of each row of a matrix."""
     return values.astype(np.uint64) @ seeds_of(0, np.arange(values.shape[1]))

@@ -1,4 +1,4 @@
-"""What SEARN asks of a learner: to fit a classifier to cost-sensitive examples, and to score moves with it."""
+"""What SEARN asks of a learner: to fit a classifier to cost-sensitive examples, and then to score moves."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Classifier(Protocol):
         """Return what a model's file holds of it, besides the scale."""
 
     def check(self, columns: int, dense_width: int) -> None:
-        """Raise ValueError unless it is sound, and fits a decision with so many classes and dense features."""
+        """Raise ValueError unless it is sound, and has so many columns and dense features."""
 
     def contributions(
         self, names: FeatureNames, rows: Rows, row: int, column: int

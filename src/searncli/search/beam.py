@@ -26,6 +26,8 @@ _CELLS_AT_ONCE = 100_000  # words times the width
 
 @dataclass(frozen=True)
 class _Hypotheses(Generic[S]):
+    """The contents of the beams of several sentences."""
+
     state: S
     total: Floats  # [row]; the sum of its moves' scores
     progress: Ints  # [row]
@@ -34,16 +36,16 @@ class _Hypotheses(Generic[S]):
 
 @dataclass(frozen=True)
 class NBest(Generic[S]):
-    """Finished rows, by sentence and then from the best down."""
+    """The best outputs as finished rows, ordered by sentence and then from the best down."""
 
     state: S
     total: Floats  # [row]
-    dense_values: Floats  # [row, measure]; summed over its moves
+    dense_values: Floats  # [row, dense feature]; summed over its moves
     paths: Sequence[Path]  # [row]
 
 
 def beam_search(start: S, score: MoveScorer, width: int, reach: int) -> S:
-    """The best finished row for each sentence. `start` has a row for each; for `reach`, see `State.key`."""
+    """Return the best finished row for each row of `start`. `State.key` explains `reach`."""
     best = [
         beam.state.take(rows[best_of_groups(beam.total[rows], beam.state.sentence[rows], 1)])
         for shard in _shards(start, width)
@@ -53,10 +55,11 @@ def beam_search(start: S, score: MoveScorer, width: int, reach: int) -> S:
     return result.take(np.argsort(result.sentence))
 
 
-def n_best(
-    start: S, score: MoveScorer, width: int, reach: int, count: int, dense_values: int = 0
-) -> NBest[S]:
-    """The `count` best paths that the beam met for each sentence. Its moves have so many `measures`."""
+def n_best(start: S, score: MoveScorer, width: int, reach: int, count: int, dense_width: int = 0) -> NBest[S]:
+    """Return the `count` best paths that the beam met for each sentence.
+
+    If the moves have `dense_width` dense features, those are summed along each path, for MERT.
+    """
     found: list[tuple[int, float, Path]] = []
     for shard in _shards(start, width):
         lattice = Lattice()
@@ -67,7 +70,7 @@ def n_best(
     found.sort(key=lambda each: each[0])
     state = start.take(np.array([sentence for sentence, _, _ in found], np.int64))
     paths = [path for _, _, path in found]
-    sums = _replay(state, paths, dense_values)
+    sums = _replay(state, paths, dense_width)
     return NBest(state, np.array([total for _, total, _ in found]), sums, paths)
 
 
@@ -75,9 +78,9 @@ def _shards(start: State, width: int) -> list[Ints]:
     return shards_of(np.arange(len(start)), np.diff(start.cells) + 1, max(_CELLS_AT_ONCE // width, 1))
 
 
-def _replay(state: State, paths: Sequence[Path], dense_values: int) -> Floats:
-    """Make each row's moves, and return the sums of their measures."""
-    sums, lengths = np.zeros((len(paths), dense_values)), np.array(list(map(len, paths)), np.int64)
+def _replay(state: State, paths: Sequence[Path], dense_width: int) -> Floats:
+    """Make each row's moves, and return the sums of their dense features."""
+    sums, lengths = np.zeros((len(paths), dense_width)), np.array(list(map(len, paths)), np.int64)
     for step in range(lengths.max(initial=0)):
         rows = np.flatnonzero(lengths > step)
         decisions, moves = np.array([paths[row][step] for row in rows.tolist()]).T
@@ -88,7 +91,7 @@ def _replay(state: State, paths: Sequence[Path], dense_values: int) -> Floats:
                 np.arange(np.sum(decisions == decision) + 1),
                 moves[decisions == decision],
             )
-            if dense_values:
+            if dense_width:
                 sums[made.rows] += np.asarray(state.context(made).dense_values)
             state.step(decision, made.rows, made.moves)
     return sums
@@ -96,35 +99,35 @@ def _replay(state: State, paths: Sequence[Path], dense_values: int) -> Floats:
 
 @dataclass(frozen=True)
 class _Beam:
+    """One beam search over several sentences at once. Each has a stack for each amount of progress."""
+
     score: MoveScorer
     width: int
     reach: int
     lattice: Lattice | None
 
     def finish(self, start: S) -> Iterator[tuple[_Hypotheses[S], Ints]]:
-        """Whenever some sentences have only finished hypotheses, the beam and the rows of those."""
+        """Run the search. Whenever some sentences are finished, yield the beam and their rows in it."""
         # `alive` is the rows that pruning kept; the others are dropped with the next copy.
         alive = np.arange(len(start))
         beam = _Hypotheses(start, np.zeros(len(alive)), np.zeros_like(alive), np.full_like(alive, START))
         while len(alive):
-            sentence, open_ = (
-                beam.state.sentence[alive] - start.sentence[0],
-                beam.state.next_decision(alive) != DONE,
-            )
-            over = np.bincount(sentence[open_], minlength=len(start))[sentence] == 0
+            sentence = beam.state.sentence[alive] - start.sentence[0]
+            unfinished = beam.state.next_decision(alive) != DONE
+            over = np.bincount(sentence[unfinished], minlength=len(start))[sentence] == 0
             if over.any():
                 yield beam, alive[over]
             alive = alive[~over]
             if len(alive):
-                beam, alive = self._advance(beam, alive, open_[~over])
+                beam, alive = self._advance(beam, alive, unfinished[~over])
 
-    def _advance(self, beam: _Hypotheses[S], rows: Ints, open_: Bools) -> tuple[_Hypotheses[S], Ints]:
+    def _advance(self, beam: _Hypotheses[S], rows: Ints, unfinished: Bools) -> tuple[_Hypotheses[S], Ints]:
         """Extend each sentence's least advanced hypotheses, and keep the best `width` at each progress."""
         state = beam.state
         sentence = state.sentence - state.sentence.min()
         least = np.full(sentence.max() + 1, np.iinfo(np.int64).max)
-        np.minimum.at(least, sentence[rows[open_]], beam.progress[rows[open_]])
-        behind = open_ & (beam.progress[rows] == least[sentence[rows]])
+        np.minimum.at(least, sentence[rows[unfinished]], beam.progress[rows[unfinished]])
+        behind = unfinished & (beam.progress[rows] == least[sentence[rows]])
 
         waiting = rows[~behind]
         stay = np.full(len(waiting), _WAIT)
@@ -150,7 +153,7 @@ class _Beam:
         return beam, self._prune(beam, stack[kept])
 
     def _prune(self, beam: _Hypotheses[S], stack: Ints) -> Ints:
-        """The best distinct rows of each stack, whose rows come from the best down."""
+        """Return the best distinct rows of each stack. A stack's rows must come from the best down."""
         distinct, key = np.arange(len(stack)), beam.state.key(self.reach)
         if key is not None:
             _, first, twin = np.unique(derive(key, stack), return_index=True, return_inverse=True)

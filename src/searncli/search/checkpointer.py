@@ -28,4 +28,4 @@ class Checkpointer(Protocol):
         """
 
     def recall(self, kind: type[Progress], check: Callable[[Progress], None]) -> Progress | None:
-        """Return the last progress of the run that is being resumed. `check` raises ValueError to refuse it."""
+        """Return the last progress of a resumed run. `check` raises ValueError to refuse it."""

@@ -15,7 +15,7 @@ class FeatureDesign:
     decisions: Sequence[Decision] = ()
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        """Return a decision's default templates. Every input has the columns `tags`, and may lack `others`."""
+        """Return a decision's default templates. Every input has `tags`, and some may lack `others`."""
         return []
 
     def adapt_template(self, decision: int, template: Template) -> Template | None:

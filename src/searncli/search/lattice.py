@@ -1,4 +1,4 @@
-"""All that a beam met, kept so that the n best outputs can differ anywhere, and not only near their ends."""
+"""The lattice of all that a beam met. With it, the n best outputs can differ anywhere, and not only late."""
 
 import heapq
 from collections import defaultdict
@@ -23,18 +23,19 @@ class Lattice:
         self._merged: defaultdict[int, list[int]] = defaultdict(list)
 
     def extend(self, parents: Ints, decision: int, moves: Ints, totals: Floats) -> Ints:
-        """The new nodes."""
+        """Add a node for each move after its parent, and return the new nodes."""
         self._parents += parents.tolist()
         self._moves += [(decision, move) for move in moves.tolist()]
         self._totals += totals.tolist()
         return np.arange(len(self._totals) - len(totals), len(self._totals))
 
     def merge(self, losers: Ints, winners: Ints) -> None:
+        """Record that each loser led to the same state as its winner, with a lower score."""
         for loser, winner in zip(losers.tolist(), winners.tolist(), strict=True):
             self._merged[winner].append(loser)
 
     def paths(self, ends: Sequence[int]) -> Iterator[tuple[float, Path]]:
-        """The paths to these nodes with their totals, from the best down."""
+        """Yield the paths to these nodes with their total scores, from the best down."""
         order = count()
         # A path is a node's own way there, then moves that are settled. It is varied only before those.
         heap: list[tuple[float, int, int, Path]] = [

@@ -63,7 +63,7 @@ class Method(ABC, Generic[D, P]):
         """Rebuild the predictor that gave `saved`. Raise ValueError if that is unsound."""
 
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
-        """Raise ValueError if the design would be far larger than the file that claims to hold its weights."""
+        """Raise ValueError if the design would be far larger than the file that is to hold its weights."""
 
     def decoder(self, predictor: P, inference: str, settings: Config) -> Decoder:
         """Return the decoder for an `inference` other than the default, which is the predictor itself."""

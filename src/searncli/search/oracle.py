@@ -43,5 +43,5 @@ class Oracle(ABC, Generic[S]):
         return self.loss(state)[:, None]
 
     def score(self, totals: Floats) -> Floats:
-        """Return a corpus's score from its summed statistics, which are on the last axis. Higher is better."""
+        """Return a corpus's score from its summed statistics, on the last axis. Higher is better."""
         return -totals[..., 0]

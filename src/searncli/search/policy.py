@@ -15,12 +15,16 @@ from searncli.search.state import DONE, LegalActions, State
 
 
 class Policy(Protocol):
+    """A rule for choosing moves. In each state it makes the first of the moves with the highest score."""
+
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        """[move]; the policy makes each state's first best move. `seeds[state]` is its only randomness."""
+        """Return a score for each move. Any random draw for a state must come from its seed."""
 
 
 @dataclass(frozen=True)
 class OptimalPolicy:
+    """The policy that makes a move with no regret, by asking an oracle."""
+
     oracle: Oracle[Any]
     random_ties: bool = False
 
@@ -35,15 +39,13 @@ class OptimalPolicy:
 
 @dataclass(frozen=True)
 class DenseWeightsPolicy:
-    """It weighs each candidate's measures, and sees nothing else."""
+    """The policy that scores each candidate by fixed weights on its dense features."""
 
     weights: Sequence[float]
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        dense_values, totals = (
-            state.context(actions).dense_values,
-            np.zeros((len(actions.moves), 1), np.float32),
-        )
+        dense_values = state.context(actions).dense_values
+        totals = np.zeros((len(actions.moves), 1), np.float32)
         assert dense_values is not None
         add_dense(totals, dense_values, np.array(self.weights, np.float32).reshape(-1, 1))
         return totals.ravel().astype(np.float64)
@@ -53,10 +55,10 @@ Visitor = Callable[[State, LegalActions, Floats, Hashes], None]
 
 
 def all_legal_actions(state: State, rows: Ints) -> Iterator[LegalActions]:
-    """The options of those of these rows that are unfinished, for one decision after another."""
-    due = state.next_decision(rows)
-    for decision in range(due.max(initial=DONE) + 1):
-        facing = rows[due == decision]
+    """Yield the legal actions of the unfinished ones among these rows, for one decision after another."""
+    decisions = state.next_decision(rows)
+    for decision in range(decisions.max(initial=DONE) + 1):
+        facing = rows[decisions == decision]
         if len(facing):
             yield state.legal(decision, facing)
 
@@ -64,21 +66,21 @@ def all_legal_actions(state: State, rows: Ints) -> Iterator[LegalActions]:
 def run(state: State, policy: Policy, seeds: Hashes, visit: Visitor | None = None) -> int:
     """Finish every row in place, and return the most moves that any took.
 
-    Rows with equal seeds get equal draws at each step. `visit` sees each state with its options,
-    the policy's scores and its seeds, before the move is made.
+    Rows with equal seeds get equal draws at each step. `visit` sees each state with its legal
+    actions, the policy's scores and its seeds, before the move is made.
     """
     rows, steps = np.arange(len(state)), np.zeros(len(state), np.int64)
-    due = state.next_decision(rows)
-    while len(rows := rows[due[rows] != DONE]):
+    decisions = state.next_decision(rows)
+    while len(rows := rows[decisions[rows] != DONE]):
         # A row may make several decisions in one round, which makes for fewer and larger batches.
-        for decision in range(due[rows].max() + 1):
-            if len(facing := rows[due[rows] == decision]):
+        for decision in range(decisions[rows].max() + 1):
+            if len(facing := rows[decisions[rows] == decision]):
                 actions = state.legal(decision, facing)
                 draws = derive(seeds[facing], steps[facing])
                 scores = policy.scores(state, actions, draws)
                 if visit is not None:
                     visit(state, actions, scores, draws)
                 state.step(decision, facing, actions.moves[best_of_runs(scores, actions.offsets)])
-                due[facing] = state.next_decision(facing)
+                decisions[facing] = state.next_decision(facing)
                 steps[facing] += 1
     return int(steps.max(initial=0))

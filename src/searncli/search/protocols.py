@@ -40,7 +40,7 @@ class Annotates(ABC):
 
     @abstractmethod
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
-        """Return further columns. Templates may name them, but for those that start with `_`: states read those.
+        """Return further columns. States read those that start with `_`, and templates may name the others.
 
         The tables have seen the training corpus, so each of its sentences must be annotated from the others.
         """
@@ -129,7 +129,7 @@ class AdaptsTemplates(ABC):
 
 
 class TokenizesInput(ABC):
-    """A task whose output is one value for a whole sentence, so that it may split the words in its own way."""
+    """A task whose output is one value for a whole sentence, so it may split the words in its own way."""
 
     @property
     @abstractmethod

@@ -1,4 +1,4 @@
-"""Search states. A state is a batch: a struct of arrays with a row per hypothesis, all stepped together."""
+"""Search states. A `State` is a batch of partial outputs, held as arrays with one row for each."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from searncli.features.context import StateContext
 from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
 from searncli.search._masks import set_columns
 
-DONE = -1  # the decision that is due in a finished row
+DONE = -1  # what `next_decision` gives for a finished row
 
 
 @dataclass(frozen=True)
@@ -29,25 +29,26 @@ class LegalActions:
 
     @classmethod
     def of(cls, decision: int, rows: Ints, legal: Bools) -> LegalActions:
-        """From a mask [state, class]."""
+        """Return the moves that are set in a mask of the shape [state, class]."""
         return cls(decision, rows, *set_columns(legal))
 
     @classmethod
     def every(cls, decision: int, rows: Ints, classes: int) -> LegalActions:
+        """Return the actions of rows in which every class is legal."""
         return cls(decision, rows, np.arange(len(rows) + 1) * classes, np.tile(np.arange(classes), len(rows)))
 
     @cached_property
     def owner(self) -> Ints:
-        """[move]; the state that it belongs to, as an index into `rows`."""
+        """Return the state that each move belongs to, as an index into `rows`."""
         return owners(self.offsets)
 
     def take(self, states: Ints) -> tuple[LegalActions, Ints]:
-        """The options of some states, and where their moves are among these."""
+        """Return the actions of some states, and the indices of their moves in `moves`."""
         offsets, moves = select_runs(self.offsets, states)
         return LegalActions(self.decision, self.rows[states], offsets, self.moves[moves]), moves
 
     def keep(self, moves: Ints) -> LegalActions:
-        """Only the moves at these rising places, which leave each state at least one."""
+        """Return only the moves at these rising indices, which must leave each state at least one."""
         counts = np.bincount(self.owner[moves], minlength=len(self.rows))
         return LegalActions(self.decision, self.rows, offsets_of(counts), self.moves[moves])
 
@@ -75,33 +76,34 @@ class State(ABC):
 
     @abstractmethod
     def next_decision(self, rows: Ints) -> Ints:
-        """The decision that each of these rows faces, or DONE."""
+        """Return the decision that each of these rows faces, or DONE."""
 
     @abstractmethod
-    def legal(self, decision: int, rows: Ints) -> LegalActions: ...
+    def legal(self, decision: int, rows: Ints) -> LegalActions:
+        """Return the legal moves of these rows, which all face this decision."""
 
     @abstractmethod
     def context(self, actions: LegalActions) -> StateContext:
-        """What features may see: a row per state where moves are classes, else a row per move."""
+        """Return what features may see, with a row for each state, or for each move if it is a candidate."""
 
     @abstractmethod
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         """Make one move in each of these distinct rows, in place."""
 
     def progress(self, actions: LegalActions) -> Ints:
-        """[move]; how far it leads, at least 1. A beam compares hypotheses that have come equally far."""
+        """Return how far each move leads, at least 1. A beam compares rows that have come equally far."""
         return np.ones_like(actions.moves)
 
     def key(self, reach: int) -> Hashes | None:
-        """[row]; equal for rows of equal sentence and progress that no feature can ever tell apart.
+        """Return a hash of each row, by which a beam merges rows of equal sentence and progress.
 
-        A beam keeps only the best of those; None merges nothing. Templates read marks at most `reach`
-        words away from a place.
+        Two rows may share a hash only if no feature can ever tell them apart. Templates read marks at most
+        `reach` words away from a place. None merges nothing.
         """
         return None
 
     def contents(self) -> NDArray[Any]:
-        """[row]; equal only for rows that are the same in every field. All have equally many cells."""
+        """Return each row as one value that holds all its fields. The rows must have equally many cells."""
         arrays = [*self.arrays("row").values(), *self.arrays("cell").values()]
         table = np.hstack(
             [np.ascontiguousarray(each).reshape(len(self), -1).view(np.uint8) for each in arrays]
@@ -112,11 +114,11 @@ class State(ABC):
         return len(self.sentence)
 
     def arrays(self, per: str) -> dict[str, Any]:
-        """The fields that are declared per `row` or per `cell`."""
+        """Return the fields that are declared per `row`, or per `cell`."""
         return {name: getattr(self, name) for name in _declared(self.__class__, per)}
 
     def take(self, rows: Ints) -> Self:
-        """A copy of these rows, in this order; one may be taken several times."""
+        """Return a copy of these rows, in this order. A row may be taken several times."""
         offsets, cells = select_runs(self.cells, rows)
         taken = {name: array[rows] for name, array in self.arrays("row").items()}
         taken |= {name: array[cells] for name, array in self.arrays("cell").items()}
@@ -129,7 +131,7 @@ class State(ABC):
         return children
 
     def joined(self, others: Sequence[Self]) -> Self:
-        """These rows, then those of other batches over the same input."""
+        """Return these rows, followed by those of other batches over the same input."""
         parts = [self, *others]
         names = [*self.arrays("row"), *self.arrays("cell")]
         arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}

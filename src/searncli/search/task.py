@@ -84,7 +84,7 @@ class Task(ABC, Generic[S]):
 
     @classmethod
     def defaults(cls, settings: Any, preset: str) -> Mapping[str, Any]:
-        """Return the task's own values for config keys. Those of the preset `default` lie under any other."""
+        """Return the task's own values for config keys. Any preset overrides those of `default`."""
         return {}
 
     @classmethod
@@ -99,7 +99,7 @@ class Task(ABC, Generic[S]):
 
     @abstractmethod
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        """Return a decision's default templates. Every input has the columns `tags`, and may lack `others`."""
+        """Return a decision's default templates. Every input has `tags`, and some may lack `others`."""
 
     @abstractmethod
     def start(self, corpus: Corpus) -> S:

@@ -16,6 +16,7 @@ from searncli.searn.mixture import Mixture
 
 
 def scored_decisions(mixture: Mixture, problem: Problem, beam: int) -> list[ScoredDecision]:
+    """Decode the sentences, and return each choice on the way to their outputs."""
     if beam == 1 or mixture.sharpness is None:
         return _greedy(mixture, problem)
     score = mixture.path_scorer(problem, mixture.sharpness)
@@ -23,13 +24,13 @@ def scored_decisions(mixture: Mixture, problem: Problem, beam: int) -> list[Scor
 
 
 def _greedy(mixture: Mixture, problem: Problem) -> list[ScoredDecision]:
-    """Each move is one member's."""
+    """Return the choices of greedy search, where one member makes each move."""
     found: list[ScoredDecision] = []
 
     def note(state: State, actions: LegalActions, scores: Floats, seeds: Hashes) -> None:
         shares = np.eye(len(mixture.members))[mixture.drawn(seeds)]
         made = best_of_runs(scores, actions.offsets)
-        found.extend(_forks(mixture, problem, state, actions, scores, made, shares))
+        found.extend(_describe(mixture, problem, state, actions, scores, made, shares))
 
     run(problem.start(), mixture.policy(problem), problem.seeds, note)
     return found
@@ -38,7 +39,7 @@ def _greedy(mixture: Mixture, problem: Problem) -> list[ScoredDecision]:
 def _along(
     mixture: Mixture, problem: Problem, paths: Sequence[Sequence[tuple[int, int]]]
 ) -> list[ScoredDecision]:
-    """A beam hears all members, so a move's score is their mean."""
+    """Return the choices along a beam's paths. A beam asks all members, so a score is their mean."""
     found: list[ScoredDecision] = []
     state, policies = problem.start(), [Mixture([each], [1], 0).policy(problem) for each in mixture.members]
     for step in range(max(map(len, paths), default=0)):
@@ -47,18 +48,18 @@ def _along(
             made = np.flatnonzero(actions.moves == moves[actions.owner])
             each = [policy.scores(state, actions, problem.seeds[actions.rows]) for policy in policies]
             shares = np.tile(mixture.shares, (len(moves), 1))
-            found += _forks(mixture, problem, state, actions, np.dot(mixture.shares, each), made, shares)
+            found += _describe(mixture, problem, state, actions, np.dot(mixture.shares, each), made, shares)
             state.step(actions.decision, actions.rows, moves)
     return found
 
 
-def _forks(
+def _describe(
     mixture: Mixture,
     problem: Problem,
     state: State,
     actions: LegalActions,
     scores: Floats,  # [move]
-    made: Ints,  # [state]; a place among the moves
+    made: Ints,  # [state]; an index into the moves
     shares: Floats,  # [state, member]
 ) -> Iterator[ScoredDecision]:
     task, number = problem.task, actions.decision
@@ -67,7 +68,7 @@ def _forks(
     named = list(task.schema.places)[:3] if decision.focus is None else decision.focus
     focus = [place for place in named if task.schema.places.get(place) == 1]
 
-    def fork(own: int) -> ScoredDecision:
+    def describe(own: int) -> ScoredDecision:
         first, end = actions.offsets[own : own + 2].tolist()
         moves: list[int] = actions.moves[first:end].tolist()
 
@@ -90,4 +91,4 @@ def _forks(
             terms,
         )
 
-    return map(fork, range(len(actions.rows)))
+    return map(describe, range(len(actions.rows)))

@@ -19,7 +19,7 @@ from searncli.search.problem import Problem
 from searncli.search.state import LegalActions, State
 
 Classifiers = Sequence[Classifier]  # one iteration's classifiers, by decision
-_PATHS_AN_OUTPUT = 5
+_PATHS_AN_OUTPUT = 5  # an n-best list looks at so many paths for each output, since some give the same
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,22 @@ class Mixture:
     members: Sequence[Classifiers] = ()
     shares: Sequence[float] = ()
     start_share: float = 1.0
-    # A beam raises the chances of moves to this power. None where no beam did as well as greedy search.
+    # A beam raises the probabilities of moves to this power. None if no beam matched greedy search on dev.
     sharpness: float | None = 1.0
 
     def interpolate(self, learned: Classifiers, beta: float) -> Mixture:
-        """β times the new classifiers plus 1 − β times this."""
+        """Return β times the new classifiers plus 1 − β times this policy."""
         if beta == 1:
             return Mixture([learned], [1.0], 0.0)
         shares = [*(share * (1 - beta) for share in self.shares), beta]
         return Mixture([*self.members, learned], shares, self.start_share * (1 - beta))
 
     def without_start(self) -> Mixture:
+        """Return the mixture of the learned members alone, which needs no truth to run."""
         return Mixture(self.members, [share / sum(self.shares) for share in self.shares], 0.0)
 
     def policy(self, problem: Problem, start: Policy | None = None) -> Policy:
+        """Return the mixture as a policy over these sentences. `start` is the starting policy."""
         parts: list[tuple[Policy, float]] = [
             (_LearnedPolicy(problem, member), share)
             for member, share in zip(self.members, self.shares, strict=True)
@@ -55,7 +57,7 @@ class Mixture:
         return _Keeping(policy, problem) if problem.keep_labels else policy
 
     def drawn(self, seeds: Hashes) -> Ints:
-        """[state]; the member whose move `policy` makes, once the starting policy has no share."""
+        """Return the member that moves in each state, where the starting policy has no share."""
         return _toss(np.cumsum(self.shares)[:-1], seeds)
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
@@ -67,7 +69,6 @@ class Mixture:
         return problem.task.output(state)
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
-        """More than `count`, since several paths may give one output."""
         score = self.path_scorer(problem, self.sharpness or 1.0)
         found = n_best(problem.start(), score, max(beam, count), problem.reach, _PATHS_AN_OUTPUT * count)
         return Alternatives(found.state.sentence, found.total, problem.task.output(found.state))
@@ -81,12 +82,13 @@ class Mixture:
         if not saved.members or len(saved.members) != len(shares):
             raise ValueError("a policy is incomplete")
         if not (all(0 <= share <= 1 for share in shares) and abs(sum(shares) - 1) < 1e-6):
-            raise ValueError("a policy's shares are not chances")
+            raise ValueError("a policy's shares are not probabilities")
         if sharpness is not None and not 0 < sharpness <= LARGEST:
             raise ValueError("a policy's sharpness is out of range")
         return cls(saved.members, shares, 0.0, sharpness and float(sharpness))
 
     def path_scorer(self, problem: Problem, sharpness: float) -> MoveScorer:
+        """Return the scorer of moves that a beam adds up along each path."""
         policies = [_LearnedPolicy(problem, member) for member in self.members]
         return partial(self._path_scores, problem, policies, sharpness)
 
@@ -98,9 +100,9 @@ class Mixture:
         state: State,
         actions: LegalActions,
     ) -> Floats:
-        """[move]. Margins mean nothing across states; the chances that each move is the right one do."""
+        """Return each move's log-probability. Raw margins could not be compared across states."""
         scores = [policy.scores(state, actions, problem.seeds[:0]) for policy in policies]
-        if problem.task.decisions[actions.decision].untuned:  # measures add up along a path as they are
+        if problem.task.decisions[actions.decision].untuned:  # these scores add up along a path as they are
             mean: Floats = np.sum(
                 [share * each for share, each in zip(self.shares, scores, strict=True)], axis=0
             )
@@ -114,6 +116,8 @@ class Mixture:
 
 
 class _LearnedPolicy:
+    """The policy of one iteration's classifiers."""
+
     def __init__(self, problem: Problem, learned: Classifiers) -> None:
         pairs = zip(learned, problem.extractors, strict=True)
         self._scorers = [classifier.scorer(extractor, problem.tokens) for classifier, extractor in pairs]
@@ -128,6 +132,8 @@ def _toss(thresholds: Floats, seeds: Hashes) -> Ints:
 
 @dataclass(frozen=True)
 class _Keeping:
+    """A policy that is kept from moves that would lose a given label."""
+
     policy: Policy
     problem: Problem
 
@@ -137,8 +143,10 @@ class _Keeping:
 
 @dataclass(frozen=True)
 class _CoinToss:
+    """A policy that draws one of several for each move."""
+
     policies: Sequence[Policy]
-    thresholds: Floats
+    thresholds: Floats  # the running sums of their shares, without the last
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         drawn = _toss(self.thresholds, seeds)

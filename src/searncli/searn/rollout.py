@@ -17,12 +17,15 @@ _CELLS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class RollOut:
+    """Prices moves by the oracle's costs, or by running a policy to the end after each."""
+
     oracle: Oracle[Any]
     policy: Policy
-    policy_share: float  # the chance that a state's moves are rolled out by the policy
-    samples: int
+    policy_share: float  # the probability that a state's moves are rolled out by the policy
+    samples: int  # how many runs of the policy are averaged
 
     def costs(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
+        """Return the cost of each move, up to a constant for each state."""
         by_policy = uniform(seeds, "roll-out") < self.policy_share
         costs = np.empty(len(actions.moves))
         if not by_policy.all():

@@ -100,7 +100,7 @@ class Searn:
         return choices[int(np.argmax(scores))], max(scores)
 
     def _resumed(self, checkpointer: Checkpointer, store: ExampleStore) -> Progress | None:
-        """Return the progress of the run that is being resumed, if any, and hand its examples to the store."""
+        """Return the progress of a run that is being resumed, and hand its examples to the store."""
         saved = checkpointer.recall(Progress, lambda progress: self._check(progress, store))
         if saved is None:
             return None

@@ -79,7 +79,7 @@ def _decode(problem: Problem, numbers: Ints, weights: Floats, settings: MertSett
     """[hypothesis, 1 + measure + statistic]; its sentence, its measures and the scorer's statistics."""
     score = partial(DenseWeightsPolicy(weights.tolist()).scores, seeds=problem.seeds)
     final = n_best(
-        problem.start(), score, settings.beam, reach=0, count=settings.nbest, dense_values=len(weights)
+        problem.start(), score, settings.beam, reach=0, count=settings.nbest, dense_width=len(weights)
     )
     statistics = problem.task.oracle(problem.corpus).statistics(final.state)
     return np.column_stack([numbers[final.state.sentence], final.dense_values, statistics])

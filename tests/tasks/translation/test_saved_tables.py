@@ -27,7 +27,7 @@ def test_practice_pairs_are_left_out_of_the_tables_that_they_are_translated_with
         return [n for n, words in enumerate(state.words()) if words == [f"s{n}"]]
 
     assert len(jackknifed.sentences) == 20 / 5
-    assert copied(jackknifed.practice_tables) == jackknifed.sentences.tolist()
+    assert copied(jackknifed.training_tables) == jackknifed.sentences.tolist()
     assert copied(jackknifed.tables) == []
 
 

@@ -1,4 +1,4 @@
-"""A linear scorer of moves."""
+"""The linear classifier, which scores a move by summing the weights of the state's features."""
 
 from __future__ import annotations
 
@@ -24,18 +24,18 @@ _NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is
 
 @dataclass(frozen=True)
 class LinearClassifier:
-    """It has a column of weights for each class, or a single column that scores candidates."""
+    """A classifier with a column of weights for each class, or a single column that scores candidates."""
 
     index: FeatureIndex  # a feature's id is its first entry
     # [entry, 2]; a column and the bits of its float32 weight. A hinge loss leaves four weights in five at 0,
     # so only the others are kept. The column of a feature's last entry is complemented.
     weights: Ids
-    dense: Reals  # [1 + measure, column]; each column's intercept, then the weights of the measures
+    dense: Reals  # [1 + dense feature, column]; each column's intercept, then the dense features' weights
     scale: float = 1.0  # turns scores into log-odds
 
     @classmethod
     def of(cls, keys: Hashes, weights: Reals, dense: Floats, negligible: float = 1e-6) -> LinearClassifier:
-        """From the weights [feature, column] of the features with these keys."""
+        """Return the classifier with these weights, given as [feature, column] beside the features' keys."""
         kept = weights > negligible
         kept |= weights < -negligible
         if weights.shape[1] <= _NARROW:
@@ -45,7 +45,7 @@ class LinearClassifier:
 
     @classmethod
     def mean(cls, classifiers: Sequence[LinearClassifier]) -> LinearClassifier:
-        """Of classifiers fitted on shards. A shard that gave a feature no weight has no say in it."""
+        """Average classifiers that were fitted on shards. A feature's mean is over those that have it."""
         keys, columns, weights = zip(*(each.entries() for each in classifiers), strict=True)
         distinct, feature = np.unique(np.concatenate(keys), return_inverse=True)
         having = np.sum([np.isin(distinct, own) for own in keys], axis=0)
@@ -69,7 +69,7 @@ class LinearClassifier:
         return cls(FeatureIndex.of(keys[feature[first]], first), entries, dense.astype(np.float32))
 
     def entries(self) -> tuple[Hashes, Ints, Reals]:
-        """The feature's key, the column and the value of each weight that is not 0."""
+        """Return the feature's key, the column and the value of each weight that is not 0."""
         keys, first = self.index.table[self.index.table[:, 1] > 0].T
         order, column = np.argsort(first), self.weights[:, 0].astype(np.int64)
         counts = np.diff(first[order].astype(np.int64), append=len(column) + 1)
@@ -121,16 +121,16 @@ class LinearClassifier:
         self.index.check(len(self.weights))
 
     def totals(self, plan: KeyPlan, atoms: Ids) -> Reals:
-        """[row, column]; the summed weights of each row's features."""
+        """Return the summed weights of each row's sparse features, as [row, column]."""
         terms = plan.templates, plan.offsets, plan.atoms, plan.strides
         return sum_features(self.index.table, atoms, *terms, self.weights, self.dense.shape[1])
 
     def scores(self, plan: KeyPlan, rows: Rows, offsets: Ints, moves: Ints | Ids) -> Floats:
-        """[move]; `rows` has a row for each state when moves are classes, else one for each move."""
+        """Return each move's score. `rows` has a row for each state, or else for each candidate."""
         return self.of_moves(self.row_totals(plan, rows), offsets, moves)
 
     def row_totals(self, plan: KeyPlan, rows: Rows) -> Reals:
-        """[row, column]; with the intercepts and the measures."""
+        """Return each row's scores as [row, column], with the intercepts and the dense features."""
         totals = self.totals(plan, rows.atoms)
         add_dense(totals, rows.dense_values, self.dense[1:])
         totals += self.dense[0]
@@ -143,7 +143,7 @@ class LinearClassifier:
         return totals.ravel().astype(np.float64)
 
     def calibrated(self, plan: KeyPlan, held_out: Examples) -> LinearClassifier:
-        """With the scale under which a softmax of the scores best predicts the cheapest moves."""
+        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
         if not len(held_out):
             return self
         scores = self.scores(plan, held_out.rows, held_out.offsets, held_out.moves)
@@ -172,12 +172,12 @@ class LinearScorer:
             self._sums[word] = classifier.totals(plan, types)
 
     def totals(self, context: StateContext) -> Reals:
-        """[row, column]."""
+        """Return the score of every class in each state, as [row, column]."""
         rows = self._extractor.rows(context, self._tokens)
         totals = self._classifier.row_totals(self._extractor.plan, rows)
         add_words(totals, rows.atoms, self._extractor.types, self._sums)
         return totals
 
     def scores(self, context: StateContext, offsets: Ints, moves: Ints) -> Floats:
-        """[move]."""
+        """Return the score of each of these moves."""
         return self._classifier.of_moves(self.totals(context), offsets, moves)

@@ -21,6 +21,8 @@ _GENERATOR = threading.Lock()  # a cluster's worker may run several jobs as thre
 
 @dataclass(frozen=True)
 class LiblinearSettings:
+    """The config keys under `liblinear`."""
+
     solver: int = key(
         CRAMMER_SINGER,
         "The solver, as LIBLINEAR's `-s` numbers them. 0 to 7 are classifiers, such as logistic regression "
@@ -44,7 +46,7 @@ class LiblinearSettings:
 
 @dataclass(frozen=True)
 class Instances:
-    """LIBLINEAR holds a pointer for each instance, so a repeated vector takes no more memory."""
+    """Training data in LIBLINEAR's layout. An instance is a pointer, so a repeated vector is stored once."""
 
     nodes: NDArray[np.void]
     starts: Ints  # [instance]; its first node
@@ -53,7 +55,7 @@ class Instances:
 
 
 def train(instances: Instances, settings: LiblinearSettings, seed: int) -> tuple[Ints, Reals]:
-    """The classes in the data, and weights [dimension, class]. A regression has the one class 0."""
+    """Return the classes in the data, and weights as [dimension, class]. A regression has only class 0."""
     from liblinear import liblinear as api
 
     regression = settings.solver in REGRESSION_SOLVERS

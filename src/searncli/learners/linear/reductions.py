@@ -63,6 +63,7 @@ class _Reductions:
     seed: int
 
     def cheapest(self) -> tuple[Ints, Reals]:
+        """Learn to name the cheapest class. Also return the classes that were ever the cheapest."""
         examples = self.examples
         starts = examples.offsets[:-1]
         dearer = np.add.reduceat(examples.regrets > 0, starts, dtype=np.int32)
@@ -77,6 +78,7 @@ class _Reductions:
         return taught, weights
 
     def pairs(self) -> Reals:
+        """Learn to score the cheapest move above each dearer one."""
         examples = self.examples
         dearer = np.flatnonzero(examples.regrets > 0)
         copies = self._copies(examples.regrets[dearer] * examples.weights[owners(examples.offsets)[dearer]])
@@ -93,6 +95,7 @@ class _Reductions:
         return weights
 
     def regression(self) -> Reals:
+        """Learn to predict how much less than the average each move costs."""
         examples = self.examples
         owner = owners(examples.offsets)
         # Centred within each state: only differences matter, and a state's own level need not be learned.
@@ -109,13 +112,13 @@ class _Reductions:
         return np.hstack(fits)
 
     def _terms(self, moves: Ints) -> tuple[Ints, Ints]:
-        """The row of features and the column of weights that score each of these moves."""
+        """Return the row of features and the column of weights that score each of these moves."""
         if self.examples.classes is None:
             return moves, np.zeros_like(moves)
         return owners(self.examples.offsets)[moves], self.examples.moves[moves].astype(np.int64)
 
     def _copies(self, weights: Floats | Reals) -> Ints:
-        """Whole numbers whose expectations are proportional to the weights."""
+        """Return whole numbers whose expectations are proportional to the weights."""
         if not len(weights):
             return np.zeros(0, np.int64)
         unit = max(np.quantile(weights, 0.05), weights.mean() / _MOST_COPIES)

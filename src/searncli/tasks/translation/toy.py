@@ -27,7 +27,9 @@ def toy_tables(settings: TranslationSettings) -> Tables:
     )
     zeros = np.zeros((len(sides), 6), np.float32)
     table = PhraseTable(sources, targets, zeros[:, :4], zeros, zeros[:, 0] + 1)
-    return assemble(settings, table, estimate(targets, 2), list(source), list(target))
+    tables = assemble(settings, table, estimate(targets, 2), list(source), list(target))
+    # Under `data.raw` an output starts with a capital, which is taken off only if the word is known.
+    return {**tables, "target_casing": sorted({*source, *target, "w4"} - {*RESERVED})}
 
 
 def toy_truth(length: int) -> Corpus:
