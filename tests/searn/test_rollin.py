@@ -3,8 +3,10 @@ import pytest
 from toys import TaggingFromA, problem_of, resolve_config, searn_settings, task_of
 
 from searncli.search.checkable import numbered_words
+from searncli.search.protocols import HasStartingPolicy
 from searncli.searn.mixture import Mixture
 from searncli.searn.rollin import Paths, make_examples
+from searncli.tasks.chunking.task import Chunking
 
 TRUTH = numbered_words({"upos": [["B", "B", "A"]]})
 START, A, B = range(3)  # the values of the atom `w-1.label`
@@ -28,7 +30,9 @@ def test_the_first_roll_in_follows_the_truth_with_an_example_at_each_step():
 @pytest.mark.parametrize(("preset", "history"), [("default", [START, A, A]), ("classic", [START, B, B])])
 def test_a_tasks_own_starting_policy_rolls_in_except_under_classic(preset, history):
     task = task_of("pos", TRUTH, {"loss": "hamming"}, TaggingFromA)
-    (examples,) = paths_of(task, TRUTH, resolve_config("pos", {"searn.preset": preset}).searn).examples
+    (examples,) = paths_of(
+        task, TRUTH, resolve_config("pos", {"searn.preset": preset}).sections["searn"]
+    ).examples
     assert examples.rows.atoms.ravel().tolist() == history
 
 
@@ -51,13 +55,15 @@ def test_a_shortlist_keeps_the_policys_best_candidates(candidates, moves):
 @pytest.mark.parametrize(("ties", "share"), [("first", 0), ("random", 0.5), ("policy", 1)])
 def test_the_taught_move_among_equals_is_the_first_any_or_the_policys(ties, share):
     truth = numbered_words({"chunk": [["O", "O"]] * 500 + [["B-X", "I-X"]]})
-    task = task_of("chunk", truth, {"space": "word", "loss": "f1", "f1_smoothing": 1})
 
     class OpensAChunk:
         def scores(self, state, actions, seeds):
             return actions.moves.astype(float)
 
-    task.starting_policy = OpensAChunk
+    class Eager(Chunking, HasStartingPolicy):
+        starting_policy = OpensAChunk
+
+    task = task_of("chunk", truth, {"space": "word", "loss": "f1", "f1_smoothing": 1}, Eager)
     (examples,) = paths_of(task, truth, searn_settings(ties=ties)).examples
     # After a false B-X, O (the first of three moves) and I-X (the last) are equally good.
     targets = examples.target[(np.diff(examples.offsets) == 3) & (examples.sentence < 500)]

@@ -43,7 +43,7 @@ def refusal(folder, manifest, arrays):
         (TAGGER, ["stages", 0, "roles"], ["xpos"], "the stages are not the task's"),
         (TAGGER, ["stages", 0, "settings", "data.max_length"], "x", "data.max_length cannot be 'x'"),
         (TAGGER, ["stages", 0, "settings", "method"], "lstm", "method cannot be 'lstm'); upgrade"),
-        (TAGGER, ["stages", 0, "facts", "shares"], [-1.0], "shares are not chances"),
+        (TAGGER, ["stages", 0, "facts", "shares"], [-1.0], "shares are not probabilities"),
         (TAGGER, ["stages", 0, "facts", "sharpness"], 1e308, "sharpness is out of range"),
         (TAGGER, ["stages", 0, "templates", 0], [["w.form"]], "vocabularies are not those of the templates"),
         (TAGGER, ["stages", 0, "templates", 0, 0], ["w.form" + ".lower" * 2000], "has 2000 spellings"),
