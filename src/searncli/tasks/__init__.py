@@ -29,7 +29,10 @@ class UnknownTaskError(SearnError):
 
 
 def task_type(name: str) -> type[Task[Any]]:
-    """Return a built-in or installed task. The name may come from a model, so `module:Class` is not imported."""
+    """Return the built-in or installed task of this name.
+
+    The name may come from a model file, so a name such as `module:Class` is never imported here.
+    """
     if name not in TASKS:
         from searncli.tasks.user.naming import installed_class
         from searncli.tasks.user.task import lifted

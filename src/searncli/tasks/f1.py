@@ -8,12 +8,16 @@ SMOOTHING_HELP = "k in a sentence's loss 1 − (2·matched + k) / (gold + predic
 
 
 def f1_loss(matched: Ints, gold: Ints, predicted: Ints, smoothing: float) -> Floats:
-    """Unsmoothed, a sentence with nothing to find has nothing more to lose after its first false item."""
+    """Return one minus the smoothed F1 of each set of counts.
+
+    Without smoothing, a sentence with no true item has the worst loss after its first false item, so further
+    false items would cost nothing.
+    """
     total = gold + predicted + smoothing
     return np.where(total > 0, 1 - (2 * matched + smoothing) / np.where(total > 0, total, 1), 0.0)
 
 
 def corpus_f1(totals: Floats) -> Floats:
-    """From the summed counts of matched, gold and predicted items, on the last axis."""
+    """Return F1 in percent. The last axis of `totals` counts the matched, gold and predicted items."""
     f1: Floats = 200 * totals[..., 0] / np.maximum(totals[..., 1] + totals[..., 2], 1)
     return f1

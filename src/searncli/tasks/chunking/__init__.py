@@ -1,1 +1,1 @@
-"""Labelled spans that do not overlap: phrase chunks and named entities."""
+"""Chunking finds labelled spans that do not overlap, such as phrase chunks and named entities."""

@@ -1,4 +1,7 @@
-"""The chunker's own labels, whatever the files' scheme: 0 is out, 2x + 1 begins type x, 2x + 2 is in it."""
+"""The chunker's internal labels, which are the same whatever scheme the files use.
+
+The label 0 is `O`. For the chunk type numbered x, 2x + 1 is `B-x` and 2x + 2 is `I-x`.
+"""
 
 from collections.abc import Sequence
 
@@ -15,20 +18,22 @@ def label_names(types: Sequence[str]) -> list[str]:
 
 
 def begins(labels: Ints) -> Bools:
+    """Tell which labels begin a chunk."""
     return (labels > OUT) & (labels % 2 > 0)
 
 
 def continues(labels: Ints) -> Bools:
+    """Tell which labels continue a chunk."""
     return (labels > OUT) & (labels % 2 < 1)
 
 
 def continuation(labels: Ints) -> Ints:
-    """The label that would carry on each of these chunks; OUT where there is no chunk."""
+    """Return the label that would continue each label's chunk, or OUT where there is no chunk."""
     return np.where(labels > OUT, labels + labels % 2, OUT)
 
 
 def labels_of(spans: Spans, types: Sequence[str], tokens: int) -> Ints:
-    """[token]. A type that is not among `types` gets labels that no move has."""
+    """Return each token's label. A type that is not among `types` gets labels that no move has."""
     numbers = {name: number for number, name in enumerate(dict.fromkeys([*types, *spans.types]))}
     kind = np.array([numbers[name] for name in spans.types], np.int64)[spans.type]
     labels = np.full(tokens, OUT)
@@ -38,7 +43,7 @@ def labels_of(spans: Spans, types: Sequence[str], tokens: int) -> Ints:
 
 
 def spans_of(labels: Ints, types: Sequence[str]) -> Spans:
-    """The chunks of well-formed labels."""
+    """Return the chunks that a well-formed sequence of labels stands for."""
     start = np.flatnonzero(begins(labels))
     end = np.flatnonzero((labels > OUT) & ~np.append(continues(labels)[1:], False)) + 1
     return Spans(types, start, end, labels[start] // 2)

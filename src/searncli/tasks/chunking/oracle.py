@@ -27,27 +27,29 @@ L = TypeVar("L", bound=Labelling)
 
 @dataclass(frozen=True)
 class Tally:
-    """Where some states stand, [state]."""
+    """The chunk counts of some partial outputs. Each array has a value for each state."""
 
     token: Ints  # the next word, as a token of the truth
     end: Ints  # the token after the sentence
     gold: Ints  # the sentence's true chunks
     begun: Ints  # chunks predicted so far
-    matched: Ints  # those of them that are true, but for one that ends at the last word
-    on_track: Bools  # whether one ends there, and agrees with a true chunk from its start
+    matched: Ints  # the true ones among those, not counting one that ends at the latest word
+    on_track: Bools  # whether a chunk ends at the latest word, and so far agrees with a true chunk
 
 
 class ChunkOracle(Oracle[L]):
+    """What the oracles of both spaces share: the true labels, the losses, and the counts so far."""
+
     def __init__(
         self, offsets: Ints, spans: Spans, types: Sequence[str], loss: str, smoothing: float
     ) -> None:
         self.offsets, self.loss_name, self.smoothing = offsets, loss, smoothing
         self.types = list(dict.fromkeys([*types, *spans.types]))
-        # One label more than tokens, and no sentence starts inside a chunk, so the next is always safe.
+        # The extra label lets any token look at the next one. That is safe at a sentence's end too,
+        # since no sentence starts inside a chunk.
         self.gold = labels_of(spans, types, int(offsets[-1]) + 1)
-        self.before = offsets_of(
-            begins(self.gold).astype(np.int64)
-        )  # [token]; true chunks that start earlier
+        # [token]; the number of true chunks that start earlier
+        self.before = offsets_of(begins(self.gold).astype(np.int64))
         self.extent = np.zeros_like(self.gold)  # [token]; the length of the true chunk that starts there
         self.extent[spans.start] = spans.end - spans.start
 
@@ -66,9 +68,11 @@ class ChunkOracle(Oracle[L]):
         return corpus_f1(totals) if self.loss_name == "f1" else super().score(totals)
 
     def _gold_of(self, state: L) -> Ints:
+        """Return the true label of each of the state's cells."""
         return self.gold[ranges(self.offsets[state.sentence], np.diff(state.cells))]
 
     def _counts(self, state: L) -> tuple[Ints, Ints, Ints]:
+        """Return the numbers of matched, gold and predicted chunks of each finished row."""
         gold, predicted = spans_of(self._gold_of(state), self.types), spans_of(state.label, self.types)
         return chunk_counts(gold, predicted, state.cells)
 
@@ -79,9 +83,11 @@ class ChunkOracle(Oracle[L]):
         return self.move_costs(state, actions, self.tally(state, actions.rows))
 
     @abstractmethod
-    def move_costs(self, state: L, actions: LegalActions, tally: Tally) -> Floats: ...
+    def move_costs(self, state: L, actions: LegalActions, tally: Tally) -> Floats:
+        """Return each legal move's cost, given the counts of the states before the move."""
 
     def tally(self, state: L, rows: Ints) -> Tally:
+        """Count the chunks that these rows have predicted and matched so far."""
         first, end = self.offsets[state.sentence[rows]], self.offsets[state.sentence[rows] + 1]
         lengths = state.position[rows]
         offsets, chunks = offsets_of(lengths), spans_of(state.decided(rows), self.types)
@@ -99,7 +105,7 @@ class ChunkOracle(Oracle[L]):
         )
 
     def hamming_costs(self, state: L, rows: Ints, owner: Ints, added: Ints) -> Floats:
-        """From the wrong labels that each move adds or makes certain."""
+        """Return Hamming or 0-1 costs. `added` counts the wrong labels that each move makes certain."""
         if self.loss_name == "zero-one":
             spoilt = mistakes(state, rows, self.gold, self.offsets[state.sentence[rows]])
             added = np.minimum(added + spoilt[owner], 1)
@@ -107,7 +113,7 @@ class ChunkOracle(Oracle[L]):
 
 
 class WordOracle(ChunkOracle[WordByWord]):
-    """Its first choice is that of the report's equation 2."""
+    """The oracle of word-at-a-time chunking. It breaks ties as the report's equation 2 does."""
 
     def favourites(self, state: WordByWord, actions: LegalActions) -> Bools:
         gold = self.gold[self.offsets[state.sentence[actions.rows]] + state.position[actions.rows]]
@@ -129,7 +135,10 @@ class WordOracle(ChunkOracle[WordByWord]):
 
 
 class PaperOracle(WordOracle):
-    """Equations 2, 3 and 4 as printed. The policy is optimal under F1; equation 4 counts a chunk twice."""
+    """The report's equations 2, 3 and 4, as printed.
+
+    The policy is optimal under F1, but the costs are not exact, since equation 4 counts a chunk twice.
+    """
 
     def choices(self, state: WordByWord, actions: LegalActions) -> Bools:
         return self.favourites(state, actions)
@@ -147,27 +156,30 @@ class PaperOracle(WordOracle):
 
 
 class ChunkAtATimeOracle(ChunkOracle[ChunkByChunk]):
-    """Exact where no true chunk is longer than the longest move, which holds for the training data."""
+    """The oracle of chunk-at-a-time chunking.
+
+    It is exact if no true chunk is longer than the longest move, which holds for the training data.
+    """
 
     def move_costs(self, state: ChunkByChunk, actions: LegalActions, tally: Tally) -> Floats:
         owner = actions.owner
         if actions.decision == LABEL:
-            return self._costs(
+            return self._chunk_costs(
                 state, actions.rows, tally, owner, state.length[actions.rows][owner], actions.moves
             )
         # A length costs what its best label does.
         labels = LegalActions.of(
             LABEL, owner, (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
         )
-        costs = self._costs(
+        costs = self._chunk_costs(
             state, actions.rows, tally, owner[labels.owner], actions.moves[labels.owner], labels.moves
         )
         return np.minimum.reduceat(costs, labels.offsets[:-1])
 
-    def _costs(
+    def _chunk_costs(
         self, state: ChunkByChunk, rows: Ints, tally: Tally, owner: Ints, length: Ints, kind: Ints
     ) -> Floats:
-        """The cost of each state `owner` giving its next `length` words the label `kind`."""
+        """Return the cost for each state `owner` of giving its next `length` words the label `kind`."""
         token, first = tally.token[owner], np.maximum(2 * kind - 1, OUT)
         if self.loss_name != "f1":
             inner = self.gold[ranges(token + 1, length - 1)] != np.repeat(2 * kind, length - 1)

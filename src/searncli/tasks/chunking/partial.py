@@ -1,4 +1,4 @@
-"""Chunk labels with gaps: what they leave open, and the oracles that keep the rest within reach."""
+"""Chunking with partial labels: which labels each word may have, and the oracles that keep to them."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _MARKING_STARTS, _MARKING_ENDS = ("iob2", "iobes", "bilou"), ("ioe2", "iobes", "
 
 
 def permitted_labels(given: Corpus, role: str, types: Sequence[str], scheme: str) -> Bools:
-    """[token, label]; the chunker's own labels that agree with the given ones."""
+    """Return which of the chunker's internal labels agree with the given ones, as [token, label]."""
     column, bare, own = given.column(role), scheme == "bare", np.arange(2 * len(types) + 1)
     spans, gap = read_spans(given, role, bare), column.ids == MISSING
     labels = labels_of(spans, types, given.tokens)
@@ -27,7 +27,7 @@ def permitted_labels(given: Corpus, role: str, types: Sequence[str], scheme: str
         found = np.array([not bare and label[0].upper() in prefixes for label in column.values], bool)
         return found[column.ids[tokens]]
 
-    # Away from the gaps, labels read as they always do. Beside one, the prefix says what it may hold.
+    # Next to an unlabelled word, a label's prefix says whether its chunk may extend over that word.
     inner = ~np.isin(np.arange(given.tokens + 1), given.offsets)  # [token + 1]; no sentence starts here
     start = spans.start[inner[spans.start] & gap[spans.start - 1] & ~marked("BSU", spans.start)]
     permitted[start] &= scheme not in _MARKING_STARTS
@@ -41,41 +41,51 @@ def permitted_labels(given: Corpus, role: str, types: Sequence[str], scheme: str
 
 
 class _PartialChunkOracle(PartialLabelOracle[L]):
-    """A chunk can begin at any word, so it is enough to look one word ahead."""
+    """What the partial-label oracles of both spaces share.
+
+    A chunk can begin at any word, so it is enough to look one word ahead.
+    """
 
     def __init__(self, offsets: Ints, permitted: Bools) -> None:
         super().__init__(offsets, permitted)
         inside = continues(np.arange(permitted.shape[1]))
-        # [token + 1]; whether it can only carry on a chunk
-        self.bound = np.append(permitted.any(axis=1) & ~permitted[:, ~inside].any(axis=1), False)
+        # [token + 1]; whether the word's only permitted labels continue a chunk
+        self.must_continue = np.append(permitted.any(axis=1) & ~permitted[:, ~inside].any(axis=1), False)
 
 
 class PartialWordOracle(_PartialChunkOracle[WordByWord]):
+    """The partial-label oracle of word-at-a-time chunking."""
+
     def costs(self, state: WordByWord, actions: LegalActions) -> Floats:
         following = self.tokens(state, actions) + 1
         leads_on = self.permitted[following.clip(max=len(self.permitted) - 1), continuation(actions.moves)]
-        costs: Floats = super().costs(state, actions) + (self.bound[following] & ~leads_on)
+        costs: Floats = super().costs(state, actions) + (self.must_continue[following] & ~leads_on)
         return costs
 
 
 class PartialChunkAtATimeOracle(_PartialChunkOracle[ChunkByChunk]):
+    """The partial-label oracle of chunk-at-a-time chunking."""
+
     def __init__(self, offsets: Ints, permitted: Bools) -> None:
         super().__init__(offsets, permitted)
         # [token + 1, kind]; how many earlier words cannot be inside such a chunk
-        self._refusing = np.pad(np.cumsum(~permitted[:, ::2], axis=0, dtype=np.int32), ((1, 0), (0, 0)))
+        self._forbidden_before = np.pad(
+            np.cumsum(~permitted[:, ::2], axis=0, dtype=np.int32), ((1, 0), (0, 0))
+        )
 
     def costs(self, state: ChunkByChunk, actions: LegalActions) -> Floats:
         token = self.tokens(state, actions)
         if actions.decision == LABEL:
-            return self._costs(token, state.length[actions.rows][actions.owner], actions.moves)
+            return self._chunk_costs(token, state.length[actions.rows][actions.owner], actions.moves)
         # A length costs what its best label does.
         legal = (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
         labels = LegalActions.of(LABEL, actions.owner, legal)
-        costs = self._costs(token[labels.owner], actions.moves[labels.owner], labels.moves)
+        costs = self._chunk_costs(token[labels.owner], actions.moves[labels.owner], labels.moves)
         return np.minimum.reduceat(costs, labels.offsets[:-1])
 
-    def _costs(self, token: Ints, length: Ints, kind: Ints) -> Floats:
-        inner = self._refusing[token + length, kind] - self._refusing[token + 1, kind]
+    def _chunk_costs(self, token: Ints, length: Ints, kind: Ints) -> Floats:
+        """Count the wrong labels that a chunk of this start, length and type makes certain."""
+        inner = self._forbidden_before[token + length, kind] - self._forbidden_before[token + 1, kind]
         first = ~self.permitted[token, np.maximum(2 * kind - 1, OUT)]
-        costs: Floats = inner.astype(np.float64) + first + self.bound[token + length]
+        costs: Floats = inner.astype(np.float64) + first + self.must_continue[token + length]
         return costs

@@ -55,6 +55,8 @@ _LONGEST_CHUNK = 1_000_000  # words that one move may cover
 
 @dataclass(frozen=True)
 class ChunkingSettings:
+    """The config keys of chunking and of named entities."""
+
     space: str = key(
         "word", "A move labels a word, or gives a chunk its length or label.", choices=("word", "chunk")
     )
@@ -155,13 +157,14 @@ class Chunking(
             "types": types,
             "scheme": [scheme],
             "longest": np.minimum((spans.end - spans.start).max(keepdims=True), _LONGEST_CHUNK),
-            **Dictionaries.prepare(truth, cls._own_labels(settings, truth, types, scheme)),
+            **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
         }
 
     @classmethod
-    def _own_labels(
+    def _internal_labels(
         cls, settings: ChunkingSettings, truth: Corpus, types: Sequence[str], scheme: str
     ) -> Column:
+        """Return the truth as internal labels. A word that could have several gets a missing value."""
         if not settings.partial:
             return Column(label_names(types), labels_of(cls._spans(settings, truth), types, truth.tokens))
         permitted = permitted_labels(truth, cls.role, types, scheme)
@@ -171,7 +174,7 @@ class Chunking(
         if not training:
             return self._dictionaries.look_up(corpus)
         return Dictionaries.held_out(
-            corpus, self._own_labels(self.settings, corpus, self.types, self._scheme)
+            corpus, self._internal_labels(self.settings, corpus, self.types, self._scheme)
         )
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
@@ -208,7 +211,10 @@ class Chunking(
         require_known(given, self.role, scheme_labels(self.types, self._scheme))
 
     def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
-        """In IOB1 and IOE1 a given `I` joins its neighbour's chunk, where the search had parted the two."""
+        """Put the given labels back into the output, in the schemes IOB1 and IOE1.
+
+        In those schemes a given `I` joins its neighbour's chunk, even if the search made two chunks of them.
+        """
         if self._scheme not in ("iob1", "ioe1"):
             return predicted
         return {self.role: filled_in(given.column(self.role), predicted[self.role])}
@@ -227,7 +233,7 @@ class Chunking(
         )
 
     def constraint_labels(self) -> Mapping[str, Sequence[int]]:
-        """Count a chunk at its first word."""
+        """Return the label that begins each type of chunk, so that a constraint counts a chunk once."""
         names = label_names(self.types)
         return {name: [names.index(f"B-{name}")] for name in self.types}
 
@@ -246,12 +252,12 @@ class Chunking(
         return itemize_chunks(gold, predicted, cls.role, settings.scheme == "bare", settings.partial)
 
     def missed(self, truth: Corpus, predicted: Corpus) -> Bools:
-        matched, gold, found = chunk_counts(*self._both_sides(truth, predicted), truth.offsets)
+        matched, gold, found = chunk_counts(*self._true_and_predicted_spans(truth, predicted), truth.offsets)
         return 2 * matched < gold + found
 
     def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
         gold, settings = truth.take(sentences), self.settings
-        sides = self._both_sides(gold, gold.with_columns(output))
+        sides = self._true_and_predicted_spans(gold, gold.with_columns(output))
         if settings.loss == "f1" and not settings.partial:
             return loss_of_matches(*chunk_counts(*sides, gold.offsets), settings.f1_smoothing)
         ours, theirs = (
@@ -259,7 +265,7 @@ class Chunking(
         )
         return loss_of_errors(wrong_tokens(ours, theirs, self.role), settings.loss)
 
-    def _both_sides(self, truth: Corpus, predicted: Corpus) -> tuple[Spans, Spans]:
+    def _true_and_predicted_spans(self, truth: Corpus, predicted: Corpus) -> tuple[Spans, Spans]:
         return self._spans(self.settings, truth), read_spans(
             predicted, self.role, bare=self._scheme == "bare"
         )
@@ -284,12 +290,14 @@ class Chunking(
 
 
 class Entities(Chunking):
+    """Finds named entities. It differs from chunking only in its column and its regularisation."""
+
     role = "ner"
-    c = 0.03  # most names in new text are new, so the weights of words are held down harder
+    c = 0.03  # most names in new text are new, so the weights need stronger regularisation
 
 
 def _chunkings(length: int) -> Iterator[tuple[str, ...]]:
-    """Every well-formed sequence of labels over the types X and Y."""
+    """Yield every well-formed sequence of labels over the types X and Y."""
     if length == 0:
         yield ()
         return

@@ -18,7 +18,7 @@ WORD_COLUMN = """
     w.norm w.{0} | w.norm w+1.{0} | w-1.{0} w.norm | w-1.norm w.{0} | w.{0} w+1.norm
 """
 
-# A chunk's length shows at its end, and in the joints that it must hold together.
+# The evidence for a chunk's length is at its last word `e`, and in the pairs of neighbours inside it.
 LENGTH = """
     length | length w.norm | length w-1.label | length w.outline | length w.seen
     e.norm | e+1.norm | e+2.norm | e-1.norm e.norm | e.norm e+1.norm | e+1.norm e+2.norm

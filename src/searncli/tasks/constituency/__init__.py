@@ -1,1 +1,1 @@
-"""Phrase structure trees, by the span-based transitions of Cross and Huang (2016)."""
+"""Constituency parsing builds phrase-structure trees by the span transitions of Cross and Huang (2016)."""

@@ -1,4 +1,7 @@
-"""A unary chain, the labels of all phrases over one span, is one move. It is spelt from the top: `S VP`."""
+"""A unary chain is the labels of all the phrases over one span, written from the top down: `S VP`.
+
+The parser gives a span its whole chain in one move.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +26,7 @@ class Phrases:
 
 
 class Chains:
-    """Numbered chains, from the empty one."""
+    """A numbered list of unary chains, in which number 0 is the empty chain."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = ["", *names]
@@ -36,12 +39,16 @@ class Chains:
         return len(self.names)
 
     def overlaps(self) -> Ints:
-        """[chain, chain]; how many brackets they share. A repeated label counts as often as both have it."""
+        """Return how many brackets each two chains share, as [chain, chain].
+
+        A repeated label counts as often as both chains have it.
+        """
         counts = np.zeros((len(self), len(self._labels.values)), np.int64)
         np.add.at(counts, (owners(self._offsets), self._labels.ids), 1)
         return np.stack([np.minimum(row, counts).sum(axis=1) for row in counts])
 
     def brackets(self, phrases: Phrases) -> Brackets:
+        """Expand each phrase into a bracket for every label of its chain."""
         order = np.lexsort((-phrases.end, phrases.start))
         offsets, members = select_runs(self._offsets, phrases.chain[order])
         phrase = order[owners(offsets)]
@@ -50,7 +57,10 @@ class Chains:
 
 
 def collapse(brackets: Brackets, known: Sequence[str] = ()) -> tuple[Chains, Phrases]:
-    """The brackets as phrases. The chains are the known ones, then any others in alphabetical order."""
+    """Merge the brackets over each span into one phrase, and return the chains and the phrases.
+
+    The `known` chains are numbered first, then any others in alphabetical order.
+    """
     tops = np.flatnonzero(np.diff(brackets.start, prepend=-1) | np.diff(brackets.end, prepend=-1))
     labels = Column(brackets.labels, brackets.label).strings()
     found = Column.of([" ".join(labels[top:end]) for top, end in pairwise([*tops.tolist(), len(labels)])])

@@ -23,7 +23,7 @@ from searncli.tasks.f1 import f1_loss
 
 @dataclass(frozen=True)
 class Prospects:
-    """Counts of the true brackets of some states, [state]."""
+    """Counts of the true brackets that some states can still make. Each array has a value for each state."""
 
     gold: Ints
     reachable: Ints  # apart from those over the top span itself
@@ -32,7 +32,10 @@ class Prospects:
 
 
 class BracketOracle(Oracle[SpanStack]):
-    """Exact where every true chain is a move, which holds for the training data."""
+    """The oracle of constituency parsing under F1.
+
+    It is exact if every true chain is a move, which holds for the training data.
+    """
 
     def __init__(self, offsets: Ints, brackets: Brackets, known: Sequence[str], smoothing: float) -> None:
         self.offsets, self.smoothing = offsets, smoothing
@@ -40,7 +43,7 @@ class BracketOracle(Oracle[SpanStack]):
         self.overlaps = self.chains.overlaps()
         self.runs = np.searchsorted(self.gold.start, offsets)  # [sentence + 1]; each one's true phrases
         # A last key above all others, so that a search for any span lands on an entry.
-        self._keys = np.append(self._key(self.gold.start, self.gold.end), np.iinfo(np.int64).max)
+        self._keys = np.append(self._span_key(self.gold.start, self.gold.end), np.iinfo(np.int64).max)
         self._key_chains = np.append(self.gold.chain, NO_LABEL)
 
     def loss(self, state: SpanStack) -> Floats:
@@ -55,7 +58,7 @@ class BracketOracle(Oracle[SpanStack]):
     def costs(self, state: SpanStack, actions: LegalActions) -> Floats:
         rows, owner, moves = actions.rows, actions.owner, actions.moves
         prospects = self._prospects(state, rows)
-        matched, predicted = (count[owner] for count in self._so_far(state, rows))
+        matched, predicted = (count[owner] for count in self._counts_so_far(state, rows))
         later = prospects.reachable[owner]
         if actions.decision == LABEL:
             matched += self.overlaps[self._top_chain(state, rows)[owner], moves]
@@ -67,10 +70,11 @@ class BracketOracle(Oracle[SpanStack]):
         return f1_loss(matched + later, prospects.gold[owner], predicted + later, self.smoothing)
 
     def favourites(self, state: SpanStack, actions: LegalActions) -> Bools:
-        """The loss sees neither the order within a chain, nor that in which children are combined.
+        """Mark the moves that win ties: the true chain, and shift or combine by a repeatable coin toss.
 
-        A tie teaches nothing, so a learned policy will combine children in any order, and must have met
-        them all. Hence a coin for those ties; `searn.ties: random` would shuffle the chains as well.
+        The loss sees neither the order within a chain, nor the order in which children are combined. A tie
+        teaches nothing, so a learned policy will combine children in any order, and must have met every order
+        in training. `searn.ties: random` would do that too, but it would also shuffle the chains.
         """
         rows = actions.rows
         if actions.decision == LABEL:
@@ -78,8 +82,8 @@ class BracketOracle(Oracle[SpanStack]):
         coin = uniform(seeds_of(0, state.remaining(rows)), state.position[rows], state.depth[rows])
         return np.equal(actions.moves, np.where(coin < 0.5, SHIFT, COMBINE)[actions.owner])
 
-    def _so_far(self, state: SpanStack, rows: Ints) -> tuple[Ints, Ints]:
-        """[state]; the brackets that are matched, and all that are made."""
+    def _counts_so_far(self, state: SpanStack, rows: Ints) -> tuple[Ints, Ints]:
+        """Return the numbers of matched and of predicted brackets that each row has made."""
         owner, made = state.phrases(rows, self.offsets[state.sentence[rows]])
         shared = self.overlaps[self._true_chain(made.start, made.end), made.chain]
         matched, predicted = (
@@ -89,6 +93,7 @@ class BracketOracle(Oracle[SpanStack]):
         return matched, predicted
 
     def _prospects(self, state: SpanStack, rows: Ints) -> Prospects:
+        """Count the true brackets that each row can reach, and those that a shift or a combine would lose."""
         runs, phrases = select_runs(self.runs, state.sentence[rows])
         row = rows[owners(runs)]
         origin = self.offsets[state.sentence[row]]
@@ -111,15 +116,16 @@ class BracketOracle(Oracle[SpanStack]):
         )
 
     def _top_chain(self, state: SpanStack, rows: Ints) -> Ints:
+        """Return the true chain of the span on top of each row's stack."""
         origin = self.offsets[state.sentence[rows]]
         return self._true_chain(origin + state.first[state.top(rows)], origin + state.position[rows])
 
     def _true_chain(self, start: Ints, end: Ints) -> Ints:
-        """Of each of these spans of the truth's tokens; NO_LABEL where it is no phrase."""
-        keys = self._key(start, end)
+        """Return the true chain of each span of the truth's tokens, or NO_LABEL if it is no phrase."""
+        keys = self._span_key(start, end)
         found = np.searchsorted(self._keys, keys)
         return np.where(self._keys[found] == keys, self._key_chains[found], NO_LABEL)
 
-    def _key(self, start: Ints, end: Ints) -> Ints:
-        """Rises in the order in which phrases open."""
+    def _span_key(self, start: Ints, end: Ints) -> Ints:
+        """Return a number for each span that sorts spans in the order in which their brackets open."""
         return start * (int(self.offsets[-1]) + 1) - end

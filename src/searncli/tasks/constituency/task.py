@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ConstituencySettings:
+    """The config keys of constituency parsing."""
+
     loss: str = key("f1", "What SEARN minimises.", choices=("f1",))
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
 
@@ -132,7 +134,10 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
     def check_truths(
         cls, settings: ConstituencySettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
-        """Each chain multiplies both the truths and the states, so longer sentences get fewer."""
+        """Return every tree of this length over a few unary chains.
+
+        Each chain multiplies both the trees and the states, so longer sentences get fewer chains.
+        """
         chains = ["", "(X", "(X(Y", "(X(X", "(Y(X", "(Y"][: {1: 6, 2: 6, 3: 3}.get(length, 2)]
         return numbered_words({TREE: list(_trees(length, chains, chains if length < 5 else [""]))})
 
@@ -148,7 +153,7 @@ def _count_phrase_labels(truth: Corpus) -> int:
 
 
 def _trees(length: int, chains: Sequence[str], word_chains: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """Every column of brackets over so many words, once."""
+    """Yield each distinct column of brackets over `length` words."""
     if length == 1:
         yield from ((f"{chain}*{')' * chain.count('(')}",) for chain in word_chains)
         return

@@ -1,1 +1,1 @@
-"""Labelled dependency trees, by transitions."""
+"""Dependency parsing builds labelled trees by transitions."""

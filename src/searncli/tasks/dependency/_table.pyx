@@ -40,7 +40,7 @@ cdef inline void take_in(
 
 
 cdef void score_runs(const Stacks* stacks, int64_t* runs, int64_t* joined) noexcept nogil:
-    """`runs[head, end]` is the most undirected arcs that give `head` all the words up to `end`."""
+    """Set `runs[head, end]` to the most undirected arcs that give `head` all the words up to `end`."""
     cdef Py_ssize_t width, start, end, split, size = stacks.size
     cdef int64_t best, rightward, leftward
     for width in range(1, size - stacks.top - 1):
@@ -56,7 +56,10 @@ cdef void score_runs(const Stacks* stacks, int64_t* runs, int64_t* joined) noexc
 
 
 cdef int64_t most_arcs(const Stacks* stacks, int64_t* table, const int64_t* runs) noexcept nogil:
-    """`table[last, head]` is the best over the words `first` to `last`, for one `first` after another."""
+    """Return the most true arcs that joining the two stacks can make.
+
+    For one `first` after another, `table[last, head]` holds the best over the words `first` to `last`.
+    """
     cdef Py_ssize_t first, last, start, head, top = stacks.top, size = stacks.size
     cdef int64_t best = 0
     cdef int64_t* cell
@@ -85,6 +88,7 @@ def reachable_arcs(
     const int64_t[::1] heads,
     bint undirected,
 ):
+    """Return, for each row of a state, the most true arcs that it can still make."""
     cdef Py_ssize_t row, word, above, size
     result = np.zeros(depth.shape[0], np.int64)
     cdef int64_t[::1] arcs = result, words = np.empty(np.diff(cells).max(initial=0), np.int64)

@@ -1,4 +1,4 @@
-"""Put given arcs into a parser's trees. Transitions cannot build those that cross."""
+"""Puts the user's given arcs into a parser's trees, since transitions cannot build arcs that cross."""
 
 from collections.abc import Mapping
 
@@ -11,15 +11,16 @@ from searncli.runtime.arrays import owners
 
 
 def with_given_arcs(given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+    """Return the predicted heads and relations, changed to hold every given arc and still be trees."""
     wanted, heads = read_heads(given, partial=True), read_heads(given.with_columns(predicted))
     labels = predicted["deprel"].ids.copy()
     lost = np.flatnonzero((wanted != UNKNOWN) & (wanted != heads))
     for token, sentence in zip(lost.tolist(), owners(given.offsets)[lost].tolist(), strict=True):
         start, end = given.offsets[sentence : sentence + 2].tolist()
         tree, own, word = heads[start:end], wanted[start:end], token - start
-        if own[word] == ROOT:  # a root that was not given makes way
+        if own[word] == ROOT:  # the predicted root is attached to the given root
             displaced, new_head = np.flatnonzero((tree == ROOT) & (own != ROOT)).tolist(), word
-        else:  # where the new head is below the word, an arc between them that was not given makes way
+        else:  # if the new head is below the word, move a predicted arc between them to avoid a cycle
             path = [int(own[word])]
             while path[-1] not in (word, ROOT):
                 path.append(int(tree[path[-1]]))

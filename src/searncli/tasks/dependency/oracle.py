@@ -1,4 +1,4 @@
-"""Optimal parsing policies, exact against the training tree: projective, with one root."""
+"""Optimal parsing policies. They are exact against the training tree, which is projective with one root."""
 
 from abc import abstractmethod
 
@@ -12,12 +12,15 @@ from searncli.search.state import LegalActions
 from searncli.tasks.dependency._table import reachable_arcs
 from searncli.tasks.dependency.spaces import LABEL, LEFT, MOVE, RIGHT, SHIFT, Parse
 
-# The price of a wrong label under an unlabelled loss: too small to outweigh an arc, but labels are learned.
+# A wrong label costs this much under an unlabelled loss, so labels are learned but never outweigh an arc.
 LABEL_TIE_BREAK = 2.0**-20
 
 
 class ParseOracle(Oracle[Parse]):
-    """A head or a label that is UNKNOWN costs nothing."""
+    """What the oracles of both transition systems share: the loss, and the costs of labels.
+
+    Where the true head or label is UNKNOWN, any prediction of it costs nothing.
+    """
 
     def __init__(self, offsets: Ints, heads: Ints, labels: Ints, loss: str) -> None:
         self.offsets, self.heads, self.labels = offsets, heads, labels
@@ -50,14 +53,17 @@ class ParseOracle(Oracle[Parse]):
 
     @abstractmethod
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
-        """[move]; the true arcs that it puts out of reach, up to a constant for each state."""
+        """Count the true arcs that each move puts out of reach, up to a constant for each state."""
 
     def true_head(self, state: Parse, rows: Ints, words: Ints) -> Ints:
         return self.heads.take(self.offsets[state.sentence[rows]] + words, mode="clip")
 
 
 class ArcHybridOracle(ParseOracle):
-    """Arcs that can each be reached can all be reached together (Goldberg and Nivre 2013)."""
+    """The dynamic oracle of the arc-hybrid system (Goldberg and Nivre 2013).
+
+    Arcs that can each be reached can all be reached together, so a move's lost arcs are counted one by one.
+    """
 
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
         rows = actions.rows
@@ -80,7 +86,11 @@ class ArcHybridOracle(ParseOracle):
 
 
 class ShiftReduceOracle(ParseOracle):
-    """Its arcs can exclude one another, so each move's cost takes a table."""
+    """The dynamic oracle of the shift-reduce (arc-standard) system.
+
+    Reachable arcs can exclude one another here, so each move's cost needs the dynamic program in
+    `_table.pyx`.
+    """
 
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
         after = state.after(actions)
@@ -89,6 +99,7 @@ class ShiftReduceOracle(ParseOracle):
         return -later - self.makes_true_arc(state, actions)
 
     def makes_true_arc(self, state: Parse, actions: LegalActions) -> Bools:
+        """Tell for each move whether the arc that it makes is true. A shift makes no arc."""
         top, under = state.stacked(actions.rows, 0), state.stacked(actions.rows, 1)
         true = np.zeros((len(actions.rows), 3), bool)
         true[:, LEFT] = self.true_head(state, actions.rows, under) == top
@@ -99,7 +110,10 @@ class ShiftReduceOracle(ParseOracle):
 
 
 class PaperOracle(ShiftReduceOracle):
-    """Equation 5, with the loss so far as the cost. Neither sees that a move can lose later arcs."""
+    """The policy of the report's equation 5, with the loss so far as a move's cost.
+
+    Neither the policy nor the cost sees that a move can put later arcs out of reach.
+    """
 
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
         return np.where((actions.moves == SHIFT) | self.makes_true_arc(state, actions), 0, 1)

@@ -19,9 +19,10 @@ UNSPECIFIED = "dep"  # the label of an arc for which the data has none
 
 
 def training_trees(corpus: Corpus, partial: bool = False) -> tuple[Ints, Column]:
-    """The heads and labels of the nearest trees that transitions can build: projective, with one root.
+    """Return the heads and labels of the nearest trees that are projective and have one root.
 
-    With `partial`, heads and labels may be missing. Only a tree with all its heads has its arcs lifted.
+    Transitions can build no others. With `partial`, heads and labels may be missing. Only a tree with all its
+    heads has its arcs lifted.
     """
     heads, labels = read_heads(corpus, partial).tolist(), corpus.column("deprel").strings()
     below_roots = {label for head, label in zip(heads, labels, strict=True) if head >= 0}
@@ -44,6 +45,7 @@ def training_trees(corpus: Corpus, partial: bool = False) -> tuple[Ints, Column]
 
 
 def _known_part(label: str) -> str | None:
+    """Return the label without a lift mark that names no relation, or None if the label itself is `_`."""
     label = label.removesuffix(LIFTED + "_")
     return None if label.partition(LIFTED)[0] == "_" else label
 
@@ -55,10 +57,12 @@ def lowered(heads: Ints, labels: Column, offsets: Ints) -> tuple[Ints, Column]:
     for sentence in np.unique(owners(offsets)[is_lifted]).tolist():
         tokens = np.arange(offsets[sentence], offsets[sentence + 1])
         tree, parts = heads[tokens].tolist(), [labels.values[n].split(LIFTED) for n in labels.ids[tokens]]
-        waiting = [word for word in _below(tree, ROOT) if len(parts[word]) > 1]
+        waiting = [word for word in _descendants(tree, ROOT) if len(parts[word]) > 1]
         for _ in range(2):  # a word's true head may first have to be lowered itself
             for word in list(waiting):
-                found = [head for head in _below(tree, tree[word], word) if parts[head][0] == parts[word][1]]
+                found = [
+                    head for head in _descendants(tree, tree[word], word) if parts[head][0] == parts[word][1]
+                ]
                 if found:
                     tree[word] = found[0]
                     waiting.remove(word)
@@ -67,7 +71,7 @@ def lowered(heads: Ints, labels: Column, offsets: Ints) -> tuple[Ints, Column]:
 
 
 def _is_projective(heads: Sequence[int]) -> bool:
-    """Whether shifts and reductions, each made as soon as it is due, build the tree."""
+    """Tell whether a shift-reduce parser that reduces as early as it can builds this tree."""
     missing = [0] * (len(heads) + 1)  # each word's dependents that are not yet attached
     for head in heads:
         missing[head] += 1
@@ -89,7 +93,7 @@ def _lifted(tree: Sequence[int]) -> list[int]:
     heads = list(tree)
     while not _is_projective(heads):
         under = np.eye(len(heads), dtype=bool)  # [word, ancestor]
-        for word in _below(heads, ROOT):
+        for word in _descendants(heads, ROOT):
             if heads[word] != ROOT:
                 under[word] |= under[heads[word]]
         arcs = sorted((abs(head - word), word, head) for word, head in enumerate(heads) if head != ROOT)
@@ -100,8 +104,11 @@ def _lifted(tree: Sequence[int]) -> list[int]:
     return heads
 
 
-def _below(heads: Sequence[int], top: int, avoided: int | None = None) -> Iterator[int]:
-    """The descendants of `top` outside the subtree of `avoided`: breadth first, the nearest to it first."""
+def _descendants(heads: Sequence[int], top: int, avoided: int | None = None) -> Iterator[int]:
+    """Yield the descendants of `top` that are outside the subtree of `avoided`.
+
+    The order is breadth first. Of two siblings, the one nearer to `avoided` comes first.
+    """
     children: dict[int, list[int]] = {}
     for word in sorted(range(len(heads)), key=lambda word: abs(word - (avoided or 0))):
         if word != avoided:

@@ -47,11 +47,13 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 _METRICS = {"labeled": "las", "directed": "uas", "undirected": "undirected"}
-_MOST_LIFTED_LABELS = 100  # each is a class; an arc with a rarer one is learned as lifted, and stays so
+_MOST_LIFTED_LABELS = 100  # each is a class; an arc with a rarer one is lifted and never lowered
 
 
 @dataclass(frozen=True)
 class DependencySettings:
+    """The config keys of dependency parsing."""
+
     space: str = key("arc-hybrid", "The transition system.", choices=("arc-hybrid", "shift-reduce"))
     loss: str = key("labeled", "What SEARN minimises: wrong arcs, in one of three senses.", choices=_METRICS)
     punctuation: bool = key(True, "Whether punctuation is scored.", name="eval.punctuation")
@@ -180,10 +182,10 @@ class Dependencies(
         }
 
     def oracle(self, truth: Corpus) -> ParseOracle:
-        return self._oracle(self._exact, truth, self.settings.loss, self.settings.partial)
+        return self._oracle(self._exact_oracle_type, truth, self.settings.loss, self.settings.partial)
 
     def partial_oracle(self, given: Corpus) -> ParseOracle:
-        oracle = self._oracle(self._exact, given, "labeled", partial=True)
+        oracle = self._oracle(self._exact_oracle_type, given, "labeled", partial=True)
         only_roots = np.isin(oracle.labels, np.flatnonzero(~self.legal_labels[0]))
         oracle.heads[only_roots & (oracle.heads == UNKNOWN)] = ROOT
         return oracle
@@ -198,7 +200,7 @@ class Dependencies(
         return with_given_arcs(given, predicted)
 
     @property
-    def _exact(self) -> type[ParseOracle]:
+    def _exact_oracle_type(self) -> type[ParseOracle]:
         return ArcHybridOracle if self.settings.space == "arc-hybrid" else ShiftReduceOracle
 
     def paper_oracle(self, truth: Corpus) -> ParseOracle:
@@ -219,7 +221,10 @@ class Dependencies(
         return kind(truth.offsets, heads, labels, loss)
 
     def constraint_labels(self) -> Mapping[str, Sequence[int]]:
-        """Count a relation's subtypes with it. No finished tree has a lifted label."""
+        """Return the labels that count as each relation, which include its subtypes.
+
+        Lifted labels are left out, since no finished tree has one.
+        """
         counted: dict[str, list[int]] = {}
         for number, label in enumerate(self.labels):
             if LIFTED not in label:
@@ -258,7 +263,10 @@ class Dependencies(
     def check_truths(
         cls, settings: DependencySettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
-        """Every projective tree. Labels alternate, since no move's cost depends on which of them is true."""
+        """Return every projective tree of this length.
+
+        Labels just alternate, since no move's cost depends on which of them is true.
+        """
         trees = [tree for root in range(length) for tree in _trees(0, root, length, ROOT)]
         heads = [[str(head + 1) for head in tree] for tree in trees]
         labels = [
@@ -282,12 +290,13 @@ def _count_relations(truth: Corpus) -> int:
 
 
 def _trees(start: int, root: int, end: int, head: int) -> Iterator[tuple[int, ...]]:
-    """The heads of the words `start` to `end` in every projective tree whose root hangs from `head`."""
+    """Yield the heads of the words `start` to `end` in each projective tree with `root` under `head`."""
     for left, right in product(_forests(start, root, root), _forests(root + 1, end, root)):
         yield (*left, head, *right)
 
 
 def _forests(start: int, end: int, head: int) -> Iterator[tuple[int, ...]]:
+    """Yield the heads of the words `start` to `end` in each sequence of subtrees that depend on `head`."""
     if start == end:
         yield ()
     for split in range(start + 1, end + 1):

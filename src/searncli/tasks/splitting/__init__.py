@@ -1,1 +1,1 @@
-"""Where the tokens and sentences of prose end."""
+"""Splitting finds where the tokens and sentences of prose end."""

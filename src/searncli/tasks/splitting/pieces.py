@@ -1,4 +1,7 @@
-"""Text as pieces, which no token's end falls inside: runs of letters or of digits, and single marks."""
+"""Cuts text into pieces: runs of letters, runs of digits, and single marks.
+
+A token is one or more whole pieces, so a token can end only where a piece does.
+"""
 
 import re
 import unicodedata
@@ -23,7 +26,7 @@ _WINDOW = 48  # pieces. Search takes a step for each in the longest row, so shor
 _FEWEST_CUTS, _LEAST_PRECISION = 3, 0.2
 
 
-def _kind(character: str) -> int:
+def _character_kind(character: str) -> int:
     category = unicodedata.category(character)
     if character in " \n":
         return _BLANK
@@ -35,36 +38,44 @@ def _kind(character: str) -> int:
 
 
 def piece_ends(text: str, endings: Sequence[str] = ()) -> Ints:
-    """`endings` are tokens that may begin within a run of letters, as `n't` does in some treebanks."""
+    """Return the offset in the text at which each piece ends.
+
+    `endings` are tokens that may begin within a run of letters, as `n't` does in some treebanks.
+    """
     codes, places = renumbered(code_points(text), 0x110000)
-    kinds = np.array([_kind(chr(code)) for code in codes.tolist()], np.int8)[places]
-    # A combining character is of a kind with its base.
+    kinds = np.array([_character_kind(chr(code)) for code in codes.tolist()], np.int8)[places]
+    # A combining character takes the kind of its base character.
     bases = np.maximum.accumulate(np.where(kinds == _COMBINING, 0, np.arange(len(kinds))))
     here, following = kinds[bases][:-1], kinds[1:]
     ending = (kinds[:-1] != _BLANK) & (following != _COMBINING) & ((here != following) | (here == _ALONE))
     ending |= (kinds[:-1] != _BLANK) & (following == _BLANK)
     if endings:
-        ending[[found.start() - 1 for found in _finder(endings).finditer(text)]] = True
+        ending[[found.start() - 1 for found in _endings_pattern(endings).finditer(text)]] = True
     return np.flatnonzero(ending) + 1
 
 
 def learn_endings(text: str, starts: Ints, ends: Ints) -> list[str]:
-    """From the places of a text's true tokens."""
+    """Return the tokens that often begin within a run of letters, given the offsets of the true tokens."""
     inside = np.flatnonzero(~np.isin(ends[:-1], piece_ends(text))) + 1
     counts = Counter(token.lower() for token in cut_out(text, starts[inside], ends[inside]))
     common = [ending for ending, count in counts.most_common(MOST_ENDINGS) if count >= _FEWEST_CUTS]
-    met = Counter(found[0].lower() for found in _finder(common).finditer(text)) if common else Counter()
+    met = (
+        Counter(found[0].lower() for found in _endings_pattern(common).finditer(text))
+        if common
+        else Counter()
+    )
     return sorted(ending for ending in common if counts[ending] >= _LEAST_PRECISION * met[ending])
 
 
-def _finder(endings: Sequence[str]) -> re.Pattern[str]:
+def _endings_pattern(endings: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<=\w)(?:{'|'.join(map(re.escape, endings))})(?!\w)", re.IGNORECASE)
 
 
 def windows(text: str, ends: Ints) -> tuple[Corpus, Ints]:
-    """The pieces in rows that end at spaces, and which piece each of the rows' cells is.
+    """Return a corpus whose rows are runs of pieces, and the number of the piece in each of its cells.
 
-    A row has a `margin` of its neighbours' pieces, so what is decided does not depend on where rows end.
+    Rows end at spaces. Each row also holds some of its neighbours' pieces, marked in the column `margin`, so
+    that no decision depends on where the rows end.
     """
     gaps = gaps_after(text, ends)
     paragraphs, spaces = np.append(0, np.flatnonzero(gaps == 2) + 1), np.flatnonzero(gaps) + 1

@@ -32,7 +32,10 @@ class TrainedStage(Protocol):
 
 @dataclass(frozen=True)
 class LearnedSplitter:
-    """A `text.splitter.Splitter`. One stage ends tokens and sentences; any second expands multiword tokens."""
+    """A `text.splitter.Splitter` that is made of trained stages.
+
+    The first stage ends tokens and sentences. The second, if there is one, expands multiword tokens.
+    """
 
     endings: Sequence[str]  # tokens that may begin inside a run of letters, such as `n't`
     stages: Sequence[TrainedStage]
@@ -46,12 +49,14 @@ class LearnedSplitter:
             raise ValueError("the endings of tokens are not as training makes them")
 
     def split(self, text: str) -> tuple[Ints, Bools]:
+        """Return the offset at which each token ends, and whether a sentence ends there too."""
         ends = piece_ends(text, self.endings)
         rows, _ = windows(text, ends)
         labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
     def expand(self, tokens: Corpus) -> Column | None:
+        """Return each token's words, or None if the model has learned no multiword tokens."""
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
@@ -65,7 +70,7 @@ class LearnedSplitter:
 
 @dataclass(frozen=True)
 class SplitterData:
-    """What a treebank's text teaches."""
+    """The training data of a splitter, as made from a treebank's text."""
 
     endings: Sequence[str]
     truths: Mapping[str, Corpus]  # each stage's labelled data, by its entry of `tasks.KINDS`
@@ -78,7 +83,7 @@ def shows_its_text(words: Corpus) -> bool:
 
 
 def splitter_data(words: Corpus) -> SplitterData:
-    """Label a treebank's running text with where its tokens and sentences end, and each token with its words."""
+    """Label a treebank's text with the ends of its tokens and sentences, and each token with its words."""
     # The text is one paragraph, since few treebanks mark theirs and much prose has lost them.
     text, token_starts, token_ends = running_text(words)
     first_words = token_offsets(words)  # [token + 1]

@@ -33,8 +33,8 @@ NOTHING, TOKEN_END, SENTENCE_END = range(3)
 _KINDS = 5
 _CONTEXTS = _KINDS * 2 * _KINDS  # a piece's kind, whether a space follows, and the next piece's kind
 _LEAST_SHARE = 0.004  # a label that is rarer in its context is not worth deciding at every such place
-_FEWEST_PIECES = 200  # to judge a context by
-_REACH = 16  # characters
+_FEWEST_PIECES = 200  # a context with fewer examples also keeps the usual labels
+_REACH = 16  # the most characters that `left` and `right` hold
 
 # `left` and `right` are what lies between a piece's end and the nearest spaces, and `run` is both together.
 _TEMPLATES = """
@@ -53,7 +53,7 @@ _TEMPLATES = """
 
 @dataclass
 class Splitting(Labelling):
-    """`position` passes over the pieces that have only one legal label."""
+    """A tagging state over pieces of text. `position` skips the pieces that have only one legal label."""
 
     first: Ints  # [sentence + 1]; its first piece
     allowed: Bools  # [piece, label]
@@ -65,7 +65,7 @@ class Splitting(Labelling):
 
     def context(self, actions: LegalActions) -> StateContext:
         rows = actions.rows
-        # Nothing that was decided before a space shows, so text may be cut at any space.
+        # Features see no decision from before a space, so text may be cut at any space.
         last = np.where(self.spaced[self._piece(rows) - 1], -1, self.earlier(rows, 1))
         return StateContext(self.sentence[rows], {"w": self.position[rows]}, facts={"last": last})
 
@@ -74,6 +74,7 @@ class Splitting(Labelling):
         self.advance(rows)
 
     def advance(self, rows: Ints) -> None:
+        """Move each row on to its next piece with more than one legal label."""
         start, end = self.first[self.sentence[rows]], self.first[self.sentence[rows] + 1]
         self.position[rows] = np.minimum(self.undecided[self._piece(rows)], end) - start
 
@@ -167,7 +168,11 @@ class Boundaries(CheckableTask[Splitting], Annotates):
         return state
 
     def _allowed(self, corpus: Corpus) -> Bools:
-        """[piece, label]. A paragraph's end is a sentence's, and what a margin gets is never used."""
+        """Return the legal labels of each piece, as [piece, label].
+
+        A paragraph's last piece must end a sentence. A piece in a margin gets that label too, but it is never
+        used.
+        """
         allowed: Bools = np.vstack([self._legal, np.arange(len(ENDS)) == SENTENCE_END])[_contexts(corpus)]
         return allowed
 
@@ -198,18 +203,20 @@ class Boundaries(CheckableTask[Splitting], Annotates):
 
 
 def _spaced(corpus: Corpus) -> Bools:
+    """Tell for each piece whether white space follows it."""
     return np.not_equal(corpus.column("gap").encode({GAPS[0]: 0}), 0)
 
 
 def _contexts(corpus: Corpus) -> Ints:
-    """[piece]; -1 where there is nothing to decide."""
+    """Return each piece's context as a number below `_CONTEXTS`, or -1 if there is nothing to decide."""
     form = corpus.column("form")
-    kinds = np.array(list(map(_kind, form.values)), np.int64)[form.ids]
+    kinds = np.array(list(map(_piece_kind, form.values)), np.int64)[form.ids]
     context = (kinds * 2 + _spaced(corpus)) * _KINDS + np.roll(kinds, -1)
     context[corpus.offsets[1:] - 1] = -1
     return np.where(corpus.column("margin").ids == MISSING, context, -1)
 
 
-def _kind(piece: str) -> int:
+def _piece_kind(piece: str) -> int:
+    """Classify a piece by its first character: lower case, upper case, other letter, digit, or other."""
     first = piece[0]
     return [first.islower(), first.isupper(), first.isalpha(), first.isdigit(), True].index(True)

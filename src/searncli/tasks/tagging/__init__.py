@@ -1,1 +1,1 @@
-"""A label for each word, from left to right."""
+"""Tagging gives each word a label, from left to right."""

@@ -53,20 +53,20 @@ _TAG_CONTEXT = "choice w-2.{0} w-1.{0} | choice w+1.{0} w+2.{0} | choice w-3.{0}
 
 @dataclass(frozen=True)
 class Candidates:
-    """Those of each word give distinct results."""
+    """The candidate labels of every word in a corpus. No two candidates of a word give the same result."""
 
-    first: Ints  # [sentence + 1]; its first word
+    first: Ints  # [sentence + 1]; the index of the sentence's first word
     offsets: Ints  # [word + 1]
-    keys: Ints  # [candidate]; its word times the number of labels, plus its label; rising
-    results: Column  # [candidate]
+    keys: Ints  # [candidate]; word * number of labels + label, in ascending order
+    results: Column  # [candidate]; the value that it would output, such as a lemma
     ranks: Ints  # [candidate, source]; an index into _RANKS
 
 
 @dataclass
 class Choice(Labelling):
-    """A move is a label's number."""
+    """A tagging state in which a word's legal moves are the numbers of the labels on its shortlist."""
 
-    chosen: PerCell  # a candidate
+    chosen: PerCell  # the index of the candidate that each word was given
     candidates: Candidates
 
     def legal(self, decision: int, rows: Ints) -> LegalActions:
@@ -86,20 +86,24 @@ class Choice(Labelling):
         super().step(decision, rows, moves)
 
     def find(self, rows: Ints, moves: Ints) -> Ints:
-        """The candidate that each of these moves is."""
+        """Return each move's index in `candidates`."""
         return np.searchsorted(self.candidates.keys, self._word(rows) * self.classes + moves)
 
     def _word(self, rows: Ints) -> Ints:
+        """Return each row's next word, as a token of the whole corpus."""
         return self.candidates.first[self.sentence[rows]] + self.position[rows]
 
 
 class ChoiceOracle(Oracle[Choice]):
-    """Exact under Hamming loss and under 0-1 loss. Any result will do for a word whose truth is missing."""
+    """The oracle of shortlist tagging, which is exact under Hamming loss and under 0-1 loss.
+
+    If a word's true value is missing, all its candidates count as right.
+    """
 
     def __init__(self, truth: Column, offsets: Ints, loss: str) -> None:
         self.truth, self.offsets, self.zero_one = truth, offsets, loss == "zero-one"
         self._numbers = {value: number for number, value in enumerate(truth.values)}
-        self._known: tuple[Candidates, Ints] | None = None
+        self._cached_wrong: tuple[Candidates, Ints] | None = None
 
     def loss(self, state: Choice) -> Floats:
         truth = self.truth.take(select_runs(self.offsets, state.sentence)[1]).strings("")
@@ -108,7 +112,7 @@ class ChoiceOracle(Oracle[Choice]):
         return (np.minimum(wrong, 1) if self.zero_one else wrong).astype(np.float64)
 
     def costs(self, state: Choice, actions: LegalActions) -> Floats:
-        rows, wrong = actions.rows, self._wrong(state)
+        rows, wrong = actions.rows, self._wrong_candidates(state)
         costs = wrong[state.find(rows[actions.owner], actions.moves)]
         if self.zero_one:  # all is lost after a mistake, or before a word that has no right candidate
             made = wrong[state.chosen[ranges(state.cells[rows], state.position[rows])]]
@@ -117,14 +121,14 @@ class ChoiceOracle(Oracle[Choice]):
             costs = costs | (lost > 0)[actions.owner]
         return costs.astype(np.float64)
 
-    def _wrong(self, state: Choice) -> Ints:
-        """[candidate]."""
-        if self._known is None or self._known[0] is not state.candidates:
+    def _wrong_candidates(self, state: Choice) -> Ints:
+        """Return 1 for each candidate whose result is wrong, and 0 for the others."""
+        if self._cached_wrong is None or self._cached_wrong[0] is not state.candidates:
             found = state.candidates
             truth = self.truth.ids[found.keys // state.classes]
             wrong = (truth != MISSING) & (found.results.encode(self._numbers) != truth)
-            self._known = found, wrong.astype(np.int64)
-        return self._known[1]
+            self._cached_wrong = found, wrong.astype(np.int64)
+        return self._cached_wrong[1]
 
 
 class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidates, PartialLabels):
@@ -140,7 +144,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         self._fallback = self.labels.index(self.fallback)
         self._shortlists = Shortlists(tables, len(self.labels))
         self.needs = self._shortlists.tags
-        self._names = names = self._named(self.labels)
+        self._names = names = self._display_names(self.labels)
         self.decisions = [Decision("label", None)]
         self.schema = FeatureSchema(
             {"w": 1}, {"label": names}, {"choice": names, **dict.fromkeys(SOURCES, _RANKS)}
@@ -152,7 +156,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
 
     @classmethod
     def prepare(cls, settings: TaggingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        own = cls._labels(truth, roles[0])
+        own = cls._true_labels(truth, roles[0])
         labels = sorted({cls.fallback, *own.counts()})
         numbers = own.encode({label: number for number, label in enumerate(labels)})
         tags = [role for role in ("upos", "xpos", "tag") if role in truth.columns and role not in roles]
@@ -162,7 +166,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         """Return each word's held-out shortlists in training. In decoding, `start` looks them up itself."""
         if not training:
             return {}
-        truth = self._labels(corpus, self.roles[0]).encode(self._numbers)
+        truth = self._true_labels(corpus, self.roles[0]).encode(self._numbers)
         lists = self._shortlists.held_out(corpus, truth).reshape(corpus.tokens, len(_LIST_COLUMNS))
         return {
             name: Column(self.labels, ids.astype(np.int64))
@@ -179,7 +183,10 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         )
 
     def adapt_template(self, decision: int, template: Template) -> Template:
-        """A feature that all of a word's candidates share could not choose among them."""
+        """Add the atom `choice` to a template that says nothing about the candidate.
+
+        Otherwise all of a word's candidates would share the feature, and it could not tell them apart.
+        """
         return (
             ["choice", *template] if template and self.schema.facts.keys().isdisjoint(template) else template
         )
@@ -196,9 +203,9 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         )
 
     def _candidates(self, corpus: Corpus, lists: Ids) -> Candidates:
-        """Worked out once for each distinct word and lists."""
+        """Merge each word's shortlists into its candidates. Equal words with equal lists share the work."""
         form, lists = corpus.column("form"), lists.reshape(corpus.tokens, len(SOURCES) * LENGTH)
-        examples, types = _distinct(np.column_stack([lists, form.ids.astype(lists.dtype)]))
+        examples, types = _distinct_rows(np.column_stack([lists, form.ids.astype(lists.dtype)]))
         labels = np.column_stack([lists[examples], np.full(len(examples), self._fallback)])
         kind, slot = np.nonzero(labels != MISSING)
         results = self._results(form.take(examples[kind]), labels[kind, slot])
@@ -220,7 +227,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         return {self.roles[0]: state.candidates.results.take(state.chosen)}
 
     def oracle(self, truth: Corpus) -> ChoiceOracle:
-        return ChoiceOracle(self._truth(truth, self.roles[0]), truth.offsets, self.loss)
+        return ChoiceOracle(self._true_outputs(truth, self.roles[0]), truth.offsets, self.loss)
 
     def partial_oracle(self, given: Corpus) -> ChoiceOracle:
         return ChoiceOracle(given.column(self.roles[0]), given.offsets, "hamming")
@@ -257,23 +264,26 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         return self._names[move]
 
     @classmethod
-    def _truth(cls, corpus: Corpus, role: str) -> Column:
+    def _true_outputs(cls, corpus: Corpus, role: str) -> Column:
+        """Return the true output of each word."""
         return corpus.column(role).filled()
 
     @classmethod
-    def _labels(cls, corpus: Corpus, role: str) -> Column:
-        return cls._truth(corpus, role)
+    def _true_labels(cls, corpus: Corpus, role: str) -> Column:
+        """Return the label that would give each word its true output."""
+        return cls._true_outputs(corpus, role)
 
-    def _named(self, labels: list[str]) -> list[str]:
+    def _display_names(self, labels: list[str]) -> list[str]:
+        """Return the labels as they are shown to people."""
         return labels
 
     def _results(self, words: Column, labels: Ints) -> Column:
-        """What each label makes of its word; missing where it does not apply."""
+        """Return the output that each label gives for its word, or a missing value if it does not apply."""
         return Column(self.labels, labels)
 
 
 class Lemmatizing(Choosing):
-    """Its labels are edit scripts."""
+    """Chooses each word's lemma. Its labels are edit scripts, which turn a word into its lemma."""
 
     fallback = scripts.UNCHANGED
     cases: ClassVar[tuple[str, ...]] = tuple(scripts.CASES)
@@ -282,18 +292,18 @@ class Lemmatizing(Choosing):
         return parse_template_table(_EVIDENCE, _SPELLING, *map(_TAG.format, [*tags, *others]))
 
     @classmethod
-    def _truth(cls, corpus: Corpus, role: str) -> Column:
+    def _true_outputs(cls, corpus: Corpus, role: str) -> Column:
         return corpus.column(role)
 
     @classmethod
-    def _labels(cls, corpus: Corpus, role: str) -> Column:
+    def _true_labels(cls, corpus: Corpus, role: str) -> Column:
         truth = corpus.column(role)
         pairs, places = pairs_of(corpus.column("form"), truth.ids - MISSING, len(truth.values) + 1)
         return Column.of(
             [scripts.script_of(word, truth.values[n - 1], cls.cases) if n else None for word, n in pairs]
         ).take(places)
 
-    def _named(self, labels: list[str]) -> list[str]:
+    def _display_names(self, labels: list[str]) -> list[str]:
         if not all(map(scripts.is_script, labels)):
             raise ValueError("a label is no edit script")
         return list(map(scripts.spelt, labels))
@@ -303,8 +313,8 @@ class Lemmatizing(Choosing):
         return Column.of([scripts.applied(self.labels[label], word) for word, label in pairs]).take(places)
 
 
-def _distinct(rows: Ids) -> tuple[Ints, Ints]:
-    """One of each kind of row, and each row's kind."""
+def _distinct_rows(rows: Ids) -> tuple[Ints, Ints]:
+    """Return the index of one example of each distinct row, and for each row the number of its example."""
     hashes = np.zeros(len(rows), np.uint64)
     for column, factor in zip(rows.T, seeds_of(0, np.arange(rows.shape[1])), strict=True):
         hashes += column.astype(np.uint64) * factor

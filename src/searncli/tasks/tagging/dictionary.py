@@ -1,4 +1,4 @@
-"""What training showed of each word: the labels that it had, and how it was capitalised.
+"""Tag dictionaries record the labels that each word had in training, and how it was capitalised.
 
 A word's entry stands in for the decisions that a left-to-right search has yet to make about it. A training
 sentence gets its entries from the other folds, so that they are as often wrong or absent as in new text.
@@ -23,8 +23,8 @@ _LEAST_SHARE = 0.05
 _UNSEEN = "?"
 
 
-def _sources(corpus: Corpus, labels: Column) -> dict[str, tuple[Column, Column]]:
-    """For each dictionary, the tokens' keys and the values that it collects."""
+def _keys_and_values(corpus: Corpus, labels: Column) -> dict[str, tuple[Column, Column]]:
+    """Return, for each dictionary, every token's key and the value to record under that key."""
     form = corpus.column("form")
     case = form.map(SPELLINGS["case"])
     inner = case.ids.copy()
@@ -34,11 +34,18 @@ def _sources(corpus: Corpus, labels: Column) -> dict[str, tuple[Column, Column]]
 
 
 def _keys(form: Column) -> tuple[Column, Column, Column]:
+    """Return the column that each dictionary is looked up by, in the order of `_NAMES`."""
     norm = form.map(SPELLINGS["norm"])
     return norm, form, norm
 
 
 class Dictionaries:
+    """The three tag dictionaries, each of which gives templates a column to read.
+
+    `seen` holds the labels of the normalised word, and `seen_exact` those of the word as written. `seen_case`
+    holds the word's capitalisation where it does not start a sentence.
+    """
+
     def __init__(self, tables: Tables) -> None:
         self._tables: dict[str, tuple[Vocabulary, list[str], Ints]] = {}
         for name in _NAMES:
@@ -54,8 +61,9 @@ class Dictionaries:
 
     @staticmethod
     def prepare(corpus: Corpus, labels: Column) -> Tables:
+        """Build the dictionaries from labelled data, and return them as tables to save."""
         tables: dict[str, Sequence[str] | Ints] = {}
-        for name, (keys, values) in _sources(corpus, labels).items():
+        for name, (keys, values) in _keys_and_values(corpus, labels).items():
             entries = _entries(keys, values)
             seen = np.flatnonzero(entries.ids != entries.values.index(_UNSEEN))
             tables[f"{name}.words"] = [keys.values[word] for word in seen.tolist()]
@@ -63,6 +71,7 @@ class Dictionaries:
         return tables
 
     def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
+        """Return a column for each dictionary, with every token's entry."""
         form = corpus.column("form").compacted()
         found = self._memory.rows(Column(form.values, np.arange(len(form.values))), self._entries_of)
         return {
@@ -71,7 +80,7 @@ class Dictionaries:
         }
 
     def _entries_of(self, words: Column) -> Ids:
-        """[word, dictionary]."""
+        """Return the number of each word's entry in each dictionary, as [word, dictionary]."""
         found = [
             np.append(ids, entries.index(_UNSEEN))[known.numbers(keys)]
             for keys, (known, entries, ids) in zip(_keys(words), self._tables.values(), strict=True)
@@ -80,6 +89,7 @@ class Dictionaries:
 
     @staticmethod
     def held_out(corpus: Corpus, labels: Column) -> Mapping[str, Column]:
+        """Return the columns of `look_up` for training data. Each fold's entries come from the others."""
         fold = folds_of(len(corpus), _FOLDS)[owners(corpus.offsets)]
         inside = [np.flatnonzero(fold == number) for number in range(_FOLDS)]
         outside = [np.flatnonzero(fold != number) for number in range(_FOLDS)]
@@ -91,12 +101,12 @@ class Dictionaries:
                     for tokens, others in zip(inside, outside, strict=True)
                 ]
             ).take(order)
-            for name, (keys, values) in _sources(corpus, labels).items()
+            for name, (keys, values) in _keys_and_values(corpus, labels).items()
         }
 
 
 def _entries(keys: Column, values: Column) -> Column:
-    """For each distinct key, its commonest values, the likeliest first."""
+    """Return an entry for each distinct key, which lists its commonest values from the most frequent."""
     given, kinds = values.ids != MISSING, max(len(values.values), 1)
     pairs, counts = np.unique(keys.ids[given] * kinds + values.ids[given], return_counts=True)
     word, value = np.divmod(pairs[np.lexsort((-counts, pairs // kinds))], kinds)

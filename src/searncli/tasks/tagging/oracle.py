@@ -11,7 +11,7 @@ from searncli.tasks.tagging.state import Labelling
 
 
 class TagOracle(Oracle[Labelling]):
-    """Exact under Hamming loss and under 0-1 loss."""
+    """The oracle of tagging, which is exact under Hamming loss and under 0-1 loss."""
 
     def __init__(self, truth: Corpus, role: str, labels: list[str], loss: str) -> None:
         self.truth, self.role, self.labels, self.zero_one = (
@@ -38,6 +38,6 @@ class TagOracle(Oracle[Labelling]):
 
 
 def mistakes(state: Labelling, rows: Ints, gold: Ints, first: Ints) -> Ints:
-    """How many labels so far differ from `gold`, where each row's sentence starts at `first`."""
+    """Count each row's labels so far that differ from `gold`. Its sentence starts at the token `first`."""
     lengths = state.position[rows]
     return run_sums(state.decided(rows) != gold[ranges(first, lengths)], offsets_of(lengths))

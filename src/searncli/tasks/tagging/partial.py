@@ -1,4 +1,4 @@
-"""The oracle of a truth with gaps, where a word may have any of several labels."""
+"""The oracle for partly labelled data, in which a word may have any of several labels."""
 
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ L = TypeVar("L", bound=Labelling)
 
 
 class PartialLabelOracle(Oracle[L]):
-    """The loss counts the words with a label that the truth rules out."""
+    """An oracle whose loss is the number of words with a label that is not permitted."""
 
     def __init__(self, offsets: Ints, permitted: Bools) -> None:
         self.offsets = offsets
@@ -27,5 +27,5 @@ class PartialLabelOracle(Oracle[L]):
         return np.where(self.permitted[self.tokens(state, actions), actions.moves], 0.0, 1.0)
 
     def tokens(self, state: L, actions: LegalActions) -> Ints:
-        """[move]; its state's next word, as a token of the truth."""
+        """Return, for each move, the token of the truth that its state labels next."""
         return (self.offsets[state.sentence[actions.rows]] + state.position[actions.rows])[actions.owner]

@@ -14,9 +14,12 @@ _SHORTEST_STEM, _LONGEST_SEARCHED = 3, 60
 
 @lru_cache(1 << 16)  # each fold of the training data has much the same words
 def script_of(word: str, result: str, cases: Sequence[str] = tuple(CASES)) -> str:
-    """The script that keeps most of the word, under the first of these cases that does."""
+    """Return the script that turns `word` into `result` and keeps as much of the word as it can.
+
+    If several changes of case keep as much, the first in `cases` wins.
+    """
     cased = {case: CASES[case](word) for case in cases}
-    stems = {case: (0, 0, _shared_start(each, result)) for case, each in cased.items()}
+    stems = {case: (0, 0, _common_prefix_length(each, result)) for case, each in cased.items()}
     if result not in cased.values() and max(stems.values())[2] < _SHORTEST_STEM:
         for case, each in cased.items():
             matcher = SequenceMatcher(None, each[:_LONGEST_SEARCHED], result[:_LONGEST_SEARCHED])
@@ -27,13 +30,13 @@ def script_of(word: str, result: str, cases: Sequence[str] = tuple(CASES)) -> st
     return "\t".join([case, cased[case][:old], result[:new], cased[case][old + size :], result[new + size :]])
 
 
-def _shared_start(first: str, second: str) -> int:
+def _common_prefix_length(first: str, second: str) -> int:
     differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differing, min(len(first), len(second)))
 
 
 def applied(script: str, word: str) -> str | None:
-    """None if the word lacks the script's prefix or suffix, or nothing would be left."""
+    """Apply a script to a word. Return None if the word lacks its prefix or suffix, or nothing is left."""
     case, prefix, new_prefix, suffix, new_suffix = script.split("\t")
     word = CASES[case](word)
     if len(word) < len(prefix) + len(suffix) or not (word.startswith(prefix) and word.endswith(suffix)):
@@ -46,7 +49,7 @@ def is_script(text: str) -> bool:
 
 
 def spelt(script: str) -> str:
-    """For people: `lower,-ies>y`."""
+    """Return the script in a form for people to read, such as `lower,-ies>y`."""
     case, prefix, new_prefix, suffix, new_suffix = script.split("\t")
     edits = [f"{prefix}>{new_prefix}-", f"-{suffix}>{new_suffix}"]
     return ",".join([case, *(edit for edit in edits if edit not in (">-", "->"))])

@@ -1,6 +1,7 @@
-"""The few labels that a word may get: those that training saw with it, with its ending, or with its tags.
+"""A word's shortlists hold the labels that training saw with the word, its ending, or its tags.
 
-A training sentence gets its lists from the other folds, so that they fail as often as in new text.
+A training sentence gets its lists from the other folds, so that they lack the true label as often as they do
+in new text.
 """
 
 from collections.abc import Sequence
@@ -27,12 +28,13 @@ _FOLDS, _LEAST_SHARE = 10, 0.02
 
 
 def pairs_of(first: Column, second: Ints, kinds: int) -> tuple[list[tuple[str, int]], Ints]:
-    """The distinct pairs of a value and a number below `kinds`, and each token's place among them."""
+    """Return the distinct pairs of a value and a number below `kinds`, and each token's index among them."""
     used, places = renumbered(first.ids * kinds + second, len(first.values) * kinds)
     return [(first.values[pair // kinds], pair % kinds) for pair in used.tolist()], places
 
 
 def _keys(corpus: Corpus, tags: Sequence[str]) -> dict[str, Column]:
+    """Return every token's key in each of the `SOURCES`."""
     joint = Column([""], np.zeros(corpus.tokens, np.int64))
     for column in (corpus.column(role).filled() for role in tags):
         pairs, places = pairs_of(joint, column.ids, len(column.values))
@@ -47,7 +49,10 @@ def _keys(corpus: Corpus, tags: Sequence[str]) -> dict[str, Column]:
 
 
 def _commonest(pairs: Ints, counts: Ints, keys: int, labels: int) -> Ints:
-    """[key, rank]; from the counts of rising pairs of a key and a label."""
+    """Return each key's commonest labels, as [key, rank].
+
+    `pairs` holds `key * labels + label` in ascending order, and `counts` says how often each pair was seen.
+    """
     order = np.lexsort((-counts, pairs // labels))
     (key, label), counts = np.divmod(pairs[order], labels), counts[order]
     rank = np.arange(len(key)) - np.searchsorted(key, key)
@@ -58,7 +63,10 @@ def _commonest(pairs: Ints, counts: Ints, keys: int, labels: int) -> Ints:
 
 
 class Shortlists:
-    """Its lists are [token, source, rank]: a label's number, or MISSING."""
+    """The saved shortlists of every source.
+
+    Look-ups return an array [token, source, rank], which holds a label's number or MISSING.
+    """
 
     def __init__(self, tables: Tables, labels: int) -> None:
         self.tags, self._labels = checked_strings(tables, "tags"), labels
@@ -72,6 +80,7 @@ class Shortlists:
 
     @staticmethod
     def prepare(corpus: Corpus, tags: Sequence[str], truth: Ints, labels: int) -> Tables:
+        """Build the shortlists from each token's true label, and return them as tables to save."""
         tables: dict[str, Sequence[str] | Ids] = {"tags": list(tags)}
         for name, keys in _keys(corpus, tags).items():
             pairs, counts = np.unique((keys.ids * labels + truth)[truth != MISSING], return_counts=True)
@@ -84,6 +93,7 @@ class Shortlists:
         return np.stack([lists[known.numbers(keys)] for (known, lists), keys in found], axis=1)
 
     def held_out(self, corpus: Corpus, truth: Ints) -> Ids:
+        """Return the lists of `look_up` for training data, with each fold's lists made from the others."""
         fold, given = folds_of(len(corpus), _FOLDS)[owners(corpus.offsets)], truth != MISSING
         insides = [np.flatnonzero(fold == number) for number in range(_FOLDS)]
         found = np.empty((corpus.tokens, len(SOURCES), LENGTH), np.int32)

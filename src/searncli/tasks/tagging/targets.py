@@ -1,4 +1,4 @@
-"""Which stage learns each column of tags that `data.target` lists."""
+"""Chooses the kind of stage that learns each column of tags in `data.target`."""
 
 from collections.abc import Sequence
 

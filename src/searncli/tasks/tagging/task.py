@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 
-def _some(roles: tuple[str, ...]) -> tuple[str, ...]:
+def _require_a_column(roles: tuple[str, ...]) -> tuple[str, ...]:
     if not roles:
         raise ValueError("name at least one column")
     return roles
@@ -57,6 +57,8 @@ def _some(roles: tuple[str, ...]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class TaggingSettings:
+    """The config keys of tagging."""
+
     loss: str = key(
         "hamming", "What SEARN minimises: wrong words, or wrong sentences.", choices=("hamming", "zero-one")
     )
@@ -65,7 +67,7 @@ class TaggingSettings:
         "The CoNLL-U columns to predict, each with the help of those before it.",
         choices=TAG_FIELDS,
         name="data.target",
-        parse=_some,
+        parse=_require_a_column,
     )
     raw: bool = key(True, RAW_HELP, name="data.raw")
     partial: bool = key(False, PARTIAL_HELP, name="data.partial")
@@ -76,6 +78,7 @@ class TaggingSettings:
 
 
 def _labels(settings: TaggingSettings, truth: Corpus, role: str) -> Column:
+    """Return the true labels. A missing label stays missing only if the data is partly labelled."""
     return truth.column(role) if settings.partial else truth.column(role).filled()
 
 

@@ -18,7 +18,7 @@ DICTIONARY = """
     w-1.label w+1.seen | w+1.seen w+2.seen | w.seen_case w.case w-1.case
 """
 
-# For each further column of the input.
+# These templates are repeated for each further column of the input, whose name replaces `{0}`.
 COLUMN = """
     w.{0} | w-1.{0} | w+1.{0} | w+2.{0} | w-1.{0} w.{0} | w.{0} w+1.{0} | w.{0} w.norm | w.{0} w-1.label
     w.{0} w.norm.suffix2

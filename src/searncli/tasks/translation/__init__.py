@@ -1,1 +1,1 @@
-"""Phrase-based translation, from left to right."""
+"""Phrase-based translation builds its output from left to right."""

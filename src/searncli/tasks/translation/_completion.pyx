@@ -18,7 +18,7 @@ cdef enum:
     WIDTH = 8  # of the beam
 
 cdef double NIST_BETA = log(0.5) / log(1.5) ** 2
-cdef double LIKELY = 0.6  # the chance of a match that the beam expects of each word to come
+cdef double LIKELY = 0.6  # the probability of a match that the beam expects of each word to come
 
 
 cdef struct Hypothesis:  # followed in memory by a uint16 for each of the references' n-grams: its uses so far
@@ -37,6 +37,8 @@ cdef inline uint16_t* uses(Hypothesis* hypothesis) noexcept nogil:
 
 
 cdef class Completer:
+    """Searches for the completions of prefixes that score best against the references."""
+
     cdef Moves moves
     cdef const uint64_t[:, ::1] table
     cdef const int64_t[::1] roots, limits, length_offsets, lengths, copies
@@ -78,7 +80,7 @@ cdef class Completer:
         return <int64_t>self.table[bucket, 1] - 1
 
     cdef bint add_words(self, Hypothesis* hypothesis, int64_t entry, int64_t token) noexcept nogil:
-        """Add an entry's target. True if each of its words matched a reference's that was still free."""
+        """Append an entry's target words. Tell whether each matched a reference word not yet used."""
         cdef int64_t place, word, order, node, root = self.roots[self.sentence]
         cdef bint fresh = True
         for place in range(self.moves.offsets[entry], self.moves.offsets[entry + 1]):
@@ -105,7 +107,10 @@ cdef class Completer:
         return self.add_words(child, move.entry, child.coverage.first + move.start)
 
     cdef Py_ssize_t options(self, Hypothesis* parent, Hypothesis* scratch, Move* moves) noexcept nogil:
-        """The legal moves. The report's shortcut tries only free reference words, where a move has such."""
+        """Write the legal moves to `moves`, and return their number.
+
+        The report's shortcut keeps only the moves that add unused reference words, if there are any.
+        """
         cdef Py_ssize_t place, kept = 0, count = self.moves.legal(&parent.coverage, moves)
         for place in range(count * self.shortcuts):
             if self.extend(parent, scratch, &moves[place]):
@@ -114,7 +119,7 @@ cdef class Completer:
         return kept or count
 
     cdef double reference_length(self, double length, bint shortest) noexcept nogil:
-        """NIST takes the mean. BLEU takes the closest, and a bound the shortest; the lengths are in order."""
+        """Return the references' mean length for NIST. For BLEU, return the closest or the shortest."""
         cdef int64_t place, first = self.length_offsets[self.sentence]
         cdef int64_t last = self.length_offsets[self.sentence + 1]
         cdef double total = 0, closest = self.lengths[first]
@@ -127,7 +132,7 @@ cdef class Completer:
     cdef double combine(
         self, const double* matched, const double* lengths, double length, bint bound
     ) noexcept nogil:
-        """The score, from each order's matches in an output of `lengths[order]` words."""
+        """Return the score, from each order's matches in an output of `lengths[order]` words."""
         cdef Py_ssize_t order
         cdef double total = 0, product = 1, reference = self.reference_length(length, bound) + self.slack
         if length == 0 or reference == self.slack:
@@ -143,7 +148,7 @@ cdef class Completer:
         return 100 * exp(log(product) / self.orders + min(1 - reference / length, 0))
 
     cdef double forecast(self, const Hypothesis* hypothesis) noexcept nogil:
-        """The score if the rest goes as well as is likely; for a finished hypothesis, its score."""
+        """Estimate the final score of a hypothesis. For a finished one, the estimate is exact."""
         cdef double[ORDERS] matched, lengths
         cdef Py_ssize_t order
         cdef double reference = max(self.reference_length(0, True), 1)
@@ -155,7 +160,7 @@ cdef class Completer:
         return self.combine(matched, lengths, lengths[0], False)
 
     cdef double bound(self, const Hypothesis* hypothesis) noexcept nogil:
-        """No completion scores more: each factor of the score is given the number of words that suits it."""
+        """Bound every completion's score from above, by giving each factor the length that suits it."""
         cdef double[ORDERS] matched, lengths
         cdef Py_ssize_t order
         cdef double free, dearest, added
@@ -170,7 +175,7 @@ cdef class Completer:
         return self.combine(matched, lengths, hypothesis.length + hypothesis.room, True)
 
     cdef inline bint finishes(self, const Hypothesis* hypothesis) noexcept nogil:
-        """Whether it is complete; then it may be the best so far."""
+        """Tell whether a hypothesis is complete, and record it if it is the best so far."""
         if hypothesis.covered < hypothesis.coverage.length:
             return False
         cdef double score = self.forecast(hypothesis)
@@ -179,7 +184,7 @@ cdef class Completer:
         return True
 
     cdef void offer(self, Hypothesis* child, Py_ssize_t stack, int64_t* size) noexcept nogil:
-        """Put a hypothesis in the stack that starts at slot `stack`, unless it has a twin or is outdone."""
+        """Put a hypothesis in the stack that starts at slot `stack`, unless it is a duplicate or too poor."""
         cdef Py_ssize_t place, worst = 0
         cdef Hypothesis* other
         child.promise = self.forecast(child)
@@ -219,6 +224,7 @@ cdef class Completer:
                         self.offer(child, 2 + child.covered * WIDTH, sizes + child.covered)
 
     cdef void branch(self, Py_ssize_t depth) noexcept nogil:
+        """Search depth first from the hypothesis in slot `depth`, until the budget is spent."""
         cdef Hypothesis* parent = self.slot(depth)
         cdef Hypothesis* child = self.slot(depth + 1)
         cdef Move* moves = self.legal + depth * self.moves.most
@@ -241,6 +247,7 @@ cdef class Completer:
         const int64_t[::1] entry,
         const int64_t[::1] origin,
     ):
+        """Return the score and the first move of the best completion found for each row of a `Prefix`."""
         cdef Py_ssize_t row, place, grams, longest = np.diff(cells).max(initial=0)
         cdef Hypothesis* prefix
         cdef Coverage coverage

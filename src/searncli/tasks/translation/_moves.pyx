@@ -1,4 +1,4 @@
-"""The moves of translation over one batch of sentences: which are legal, what they show, and what they do."""
+"""Finds the legal moves of translation, computes their dense features, and applies them."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ cdef enum:
 cdef enum:  # the columns of a state's rows
     SENTENCE, GAP, BEYOND, START, END, ENTRY, CONTEXT
 
-cdef enum:  # the columns of the measures
+cdef enum:  # the columns of the dense features
     LANGUAGE_MODEL = 4
     WORDS = 5
     OF_PHRASE = 9  # and, in a phrase's scores, the column of their weighted sum
@@ -28,13 +28,15 @@ cdef float[OF_PHRASE + 1] NOTHING
 
 
 cdef inline int64_t jump_back(const Coverage* before, const Move* move) noexcept nogil:
-    """How much farther from the first untranslated word the move leaves the decoder."""
+    """Return how much farther from the first untranslated word the move leaves the decoder."""
     cdef Coverage after = before[0]
     cover(&after, move)
     return llabs(after.end - after.gap) - llabs(before.end - before.gap)
 
 
 cdef class Moves:
+    """The phrases that match one batch of sentences. A state's "gap" is its first untranslated word."""
+
     def __init__(self, book, model, const int64_t[::1] source, sentences, longest, jump, most, distortion):
         cdef const uint64_t[:, ::1] trie = book.trie, table = model.table
         cdef const float[::1] log_probability = model.log_probability, backoff = model.backoff
@@ -69,7 +71,7 @@ cdef class Moves:
                 self.estimate_futures(first, last - first)
 
     cdef void span(self, int64_t token, int64_t size, int64_t* first, int64_t* last) noexcept nogil:
-        """The range of entries for these words. A single word always has one."""
+        """Set `first` and `last` to the range of entries for these words. A single word always has one."""
         cdef int64_t node = self.nodes[token, size - 1]
         first[0], last[0] = self.entries[node], self.entries[node + 1]
         if size == 1 and first[0] == last[0]:
@@ -79,12 +81,12 @@ cdef class Moves:
         return self.entries[self.nodes[token, 0]] == self.entries[self.nodes[token, 0] + 1]
 
     cdef bint joined(self, const Coverage* coverage, int64_t word) noexcept nogil:
-        """Whether it must directly follow the word before: no measure could order a run of unknown words."""
+        """Tell whether a word must directly follow the one before. No feature could order unknown words."""
         cdef int64_t token = coverage.first + word
         return 0 < word < coverage.length and self.unknown(token) and self.unknown(token - 1)
 
     cdef bint strands(self, const Coverage* coverage, int64_t end) noexcept nogil:
-        """Whether a skip that ends here, with the words that must follow, leaves the gap beyond a jump."""
+        """Tell whether a skip to `end`, and the words that must follow, put the gap beyond a jump."""
         while end - coverage.gap <= self.jump and self.joined(coverage, end):
             end += 1
         return end - coverage.gap > self.jump
@@ -113,7 +115,7 @@ cdef class Moves:
         return &self.futures[coverage.first + start, 0 if end == coverage.length else end - start, 0]
 
     cdef void outlook(self, const Coverage* coverage, const Move* move, const float** parts) noexcept nogil:
-        """The estimates for the run of untranslated words around a move, and for its two parts afterwards."""
+        """Set `parts` to the future costs of the untranslated run around a move, and of its two ends."""
         cdef int64_t start = move.start, end = move.end
         while start > coverage.gap and not coverage.beyond >> (start - 1 - coverage.gap) & 1:
             start -= 1
@@ -167,6 +169,7 @@ cdef class Moves:
         return Coverage(first, length, rows[row, GAP], rows[row, BEYOND], rows[row, END])
 
     cdef float fluency(self, int32_t* context, int64_t entry, bint last) noexcept nogil:
+        """Return the language model's log-probability of an entry's words, and advance `context`."""
         cdef float total = 0
         cdef int64_t word
         for word in range(self.offsets[entry], self.offsets[entry + 1]):

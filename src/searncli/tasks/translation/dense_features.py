@@ -3,7 +3,7 @@
 The order is that of the columns that `_moves.pyx` writes.
 """
 
-# What a phrase pair brings wherever it is put. A move's value includes the change in the estimate for the
+# These depend on the phrase pair alone. A move's value includes the change in the estimate for the
 # words that are left, so that moves which cover different words can be compared. Over a whole translation
 # those changes add up to a constant.
 OF_PHRASE = {
@@ -22,8 +22,8 @@ OF_ORDER = {
     **{f"{side}_{kind}": 0.3 for side in ("after", "before") for kind in ("monotone", "swap", "apart")},
     "skips": 0.0,
 }
-# These steer a search. Each must add up to the same on every path: greedy search cannot tell a weight on one
-# that does not from a weight on the measure that it offsets, and a beam can.
+# These future-cost features only steer the search. Each must add up to the same total on every path. If one
+# did not, greedy search could not tell its weight from that of the feature it offsets, though a beam could.
 OF_OUTLOOK = dict.fromkeys(["future", "future_language_model", "future_words", "covered"], 0.0)
 
 UNTUNED = OF_PHRASE | OF_ORDER | OF_OUTLOOK

@@ -1,4 +1,7 @@
-"""The optimal policy of translation is a search. Its costs are exact wherever that ends within its budget."""
+"""The optimal policy of translation is a search for the best completion of a prefix.
+
+Its costs are exact whenever that search ends within `mt.oracle_budget`.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ BLEU_SLACK = 1.0
 
 @dataclass(frozen=True)
 class Grams:
-    """The scorer's counts of the references, as a trie for each sentence."""
+    """The n-grams of the references with their counts, as a trie for each sentence."""
 
     table: Hashes  # a `FeatureIndex` table from `node << 32 | word` to a node
     roots: Ints  # [sentence + 1]; a sentence's nodes follow its root
@@ -35,10 +38,11 @@ class Grams:
     totals: Floats  # [sentence, order]; what all matches would gain
     dearest: Floats  # [sentence, order]; the most that one gains
     length_offsets: Ints
-    lengths: Ints  # each sentence's references', from the shortest up
+    lengths: Ints  # the lengths of each sentence's references, from the shortest up
 
     @classmethod
     def of(cls, references: References, numbers: dict[str, int], order: int, weighted: bool) -> Grams:
+        """Build the tries. If `weighted`, a match gains NIST's information weight, and otherwise 1."""
         sentences = len(references.lengths)
         keys, children, roots, worths = [], [], [], []
         limits: list[int] = []
@@ -70,7 +74,11 @@ class Grams:
 
 
 class TranslationOracle(Oracle[Prefix]):
-    """The loss is minus a sentence's score, times its length: a long sentence counts for more in a corpus."""
+    """The oracle of translation, under sentence BLEU or NIST.
+
+    The loss is minus a sentence's score, times the mean length of its references, since a long sentence
+    counts for more in a corpus. With `shortcuts`, the search uses the report's heuristics and is not exact.
+    """
 
     def __init__(
         self,
@@ -98,13 +106,17 @@ class TranslationOracle(Oracle[Prefix]):
 
     def costs(self, state: Prefix, actions: LegalActions) -> Floats:
         after = state.after(actions)
-        return -self._complete(after)[0] * self._weights[after.sentence]
+        return -self._best_completions(after)[0] * self._weights[after.sentence]
 
     def choices(self, state: Prefix, actions: LegalActions) -> Bools:
-        """One search from the state is enough, where the costs take one for each move."""
-        return np.equal(actions.moves, self._complete(state.take(actions.rows))[1][actions.owner])
+        """Mark the first move of each state's best completion.
 
-    def _complete(self, state: Prefix) -> tuple[Floats, Ints]:
+        That takes one search for each state, whereas `costs` takes one for each move.
+        """
+        return np.equal(actions.moves, self._best_completions(state.take(actions.rows))[1][actions.owner])
+
+    def _best_completions(self, state: Prefix) -> tuple[Floats, Ints]:
+        """Return the score of each row's best completion, and that completion's first move."""
         return self._completer.complete(state.front, state.cells, state.phrases, state.entry, state.origin)
 
     @cached_property

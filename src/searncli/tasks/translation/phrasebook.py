@@ -23,16 +23,18 @@ _COPY_SCORE = -10.0  # in place of its four log-probabilities, so that a phrase 
 
 @dataclass(frozen=True)
 class Phrasebook:
+    """A trie of source phrases, whose entries are their translations with their scores."""
+
     trie: Hashes  # a `FeatureIndex` table from `node << 32 | word` to a node; the root is 0
     entries: Ints  # [node + 1]; offsets of each node's entries, the best first
     offsets: Ints  # [entry + 1]
     words: Ids  # the entries' targets, end to end
-    scores: Reals  # [entry, measure of a phrase + 1]; the last is their sum under the untuned weights
+    scores: Reals  # [entry, feature of OF_PHRASE + 1]; the last is their sum under the untuned weights
     reordering: Reals  # [entry, 6]
 
     @classmethod
     def of(cls, table: PhraseTable, model: LanguageModel, limit: int) -> Phrasebook:
-        """With the `limit` best translations of each source phrase."""
+        """Build a phrasebook with the `limit` best translations of each source phrase."""
         keys, node = _trie(table.sources)
         targets = Text(np.append(0, table.targets.offsets + 1), np.append(UNKNOWN, table.targets.words))
         copies = np.arange(len(targets)) == COPY
@@ -59,7 +61,7 @@ class Phrasebook:
 
     @property
     def source_words(self) -> Ints:
-        """The distinct words that some source phrase holds."""
+        """Return the distinct words that occur in some source phrase."""
         return np.unique(self.trie[self.trie[:, 1] > 0, 0].astype(np.int64) & 0xFFFFFFFF)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -67,15 +69,15 @@ class Phrasebook:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], vocabulary: int) -> Phrasebook:
-        """Raise ValueError unless every index is safe for a kernel."""
+        """Restore a saved phrasebook. Raise ValueError unless every index is safe for a kernel to follow."""
         book = cls(**{field.name: arrays[field.name] for field in fields(cls)})
         FeatureIndex(book.trie).check(len(book.entries) - 1)
         size = len(book.offsets) - 1
         if (
             [each.dtype for each in book.arrays().values()][1:] != ["i8", "i8", "i4", "f4", "f4"]
             or (book.scores.shape, book.reordering.shape) != ((size, len(OF_PHRASE) + 1), (size, 6))
-            or not _rises(book.entries, 1, size)
-            or not _rises(book.offsets, 0, len(book.words))
+            or not _are_valid_offsets(book.entries, 1, size)
+            or not _are_valid_offsets(book.offsets, 0, len(book.words))
             or book.words.ndim != 1
             or not is_within(book.words, 0, vocabulary - 1)
             or book.entries[1:2].tolist() != [1]  # the root stands for "no such phrase", so it has no entries
@@ -86,14 +88,17 @@ class Phrasebook:
         return book
 
 
-def _rises(offsets: Ints, first: int, last: int) -> bool:
-    """Neighbours are compared, since their difference may overflow."""
+def _are_valid_offsets(offsets: Ints, first: int, last: int) -> bool:
+    """Tell whether the offsets run from `first` to `last` and never fall.
+
+    Neighbours are compared and not subtracted, since their difference may overflow.
+    """
     ends = offsets.ndim == 1 and (offsets[0], offsets[-1]) == (first, last)
     return ends and not (offsets[1:] < offsets[:-1]).any()
 
 
 def _trie(phrases: Text) -> tuple[Hashes, Ints]:
-    """The key of each node after the root, and each phrase's node."""
+    """Build a trie of the phrases. Return the key of each node after the root, and each phrase's node."""
     lengths, node = np.diff(phrases.offsets), np.zeros(len(phrases), np.int64)
     keys = np.zeros(0, np.int64)
     for depth in range(lengths.max(initial=0)):

@@ -1,4 +1,4 @@
-"""From parallel text to the tables that a model saves."""
+"""Makes the tables that a translation model saves from parallel text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
@@ -34,7 +34,7 @@ _MOST_LACKING = 0.5  # of the source tokens
 
 
 def splitter(raw: bool, casing: Sequence[str]) -> Callable[[str], Words]:
-    """How a line becomes the model's words."""
+    """Return the function that turns a line into the model's words."""
     if not raw:
         return tokens_of
     truecaser = Truecaser(casing)
@@ -51,7 +51,7 @@ def _words_and_casing(lines: Sequence[str], raw: bool) -> tuple[Sequence[str], I
 
 
 class Bitext:
-    """Training pairs as numbers, with any tables of the user's own. Only first references count."""
+    """The training pairs as word ids, with any tables that the user gave. Only first references are used."""
 
     def __init__(self, settings: TranslationSettings, truth: Corpus, encoding: str) -> None:
         self.settings, self.truth, self.encoding = settings, truth, encoding
@@ -80,12 +80,12 @@ class Bitext:
             self.given_model = read_arpa(settings.language_model, encoding, self.target_words)
 
     def practice(self, seed: int) -> Ints:
-        """The pairs to learn weights on, as places in `pairs`."""
+        """Choose the pairs to hold out for learning the weights, and return their indices in `pairs`."""
         order = np.argsort(uniform(seeds_of(seed, np.arange(len(self.pairs))), "practice"), kind="stable")
         return np.sort(order[: min(self.settings.practice, max(1, int(len(order) * _PRACTICE_SHARE)))])
 
     def links(self, executor: Executor, seed: int) -> Links | None:
-        """The alignments of `pairs`, unless the user's phrase table makes them needless."""
+        """Return the word alignments of `pairs`, or None if the user gave a phrase table."""
         from searncli.runtime.workers import run_all
 
         source, target = self.source.take(self.pairs), self.target.take(self.pairs)
@@ -99,7 +99,7 @@ class Bitext:
         return symmetrise(source, target, *run_all(executor, align, jobs, "aligning"))
 
     def tables(self, links: Links | None, left_out: Ints) -> Tables:
-        """Made without these places of `pairs`, unless nothing else would be left."""
+        """Make the tables without the pairs at the indices `left_out`, unless no pair would remain."""
         settings, places = self.settings, np.setdiff1d(np.arange(len(self.pairs)), left_out)
         places = places if len(places) else left_out
         pairs, by_word = self.pairs[places], settings.space == "word"
@@ -123,7 +123,7 @@ class Bitext:
         }
 
     def check_coverage(self, book: Phrasebook) -> None:
-        """A word that no phrase holds can only be copied."""
+        """Refuse an empty phrase table, and warn if most source words are in no phrase."""
         settings = self.settings
         name = settings.phrase_table or settings.alignments or self.truth.files.values[0]
         if settings.phrase_table:
@@ -144,7 +144,10 @@ class Bitext:
 
 
 def check_pairs(settings: TranslationSettings, corpus: Corpus, parts: int, encoding: str) -> None:
-    """Before any pair is held out, so that counts and line numbers are those of the user's files."""
+    """Warn of pairs with an empty side, and check any alignments that the user gave.
+
+    This runs before any pair is held out, so that counts and line numbers are those of the user's files.
+    """
     translated = np.array(list(map(bool, translations_of(corpus))))
     if skipped := np.count_nonzero((corpus.lengths == 0) | ~translated):
         log.warning("skipped %d training pair(s) with an empty side", skipped)
@@ -166,6 +169,7 @@ def _alignment_lines(path: str, encoding: str) -> list[str]:
 def assemble(
     settings: TranslationSettings, table: PhraseTable, model: LanguageModel, source: Words, target: Words
 ) -> Tables:
+    """Return the tables to save, without the phrase pairs that are too long for the settings."""
     lengths = np.diff(table.sources.offsets), np.diff(table.targets.offsets)
     fits = np.flatnonzero(
         (lengths[0] <= settings.phrase_length) & ((lengths[1] <= 1) | (settings.space == "phrase"))

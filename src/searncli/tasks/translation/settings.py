@@ -9,6 +9,8 @@ from searncli.runtime.errors import SearnError
 
 @dataclass(frozen=True)
 class TranslationSettings:
+    """The config keys of translation."""
+
     space: str = key("phrase", "A move adds a phrase, or at most one word.", choices=("phrase", "word"))
     loss: str = key("bleu", "The score that training raises.", choices=("bleu", "nist"))
 

@@ -20,16 +20,18 @@ SENTENCE, GAP, BEYOND, START, END, ENTRY, CONTEXT = range(7)
 
 
 def unpack(moves: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each move's entry, how far past the gap it starts, and how many words it covers."""
+    """Return each move's entry, its distance from the first untranslated word, and its source length."""
     return moves >> 12, moves >> 6 & 63, moves & 63
 
 
 @dataclass
 class Prefix(State):
-    front: PerRow  # [row, column]; all that the next move's measures depend on
-    phrases: PerRow  # how many there are so far
-    entry: PerCell  # each one's, in the order of the output
-    origin: PerCell  # each one's first source word
+    """A batch of partial translations, each with the source words that it has covered."""
+
+    front: PerRow  # [row, column]; all that the next move's dense features depend on
+    phrases: PerRow  # the number of phrases so far
+    entry: PerCell  # each phrase's entry in the phrasebook, in the order of the output
+    origin: PerCell  # each phrase's first source word
     moves: Moves
     book: Phrasebook
     vocabulary: NDArray[np.object_]  # [target word]
@@ -67,7 +69,7 @@ class Prefix(State):
         return derive(np.zeros(len(self), np.uint64), *self.front.T[GAP:])
 
     def words(self) -> list[list[str]]:
-        """Each row's output so far."""
+        """Return the words of each row's output so far."""
         cells = ranges(self.cells[:-1], self.phrases)
         entry = self.entry[cells]
         offsets, places = select_runs(self.book.offsets, entry)

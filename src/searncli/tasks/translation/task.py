@@ -123,7 +123,10 @@ class Translation(
     def jackknife(
         cls, settings: Any, roles: Sequence[str], truth: Corpus, context: TrainingContext
     ) -> JackknifedTables:
-        """Tables translate their own sentences far too well, so weights are learned on pairs left out."""
+        """Make the tables twice: from all pairs, and without the pairs that weights are learned on.
+
+        Tables translate their own training sentences far too well for those to teach useful weights.
+        """
         from searncli.runtime.workers import run_all
 
         bitext = Bitext(settings, truth, context.encoding)
@@ -204,7 +207,11 @@ class Translation(
         return [list(map(split, lines)) for lines in translations_of(truth)]
 
     def starting_policy(self) -> Policy:
-        """The oracle reaches its references by moves that no model could tell from bad ones."""
+        """Return the policy of the untuned weights.
+
+        The oracle would be a poor start: it reaches its references by moves that no model could tell from bad
+        ones.
+        """
         return DenseWeightsPolicy(list(UNTUNED.values()))
 
     @classmethod

@@ -18,6 +18,7 @@ _MOST_REFERENCES = 24
 
 
 def toy_tables(settings: TranslationSettings) -> Tables:
+    """Return the tables of a tiny phrase table and a bigram language model."""
     sides = [[side.split() for side in pair.split(":")] for pair in _PAIRS.split("|")]
     source: dict[str, int] = {}
     target = {word: place for place, word in enumerate(RESERVED)}
@@ -33,7 +34,10 @@ def toy_tables(settings: TranslationSettings) -> Tables:
 
 
 def toy_truth(length: int) -> Corpus:
-    """References from one word shorter than the source to two longer; every third sentence has two."""
+    """Return copies of one source sentence, each with different references.
+
+    The references range from one word shorter than the source to two longer. Every third sentence has two.
+    """
     words = ["a", "b", "c", "w4"][: 3 + (length > 3)]
     every = [
         " ".join(each)

@@ -1,1 +1,1 @@
-"""A user's own task: a plain class over one state at a time, lifted to the batch contract."""
+"""Adapts a user's task, which is a plain class over one state at a time, to the batch contract."""

@@ -24,13 +24,15 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class Definition:
+    """A user's class that has been checked, with the moves and input columns that it declares."""
+
     kind: type[Any]
     moves: Sequence[str]
     columns: Sequence[str]  # the roles that its constructor takes after the words
 
     @classmethod
     def of(cls, kind: type[Any]) -> "Definition":
-        """Raise SearnError at the first thing that the class lacks."""
+        """Check a class and return its definition. Raise SearnError at the first thing that it lacks."""
         name = name_of(kind)
         for method, signature in _METHODS.items():
             if not callable(getattr(kind, method, None)):
@@ -58,11 +60,12 @@ def name_of(kind: type[Any]) -> str:
 
 
 def is_label(value: object) -> bool:
-    """Whether a column file and a model can hold it."""
+    """Tell whether a value is text that a column file and a model can hold as a label."""
     return isinstance(value, str) and bool(value.strip()) and is_cell(value)
 
 
 def _columns(kind: type[Any]) -> list[str]:
+    """Return the input columns that the class's constructor requires after the words."""
     parameters = [
         each
         for each in inspect.signature(kind).parameters.values()

@@ -11,11 +11,12 @@ from searncli.runtime.random import seeds_of
 from searncli.tasks.user.definition import OUTPUT, Definition
 from searncli.tasks.user.instance import Instance, Labels
 
-_MOST_INPUTS, _MOST_TRUTHS = 50, 8  # of one length; for one input
-_ENOUGH_STATES, _MOST_STATES = 5_000, 200_000  # of one length; for one input
+_MOST_INPUTS, _MOST_TRUTHS = 50, 8  # inputs of each length; truths for each input
+_ENOUGH_STATES, _MOST_STATES = 5_000, 200_000  # states for each length; states for each input
 
 
 def excerpts(definition: Definition, data: Corpus, length: int) -> Corpus:
+    """Return runs of `length` words from the data, labelled with outputs that the class can reach."""
     firsts = ranges(data.offsets[:-1], np.maximum(data.lengths - length + 1, 0))
     firsts = firsts[np.argsort(seeds_of(0, firsts))[:_MOST_INPUTS]]
     lengths = np.full(len(firsts), length)
@@ -40,7 +41,7 @@ def excerpts(definition: Definition, data: Corpus, length: int) -> Corpus:
 
 
 def _reachable(instance: Instance) -> tuple[list[Labels], int]:
-    """All outputs, and the number of states on the way."""
+    """Return all the outputs that an instance can reach, and the number of states on the way."""
     layer, outputs, states = [instance.start()], set[Labels](), 0
     while layer:
         outputs.update(instance.output(node) for node in layer if not node.legal)

@@ -1,4 +1,4 @@
-"""What goes wrong in a user's code, as a message that points at their file."""
+"""Turns an exception in a user's code into a message that points at their file."""
 
 import traceback
 from pathlib import Path
@@ -9,7 +9,10 @@ _PACKAGE = str(Path(__file__).parent)
 
 
 def fault(error: Exception, doing: str) -> SearnError:
-    """With the traceback of the user's own frames, as text, since it may have to leave a worker."""
+    """Return an error whose message holds the traceback of the user's own frames.
+
+    The traceback is text, since the error may have to be sent back from a worker process.
+    """
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)

@@ -1,4 +1,4 @@
-"""From a task's name to the user's class. Only here is a user's code imported."""
+"""Finds a user's class from a task's name. No other module imports a user's code."""
 
 import sys
 from contextlib import suppress
@@ -13,7 +13,10 @@ GROUP = "searncli.tasks"
 
 
 def installed_class(name: str) -> type[Any] | None:
-    """The entry point with this name or this target. Installing one is consent, so a model may ask for it."""
+    """Return the class of the entry point with this name or this target, or None.
+
+    A model file may ask for such a class, since the user chose to install it.
+    """
     from importlib.metadata import entry_points
 
     for entry in entry_points(group=GROUP):
@@ -23,7 +26,7 @@ def installed_class(name: str) -> type[Any] | None:
 
 
 def named_class(name: str) -> type[Any]:
-    """`module:Class`, as the user wrote it. A name that comes from a model must never get here."""
+    """Import `module:Class` as the user wrote it. A name from a model file must never get here."""
     folder = str(Path.cwd())
     sys.path.insert(0, folder)
     invalidate_caches()

@@ -15,16 +15,19 @@ from searncli.search.state import DONE, LegalActions, State
 from searncli.tasks.user.instance import Instance, Labels, Node
 from searncli.tasks.user.vocabulary import FeatureNames
 
-FEATURE = "feature"  # the one fact, whose members are all that a state shows
+FEATURE = "feature"  # the task's only fact; its values are all of a state's binary features
 
 
 @dataclass
 class Nodes(State):
+    """A batch of hypotheses, in which each row holds one of the user's states."""
+
     node: Annotated[NDArray[np.object_], "row"]  # nodes never change, so rows may share them
     instances: Sequence[Instance]  # [sentence]
     features: FeatureNames
 
     def each(self, rows: Ints) -> Iterator[tuple[Instance, Node]]:
+        """Yield the instance and the node of each of these rows."""
         return zip(
             map(self.instances.__getitem__, self.sentence[rows].tolist()), self.node[rows], strict=True
         )
@@ -59,10 +62,13 @@ class Nodes(State):
 
 
 def as_array(nodes: Iterable[Node]) -> NDArray[np.object_]:
+    """Return an array of the nodes themselves; `np.array` would unpack them, since they are tuples."""
     return np.fromiter(nodes, np.object_)
 
 
 class NodeOracle(Oracle[Nodes]):
+    """An oracle that asks the user's `optimal`, `costs` and `loss`, one row at a time."""
+
     def __init__(self, truths: Sequence[Labels]) -> None:
         self._truths = truths  # [sentence]
 

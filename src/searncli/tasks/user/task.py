@@ -1,4 +1,4 @@
-"""The adapter: a user's class as a `Task`."""
+"""The adapter that makes a `Task` of a user's class."""
 
 import copyreg
 import hashlib
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class NoSettings:
-    """A class holds its own."""
+    """A user's task has no config keys, since its class holds any settings that it needs."""
 
 
 class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
@@ -47,7 +47,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     def __init__(self, settings: NoSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
-        for name, now in self._declared().items():
+        for name, now in self._signature().items():
             if (then := checked_strings(tables, name)) != now:
                 raise ValueError(f"it was trained with the {name} {then}, and the task now has {now}")
         self._features = features = FeatureNames(tables)
@@ -55,8 +55,11 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         self.schema = FeatureSchema({}, facts={FEATURE: features.names}, widths={FEATURE: features.width})
 
     @classmethod
-    def _declared(cls) -> dict[str, list[str]]:
-        """What must not change between training and use. The module may, as when a script is installed."""
+    def _signature(cls) -> dict[str, list[str]]:
+        """Return what must not change between training and use.
+
+        The class's module is left out, since that changes when a script is installed as a package.
+        """
         own = cls.definition
         return {"class": [own.kind.__name__], "moves": list(own.moves), "columns": list(own.columns)}
 
@@ -84,7 +87,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
     @classmethod
     def prepare(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         instances = Instance.each_of(cls.definition, truth)
-        return {**cls._declared(), **FeatureNames.prepare(instances, _labels(truth))}
+        return {**cls._signature(), **FeatureNames.prepare(instances, _labels(truth))}
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return [[FEATURE]]
@@ -139,7 +142,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     @classmethod
     def check_tables(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        return {**cls._declared(), **FeatureNames.prepare([], [])}
+        return {**cls._signature(), **FeatureNames.prepare([], [])}
 
 
 def _labels(corpus: Corpus) -> list[Labels]:
@@ -153,7 +156,7 @@ class _Lifted(ABCMeta):
 
 
 def lifted(kind: type[Any]) -> type[Task[Any]]:
-    """The same task for the same class, each time."""
+    """Return the `Task` that runs a user's class. The same class always gives the same task."""
     return _lifted(cast(Hashable, kind))
 
 
@@ -164,8 +167,8 @@ def _lifted(kind: type[Any]) -> type[Task[Any]]:
     return cast(type[UserTask], _Lifted(kind.__name__, (UserTask,), members))
 
 
-def _reduced(task: _Lifted) -> Any:
+def _reduce_for_pickle(task: _Lifted) -> Any:
     return lifted, (task.definition.kind,)
 
 
-copyreg.pickle(_Lifted, _reduced)
+copyreg.pickle(_Lifted, _reduce_for_pickle)

@@ -12,31 +12,35 @@ from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.tasks.user.instance import Features, Instance, Labels
 
-# A walk for each: its chance of a random move. SEARN learns from the states after mistakes too.
-_STRAYING = (0.0, 0.1, 0.3, 1.0)
-_MOST_AT_ONCE = 10_000
+# Each sentence is walked once with each of these probabilities of a random move, since SEARN also learns
+# from the states that follow mistakes.
+_RANDOM_MOVE_PROBABILITIES = (0.0, 0.1, 0.3, 1.0)
+_MOST_FEATURES = 10_000
 _UNKNOWN = -2  # a fact that gives no feature
 
 
 class FeatureNames:
+    """The numbered names of the binary and the dense features of a user's task."""
+
     def __init__(self, tables: Tables) -> None:
         self.names, self.dense_names = (
             checked_strings(tables, "features"),
             checked_strings(tables, "measures"),
         )
-        self.width = int(checked_numbers(tables, "width", np.int64, 1, least=2, most=2 * _MOST_AT_ONCE)[0])
+        self.width = int(checked_numbers(tables, "width", np.int64, 1, least=2, most=2 * _MOST_FEATURES)[0])
         self._numbers = {name: number for number, name in enumerate(self.names)}
 
     @staticmethod
     def prepare(instances: Sequence[Instance], truths: Sequence[Labels]) -> Tables:
+        """Collect the features of states in the training data, and return them as tables to save."""
         names, dense_values, most = set[str](), set[str](), 1
         for number, (instance, truth) in enumerate(zip(instances, truths, strict=True)):
-            for features in _met(instance, truth, Random(number)):
+            for features in _features_on_walks(instance, truth, Random(number)):
                 names |= features.names
                 dense_values |= features.dense_values.keys()
                 most = max(most, len(features.names))
-        if most > _MOST_AT_ONCE:
-            raise SearnError(f"a state has {most:,} features; give at most {_MOST_AT_ONCE:,}")
+        if most > _MOST_FEATURES:
+            raise SearnError(f"a state has {most:,} features; give at most {_MOST_FEATURES:,}")
         # Room for twice as many, since new input may have fuller states.
         return {
             "features": sorted(names),
@@ -45,7 +49,10 @@ class FeatureNames:
         }
 
     def encode(self, states: Sequence[Features]) -> tuple[Ints, Reals]:
-        """[member, state] and [state, measure]. Numbers are sorted, so that no sum follows a set's order."""
+        """Return binary features' numbers as [slot, state], and dense values as [state, feature].
+
+        Each state's numbers are sorted, so that no sum of weights depends on the order of a set.
+        """
         numbers = np.full((len(states), self.width), _UNKNOWN)
         for row, features in zip(numbers, states, strict=True):
             known = sorted(self._numbers[name] for name in features.names if name in self._numbers)
@@ -58,12 +65,13 @@ class FeatureNames:
         return numbers.T, np.array(dense_values, np.float32).reshape(len(states), len(self.dense_names))
 
 
-def _met(instance: Instance, truth: Labels, random: Random) -> Iterator[Features]:
-    for straying in _STRAYING:
+def _features_on_walks(instance: Instance, truth: Labels, random: Random) -> Iterator[Features]:
+    """Yield the features of each state on walks that mix optimal and random moves."""
+    for probability in _RANDOM_MOVE_PROBABILITIES:
         node = instance.start()
         while node.legal:
             yield instance.features(node)
-            if random.random() < straying:
+            if random.random() < probability:
                 node = instance.step(node, node.legal[int(random.random() * len(node.legal))])
             else:
                 node = instance.step(node, instance.optimal(node, truth))

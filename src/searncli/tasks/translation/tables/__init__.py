@@ -1,1 +1,1 @@
-"""From parallel text to what a translator looks up: word links, a phrase table and a language model."""
+"""Builds what a translator looks up: word alignments, a phrase table and a language model."""

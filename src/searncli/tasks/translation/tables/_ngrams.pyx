@@ -9,7 +9,7 @@ from searncli.tasks.translation.tables.ngrams cimport Ngrams, advance, longest_m
 
 
 cdef Ngrams view(model) except *:
-    """Pointers into the model's arrays, good while it lives."""
+    """Return pointers into the model's arrays. They are valid as long as the model lives."""
     cdef const uint64_t[:, ::1] table = model.table
     cdef const float[::1] log_probability = model.log_probability, backoff = model.backoff
     cdef const int32_t[::1] shorter = model.shorter, following = model.following
@@ -40,7 +40,7 @@ def connect(model, const int64_t[::1] contexts, const int64_t[::1] words):
 
 
 def unigram(model, int64_t word):
-    """The word's node, or -1."""
+    """Return the node of the word's unigram, or -1."""
     cdef Ngrams ngrams = view(model)
     cdef float backoff
     return longest_match(&ngrams, 0, word, &backoff)

@@ -19,6 +19,8 @@ cdef enum:
 
 @cython.final
 cdef class Sampler:
+    """Holds the links and counts of one Markov chain at a time, and the marginals of all chains."""
+
     cdef const int64_t[::1] source_offsets, source_words, target_offsets
     cdef const int64_t[::1] firsts  # [target token]; the source position of its first cell
     cdef const int64_t[::1] cells  # [target token + 1]
@@ -54,7 +56,10 @@ cdef class Sampler:
         self.jump_counts = np.empty(2 * reach + 1, np.int64)
 
     def number_pairs(self, const int64_t[::1] words, const int64_t[::1] order, const int64_t[::1] starts):
-        """Going through the tokens word by word needs no hashing, and puts a word's counts side by side."""
+        """Number the pairs of a source word and a target word that share a cell, and return their count.
+
+        Going through the tokens word by word needs no hashing, and puts a word's counts side by side.
+        """
         cdef int64_t[::1] met_by = np.full(self.no_word + 1, -1), pair = np.empty(self.no_word + 1, np.int64)
         cdef int64_t place, token, cell, width, word, pairs = 0
         with nogil:
@@ -118,7 +123,7 @@ cdef class Sampler:
                         before = self.links[token]
 
     def most_probable(self):
-        """Each token's link by the recorded marginals. This ends the chain."""
+        """Return each token's most probable link by the recorded marginals. This ends the chain."""
         cdef int64_t token, cell, best
         with nogil:
             for token in range(self.links.shape[0]):
@@ -208,7 +213,7 @@ cdef class Sampler:
         return self.cells[token + 1] - self.cells[token] - 1
 
     cdef inline double uniform(self) noexcept nogil:
-        """The next draw from [0, 1), by SplitMix64 (Steele, Lea and Flood 2014)."""
+        """Return the next draw from [0, 1), by SplitMix64 (Steele, Lea and Flood 2014)."""
         self.random += 0x9E3779B97F4A7C15ULL
         cdef uint64_t bits = self.random
         bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL

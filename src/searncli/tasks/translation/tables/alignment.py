@@ -22,7 +22,7 @@ _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1,
 
 
 def align(source: Text, target: Text, seed: int) -> Ints:
-    """[target token]; the position of the source word that most probably gave rise to it, or -1."""
+    """Return, for each target token, the position of its most probable source word, or -1 for none."""
     if not len(source.words) or not len(target.words):
         return np.full(len(target.words), -1)
     firsts, widths = _windows(source, target)
@@ -42,7 +42,10 @@ def align(source: Text, target: Text, seed: int) -> Ints:
 
 
 def _windows(source: Text, target: Text) -> tuple[Ints, Ints]:
-    """[target token] twice; the first source position open to it, around the diagonal, and how many are."""
+    """Return each target token's window of source positions, as its first position and its width.
+
+    A token may link only within its window, which lies around the diagonal of the sentence pair.
+    """
     sentence = owners(target.offsets)
     lengths = source.lengths[sentence]
     positions = np.arange(len(sentence)) - target.offsets[sentence]
@@ -54,7 +57,7 @@ def _windows(source: Text, target: Text) -> tuple[Ints, Ints]:
 def symmetrise(source: Text, target: Text, forward: Ints, backward: Ints) -> Links:
     """Join `align(source, target)` and `align(target, source)` by grow-diag-final-and (Koehn et al. 2005)."""
     return Links.of(
-        _grow(
+        _grow_diag_final_and(
             {(i, j) for j, i in enumerate(forward[slice(*targets)].tolist()) if i >= 0},
             {(i, j) for i, j in enumerate(backward[slice(*sources)].tolist()) if j >= 0},
         )
@@ -62,7 +65,8 @@ def symmetrise(source: Text, target: Text, forward: Ints, backward: Ints) -> Lin
     )
 
 
-def _grow(forward: set[Link], backward: set[Link]) -> set[Link]:
+def _grow_diag_final_and(forward: set[Link], backward: set[Link]) -> set[Link]:
+    """Return the links that both directions share, with those others that grow-diag-final-and adds."""
     links = forward & backward
     sources, targets = {i for i, _ in links}, {j for _, j in links}
 

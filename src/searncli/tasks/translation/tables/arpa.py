@@ -39,6 +39,8 @@ def read_arpa(path: str, encoding: str, vocabulary: dict[str, int]) -> LanguageM
 
 
 class _Trie:
+    """Collects the n-grams of a file as they are read."""
+
     def __init__(self) -> None:
         self.nodes: dict[int, int] = {}  # by `context node << 32 | word`, so a unigram's key is its word
         self._lengths = array("q", [0])
@@ -46,7 +48,7 @@ class _Trie:
         self._backoff = array("d", [0.0])
 
     def add(self, words: list[int], log_probability: float, backoff: float) -> None:
-        """Pruning may have dropped a prefix of the n-gram. It is put back, with no probability of its own."""
+        """Add an n-gram. A prefix of it that pruning dropped is put back, with no probability of its own."""
         node = 0
         for length, word in enumerate(words, 1):
             node = self.nodes.setdefault(node << 32 | word, len(self._lengths))
@@ -68,7 +70,7 @@ class _Trie:
 
 
 def _entries(path: str, encoding: str) -> Iterator[tuple[str, list[str], float, float]]:
-    """Each n-gram's place, words, log-probability and back-off weight."""
+    """Yield each n-gram's file and line, words, log-probability and back-off weight."""
     declared: Counter[int] = Counter()
     found: Counter[int] = Counter()
     length = 0
@@ -76,7 +78,7 @@ def _entries(path: str, encoding: str) -> Iterator[tuple[str, list[str], float, 
         if heading := _HEADING.fullmatch(text):
             length = int(heading[1])
         elif length:
-            words, log_probability, backoff = _entry(text, length, where)
+            words, log_probability, backoff = _parse_entry(text, length, where)
             found[length] += 1
             yield where, words, log_probability, backoff if declared[length + 1] else 0.0
         elif declaration := _DECLARATION.fullmatch(text):
@@ -94,7 +96,7 @@ def _entries(path: str, encoding: str) -> Iterator[tuple[str, list[str], float, 
 
 
 def _body(path: str, encoding: str) -> Iterator[tuple[str, str]]:
-    r"""The lines between `\data\` and `\end\` that are not blank, with their places."""
+    r"""Yield the location and the text of each line between `\data\` and `\end\` that is not blank."""
     begun = False
     for lines in read_lines(path, encoding):
         for index, line in enumerate(lines.texts):
@@ -110,7 +112,8 @@ def _body(path: str, encoding: str) -> Iterator[tuple[str, str]]:
     raise SearnError(f"{input_name(path)}: no \\data\\ line; give a language model in the ARPA text format")
 
 
-def _entry(text: str, length: int, where: str) -> tuple[list[str], float, float]:
+def _parse_entry(text: str, length: int, where: str) -> tuple[list[str], float, float]:
+    """Parse one n-gram's line into its words, its log-probability and its back-off weight, in base e."""
     tokens = tokens_of(text)
     try:
         logs = [float(token) * math.log(10) for token in tokens[:1] + tokens[length + 1 :]]

@@ -1,4 +1,8 @@
-"""The occurrences of phrase pairs: boxes in a sentence pair's grid that hold a link and cut none."""
+"""Finds the occurrences of phrase pairs in aligned text.
+
+An occurrence is a box in the grid of a sentence pair's source and target words. A box is consistent if it
+holds a link, and none of its words is linked to a word outside it.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +19,7 @@ MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
 @dataclass(frozen=True)
 class Spans:
-    """One side of some boxes."""
+    """The source spans, or the target spans, of some boxes."""
 
     starts: Ints  # [box]; a token of the whole text
     lengths: Ints  # [box]
@@ -31,7 +35,7 @@ class Spans:
         return self.starts + self.lengths
 
     def text(self, whole: Text, boxes: Ints) -> Text:
-        """The words of these boxes."""
+        """Return the words of these boxes, with a line for each."""
         lengths = self.lengths[boxes]
         return Text(offsets_of(lengths), whole.words[ranges(self.starts[boxes], lengths)])
 
@@ -39,7 +43,7 @@ class Spans:
 def consistent_boxes(
     source: Text, target: Text, links: Links, longest_source: int, longest_target: int
 ) -> tuple[Spans, Spans]:
-    """The source and target sides of every box within the limits (Och, Tillmann and Ney 1999)."""
+    """Return both sides of every consistent box within the limits (Och, Tillmann and Ney 1999)."""
     sources, targets = links.tokens(source, target)
     source_links = np.bincount(sources, minlength=len(source.words))
     target_links = np.bincount(targets, minlength=len(target.words))
@@ -68,7 +72,10 @@ def consistent_boxes(
 
 
 def _widen(spans: Spans, text: Text, unlinked: Bools, longest: int) -> tuple[Ints, Spans]:
-    """Every way to take in unlinked words at the edges, each with the span that it came from."""
+    """Extend the spans over unlinked words at their edges in every possible way.
+
+    Return the index of the span that each result came from, and the results.
+    """
     stops = np.flatnonzero(~unlinked)
     sentence = owners(text.offsets)[spans.starts]
     floor = np.append(0, stops + 1)[np.searchsorted(stops, spans.starts)]
@@ -84,7 +91,10 @@ def _widen(spans: Spans, text: Text, unlinked: Bools, longest: int) -> tuple[Int
 
 
 def orientations(source: Text, target: Text, links: Links, rows: Spans, columns: Spans) -> tuple[Ints, Ints]:
-    """[box] twice; how it lies to the target word before it, and to the one after (Koehn et al. 2005)."""
+    """Return each box's orientation to the target word before it, and to the one after.
+
+    An orientation is MONOTONE, SWAP or DISCONTINUOUS (Koehn et al. 2005).
+    """
     # Each sentence gets a word beyond either edge, linked to its like on the other side.
     shifts = 2 * np.arange(len(source)) + 1
     stride = len(target.words) + 2 * len(target)

@@ -8,7 +8,7 @@ FALLBACK = (0.0, 0.5, 1.0, 1.5)  # for counts of 0, 1, 2 and more, where there a
 
 
 def discounts_of(counts: Ints) -> Floats:
-    """What to take from each count."""
+    """Return the discount to subtract from each count."""
     seen = np.bincount(np.minimum(counts, 5), minlength=5)[1:5]  # how many counts are 1, 2, 3 and 4
     discounts = np.array(FALLBACK)
     if seen.all():
@@ -20,9 +20,9 @@ def discounts_of(counts: Ints) -> Floats:
 
 
 def interpolate(counts: Ints, contexts: Ints, lower: Floats) -> tuple[Floats, Floats]:
-    """[event] twice; its probability given its context, and the share which that context leaves to `lower`.
+    """Return each event's probability given its context, and the weight that the context gives `lower`.
 
-    Each context needs a count above zero.
+    `lower` is each event's probability under the lower-order model. Each context needs a count above zero.
     """
     discounts = discounts_of(counts)
     totals = np.bincount(contexts, counts)[contexts]

@@ -25,6 +25,8 @@ NEVER = -99 * math.log(10)  # the log that stands for a probability of 0, as in 
 
 @dataclass(frozen=True)
 class LanguageModel:
+    """A back-off n-gram model, in arrays that the kernels can read."""
+
     table: Hashes  # [bucket, 2]; a `FeatureIndex` from `context node << 32 | word` to the n-gram's node
     log_probability: Reals  # [node]; the natural log for its last word, given the others
     backoff: Reals  # [node]; the log weight of leaving it, as a context, for a shorter one
@@ -33,9 +35,10 @@ class LanguageModel:
 
     @classmethod
     def of(cls, contexts: Ints, words: Ints, log_probability: Floats, backoff: Floats) -> LanguageModel:
-        """From [node] arrays, in order of length. Every word needs a unigram, and so does UNKNOWN.
+        """Build a model from arrays with a value for each node, with shorter n-grams first.
 
-        An n-gram whose probability is NaN gets the one that backing off would give.
+        Every word needs a unigram, and so does UNKNOWN. An n-gram whose probability is NaN gets the one that
+        backing off would give.
         """
         keys = (contexts << 32 | words).astype(np.uint64)
         table = FeatureIndex.of(keys[1:], np.arange(1, len(keys))).table
@@ -46,7 +49,7 @@ class LanguageModel:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> LanguageModel:
-        """The inverse of `arrays`. Raise ValueError unless kernels can follow every index, and will stop."""
+        """Restore a saved model. Raise ValueError if an index is out of range or a back-off never ends."""
         if any(field.name not in arrays for field in fields(cls)):
             raise ValueError("a language model lacks an array")
         model = cls(*(np.ascontiguousarray(arrays[field.name]) for field in fields(cls)))
@@ -71,12 +74,12 @@ class LanguageModel:
 
     @property
     def start(self) -> int:
-        """The state at the start of a sentence."""
+        """Return the state at the start of a sentence."""
         node = _ngrams.unigram(self, START)
         return int(self.following[node]) if node >= 0 else 0
 
     def score_phrases(self, text: Text) -> Floats:
-        """[line]; its log-probability with nothing before it and no END after it."""
+        """Return each line's log-probability, with no context before it and no END after it."""
         return _ngrams.score(self, text.offsets, text.words)
 
 
@@ -91,8 +94,11 @@ class _Level:
 
 
 def estimate(text: Text, order: int) -> LanguageModel:
-    """Interpolated modified Kneser-Ney (Chen and Goodman 1998), with the unigrams over a uniform floor."""
-    unigrams, *levels = _count(_with_edges(text), order)
+    """Estimate a model by interpolated modified Kneser-Ney (Chen and Goodman 1998).
+
+    The unigrams are interpolated with a uniform distribution.
+    """
+    unigrams, *levels = _count_ngrams(_with_edges(text), order)
     counts = np.where(unigrams.words == START, 0, unigrams.counts)  # START is given, never predicted
     uniform = np.full(len(counts), 1 / (len(counts) - 1))
     probabilities = [np.ones(1), interpolate(counts, unigrams.contexts, uniform)[0]]
@@ -115,7 +121,7 @@ def estimate(text: Text, order: int) -> LanguageModel:
 
 
 def _with_edges(text: Text) -> Text:
-    """Each sentence between START and END. No text at all is taken as one empty sentence."""
+    """Put each sentence between START and END. An empty text is taken as one empty sentence."""
     lengths = text.lengths if len(text) else np.zeros(1, np.int64)
     offsets = offsets_of(lengths + 2)
     words = np.full(offsets[-1], END)
@@ -124,8 +130,11 @@ def _with_edges(text: Text) -> Text:
     return Text(offsets, words)
 
 
-def _count(text: Text, order: int) -> list[_Level]:
-    """The n-grams of each length. Below the top, one counts the distinct words that come before it."""
+def _count_ngrams(text: Text, order: int) -> list[_Level]:
+    """Count the n-grams of each length.
+
+    Below the highest order, an n-gram's count is the number of distinct words that come before it.
+    """
     unseen = int(UNKNOWN not in text.words)  # it is a unigram all the same, and sorts first
     below = np.zeros(len(text.words) + 1, np.int64)
     levels: list[_Level] = []

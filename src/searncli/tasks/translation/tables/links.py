@@ -20,6 +20,8 @@ _PHARAOH = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 @dataclass(frozen=True)
 class Links:
+    """The word alignment of each sentence pair, as a ragged array of links."""
+
     offsets: Ints  # [sentence + 1]
     source: Ints  # [link]; a position in its sentence, from 0
     target: Ints  # [link]
@@ -42,7 +44,7 @@ class Links:
         return Links(offsets, self.source[links], self.target[links])
 
     def tokens(self, source: Text, target: Text) -> tuple[Ints, Ints]:
-        """[link] twice; its ends as tokens of the whole texts."""
+        """Return each link's source token and target token, as indices into the whole texts."""
         sentence = owners(self.offsets)
         return source.offsets[sentence] + self.source, target.offsets[sentence] + self.target
 

@@ -37,7 +37,7 @@ def read_phrase_table(
 
 
 def _batches(path: str, encoding: str) -> Iterator[list[tuple[str, list[str]]]]:
-    """The place and the fields of each line that is not blank."""
+    """Yield batches of the lines that are not blank, each line as its location and its fields."""
     for lines in read_lines(path, encoding):
         entries = [(lines.where(index), text.split("|||")) for index, text in enumerate(lines.texts) if text]
         for where, fields in entries:
@@ -56,6 +56,7 @@ def _probabilities(fields: list[str], where: str) -> list[float]:
 
 
 def _count(fields: list[str], where: str) -> float:
+    """Return how often a line's phrase pair was seen, or DEFAULT_COUNT if the line does not say."""
     remedy = "the fifth field holds the counts of the target, the source and the pair"
     counts = _numbers(fields[4], where, remedy) if len(fields) > 4 else []
     return counts[2] if len(counts) > 2 and counts[2] else DEFAULT_COUNT

@@ -15,6 +15,8 @@ REORDERING_PRIOR = 1.5  # how many occurrences the corpus's distribution is wort
 
 @dataclass(frozen=True)
 class PhraseTable:
+    """Phrase pairs with their translation and reordering scores. Each pair is an entry."""
+
     sources: Text  # a line for each entry
     targets: Text  # a line for each entry; an empty one deletes its source
     scores: Reals  # [entry, 4]; the natural logs of p(f|e), lex(f|e), p(e|f) and lex(e|f)
@@ -60,9 +62,9 @@ def extract(
 
     scores = np.empty((len(boxes), 4), np.float32)
     scores[:, 0] = _log_conditional(counts, source_phrases, target_phrases, smooth)
-    scores[:, 1] = _highest(_span_sums(source_weights, rows), entries, len(boxes))
+    scores[:, 1] = _highest_weights(_span_sums(source_weights, rows), entries, len(boxes))
     scores[:, 2] = _log_conditional(counts, target_phrases, source_phrases, smooth)
-    scores[:, 3] = _highest(direct, entries, len(boxes))
+    scores[:, 3] = _highest_weights(direct, entries, len(boxes))
     oriented = entries[: len(previous)]  # a deletion has no place in the target, so no orientation
     reordering = np.hstack([_reordering(side, oriented, len(boxes)) for side in (previous, following)])
     return PhraseTable(
@@ -71,7 +73,7 @@ def extract(
 
 
 def _number_phrases(text: Text, spans: Spans) -> Ints:
-    """[box]; a number that just the spans with the same words share. The empty phrase is 0."""
+    """Number the spans, so that spans with the same words share a number. The empty phrase is 0."""
     phrases, used = np.zeros(len(spans.starts), np.int64), 1
     for length, ngrams in enumerate(text.ngrams(int(spans.lengths.max(initial=0))), 1):
         boxes = spans.lengths == length
@@ -81,7 +83,7 @@ def _number_phrases(text: Text, spans: Spans) -> Ints:
 
 
 def _log_conditional(counts: Ints, phrases: Ints, given: Ints, smooth: bool) -> Floats:
-    """[entry]; log p(phrase | given)."""
+    """Return log p(phrase | given) for each entry."""
     if smooth:
         probabilities, _ = interpolate(counts, given, np.bincount(phrases)[phrases] / len(phrases))
     else:
@@ -90,10 +92,10 @@ def _log_conditional(counts: Ints, phrases: Ints, given: Ints, smooth: bool) -> 
 
 
 def _lexical_weights(given: Text, text: Text, given_tokens: Ints, tokens: Ints) -> tuple[Floats, Floats]:
-    """The log of w(word | linked word), averaged over the links, for each token of `text`; and the log of
-    w(nothing | word) for each unlinked token of `given`.
+    """Return the log lexical weights of the tokens of `text`, and of the unlinked tokens of `given`.
 
-    A consistent box holds all the links of its words, so a token weighs the same in every box.
+    The first is w(word | linked word), averaged over the token's links. The second is w(nothing | word). A
+    consistent box holds all the links of its words, so a token weighs the same in every box.
     """
     unlinked = np.setdiff1d(np.arange(len(text.words)), tokens)
     unlinked_given = np.setdiff1d(np.arange(len(given.words)), given_tokens)
@@ -116,15 +118,15 @@ def _span_sums(values: Floats, spans: Spans) -> Floats:
     return sums
 
 
-def _highest(weights: Floats, entries: Ints, size: int) -> Floats:
-    """A pair that was seen with several inner alignments takes the weight of its best."""
+def _highest_weights(weights: Floats, entries: Ints, size: int) -> Floats:
+    """Return each entry's highest weight, since a pair may be seen with several inner alignments."""
     highest = np.full(size, -np.inf)
     np.maximum.at(highest, entries, weights)
     return highest
 
 
 def _reordering(seen: Ints, entries: Ints, size: int) -> Reals:
-    """[entry, 3]; the log-probability of each orientation."""
+    """Return the smoothed log-probability of each orientation, as [entry, 3]."""
     overall = (np.bincount(seen, minlength=3) + 1) / (len(seen) + 3)
     counts = np.bincount(3 * entries + seen, minlength=3 * size).reshape(size, 3) + REORDERING_PRIOR * overall
     logs: Floats = np.log(counts / counts.sum(axis=1, keepdims=True))

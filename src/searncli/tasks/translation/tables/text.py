@@ -17,6 +17,8 @@ _ESCAPES = {"<s>": " <s>", "</s>": " </s>"}  # no word holds a space, so none ca
 
 @dataclass(frozen=True)
 class Text:
+    """A ragged array of word ids, with a run for each sentence or phrase."""
+
     offsets: Ints  # [sentence + 1]; a sentence may be empty
     words: Ints  # [token]
 
@@ -29,22 +31,23 @@ class Text:
 
     @property
     def types(self) -> int:
-        """One more than the highest word id."""
+        """Return one more than the highest word id."""
         return int(self.words.max(initial=-1)) + 1
 
     def take(self, sentences: Ints) -> Text:
-        """These sentences, in this order; one may be taken several times."""
+        """Return these sentences, in this order. A sentence may be taken several times."""
         offsets, tokens = select_runs(self.offsets, sentences)
         return Text(offsets, self.words[tokens])
 
     def room(self) -> Ints:
-        """[token]; how many words there are from it to the end of its sentence, itself included."""
+        """Return, for each token, the number of words from it to its sentence's end, itself included."""
         return self.offsets[owners(self.offsets) + 1] - np.arange(len(self.words))
 
     def ngrams(self, longest: int) -> Iterator[Ints]:
-        """For n from 1 to `longest`: [token], the n-gram that starts there, or -1 if none fits.
+        """Yield, for n from 1 to `longest`, the number of the n-gram that starts at each token.
 
-        The distinct n-grams of each length are numbered from 0, in lexicographic order.
+        The distinct n-grams of each length are numbered from 0, in lexicographic order. A token too near its
+        sentence's end gets -1.
         """
         room, types = self.room(), self.types
         ngrams = np.zeros(len(self.words), np.int64)
@@ -57,7 +60,7 @@ class Text:
 
 
 def number(sentences: Iterable[Sequence[str]], vocabulary: dict[str, int]) -> Text:
-    """The sentences as ids, with new words added to the vocabulary.
+    """Return the sentences as ids, and add new words to the vocabulary.
 
     A literal `<s>` or `</s>` is escaped, so that it cannot pass for the edge of a sentence.
     """
@@ -70,10 +73,10 @@ def number(sentences: Iterable[Sequence[str]], vocabulary: dict[str, int]) -> Te
 
 
 def as_written(vocabulary: Iterable[str]) -> list[str]:
-    """With `number`'s escapes undone."""
+    """Return the words of a vocabulary with the escapes of `number` undone."""
     return [word.lstrip(" ") for word in vocabulary]
 
 
 def tokens_of(line: str) -> list[str]:
-    """A line of a table, in NFC. Only spaces and tabs separate: a word may hold a no-break space."""
+    """Split a line into words in NFC. Only spaces and tabs separate: a word may hold a no-break space."""
     return list(filter(None, normalize("NFC", line).replace("\t", " ").split(" ")))
