@@ -14,7 +14,7 @@ WORDS = "shift, no label, shift, no label, shift, no label"
 
 
 def after(tree, moves, **settings):
-    """The task, its oracle, and the state and options that these moves lead to."""
+    """Return the task, its oracle, and the state and legal actions that these moves lead to."""
     truth = numbered_words({"tree": [tree.split()]})
     task = task_of("const", truth, settings)
     state = task.start(truth.without(["tree"]))

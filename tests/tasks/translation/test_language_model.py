@@ -24,9 +24,9 @@ def probabilities(model, context, words):
 
 
 def zipfian(size):
-    chance = random.Random(0)
+    rng = random.Random(0)
     weights = [rank**-1.5 for rank in range(1, 81)]
-    return [chance.choices(range(3, 83), weights, k=chance.randint(0, 7)) for _ in range(size)]
+    return [rng.choices(range(3, 83), weights, k=rng.randint(0, 7)) for _ in range(size)]
 
 
 def textbook(sentences, order):

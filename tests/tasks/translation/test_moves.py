@@ -1,4 +1,4 @@
-"""The moves of translation, their measures, and the beam over them, against plain enumeration."""
+"""The moves of translation, their dense features, and the beam over them, against plain enumeration."""
 
 from functools import partial
 from itertools import permutations
@@ -18,7 +18,7 @@ NAMES, WEIGHTS = list(UNTUNED), np.array(list(UNTUNED.values()))
 
 
 def paths(state):
-    """Each complete path's (origins, output), and [path, measure], the sums of its moves' measures."""
+    """Each complete path's (origins, output), and the sums of its dense features, as [path, feature]."""
     totals, names, sums = np.zeros((1, len(NAMES))), [], []
     while True:
         done = np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE)
@@ -108,14 +108,14 @@ def test_the_word_space_has_no_target_of_two_words():
 
 @pytest.mark.parametrize(("limit", "moves"), [(0, 1), (2, 1), (3, 2), (30, 200)])
 def test_random_walks_over_a_long_sentence_meet_no_dead_end_and_no_long_jump(limit, moves):
-    words, chance = [f"x{n}" for n in range(90)], np.random.default_rng(0)
-    known = [(word, word) for word in words if chance.random() < 0.6]
+    words, rng = [f"x{n}" for n in range(90)], np.random.default_rng(0)
+    known = [(word, word) for word in words if rng.random() < 0.6]
     state = Toy(known, distortion_limit=limit, moves=moves).start(words).take(np.zeros(20, int))
     for _ in words:
         actions = state.legal(0, np.arange(len(state)))
         counts = np.diff(actions.offsets)
         assert 1 <= counts.min() <= counts.max() <= moves
-        state.step(0, actions.rows, actions.moves[actions.offsets[:-1] + chance.integers(counts)])
+        state.step(0, actions.rows, actions.moves[actions.offsets[:-1] + rng.integers(counts)])
     for order, output in names_of(state):
         assert sorted(output) == sorted(words)
         assert np.abs(np.diff([-1, *order]) - 1).max() <= limit

@@ -31,12 +31,12 @@ def extracted(corpus, longest=(3, 3), deletions=False, smooth=False):
 
 
 def random_corpus(seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     corpus = []
     for _ in range(40):
-        source, target = ("".join(chance.choices(words, k=chance.randint(0, 6))) for words in ("abc", "xyz"))
+        source, target = ("".join(rng.choices(words, k=rng.randint(0, 6))) for words in ("abc", "xyz"))
         grid = product(range(len(source)), range(len(target)))
-        corpus.append((source, target, {link for link in grid if chance.random() < 0.15}))
+        corpus.append((source, target, {link for link in grid if rng.random() < 0.15}))
     return corpus
 
 

@@ -15,8 +15,8 @@ UNLIMITED = 10**9
 
 
 def random_truth(seed):
-    chance = random.Random(seed)
-    lines = (" ".join(chance.choices(["a", "b", "c", "w3"], k=chance.randint(2, 9))) for _ in range(3))
+    rng = random.Random(seed)
+    lines = (" ".join(rng.choices(["a", "b", "c", "w3"], k=rng.randint(2, 9))) for _ in range(3))
     return truth_of(SOURCE, *list(lines)[: 1 + seed % 3])
 
 

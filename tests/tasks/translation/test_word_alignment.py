@@ -17,37 +17,37 @@ def pairs(links):
 
 
 def test_a_permuted_dictionary_is_recovered_whatever_the_word_order():
-    chance = random.Random(0)
-    dictionary = chance.sample(range(40), 40)
-    sources = [chance.sample(range(40), chance.randint(3, 8)) for _ in range(200)]
-    orders = [chance.sample(range(len(source)), len(source)) for source in sources]
+    rng = random.Random(0)
+    dictionary = rng.sample(range(40), 40)
+    sources = [rng.sample(range(40), rng.randint(3, 8)) for _ in range(200)]
+    orders = [rng.sample(range(len(source)), len(source)) for source in sources]
     targets = [[dictionary[source[i]] for i in order] for source, order in zip(sources, orders, strict=True)]
     assert (align(text(sources), text(targets), 0) == np.concatenate(orders)).mean() > 0.99
 
 
 def test_word_order_tells_repeated_words_apart():
-    chance = random.Random(0)
-    sentences = [chance.choices(range(6), k=8) for _ in range(100)]
+    rng = random.Random(0)
+    sentences = [rng.choices(range(6), k=8) for _ in range(100)]
     assert (align(text(sentences), text(sentences), 0) == np.tile(np.arange(8), 100)).mean() > 0.99
 
 
 def test_a_word_that_translates_nothing_is_left_unlinked():
-    chance = random.Random(0)
-    sources = [chance.sample(range(40), 5) for _ in range(200)]
+    rng = random.Random(0)
+    sources = [rng.sample(range(40), 5) for _ in range(200)]
     targets = [[*source[:2], "uh", *source[2:]] for source in sources]
     assert (align(text(sources), text(targets), 0) == np.tile([0, 1, -1, 2, 3, 4], 200)).mean() > 0.99
 
 
 def test_the_seed_decides_the_links():
-    chance = random.Random(0)
-    source, target = (text(chance.choices(range(30), k=6) for _ in range(20)) for _ in range(2))
+    rng = random.Random(0)
+    source, target = (text(rng.choices(range(30), k=6) for _ in range(20)) for _ in range(2))
     assert align(source, target, 1).tolist() == align(source, target, 1).tolist()
     assert align(source, target, 1).tolist() != align(source, target, 2).tolist()
 
 
 def test_a_sentence_longer_than_the_window_is_aligned_to_its_end():
-    chance = random.Random(0)
-    sentences = [chance.sample(range(20), 4) for _ in range(100)] + [chance.choices(range(20), k=3 * WINDOW)]
+    rng = random.Random(0)
+    sentences = [rng.sample(range(20), 4) for _ in range(100)] + [rng.choices(range(20), k=3 * WINDOW)]
     links = align(text(sentences), text(sentences), 0)[-3 * WINDOW :]
     assert (links == np.arange(3 * WINDOW)).mean() > 0.9
 

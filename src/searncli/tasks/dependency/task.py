@@ -101,7 +101,7 @@ class Dependencies(
         self.labels, self.metric = checked_strings(tables, "labels"), _METRICS[settings.loss]
         self.legal_labels = checked_numbers(tables, "legal_labels", np.bool_, 2, len(self.labels))
         if not self.legal_labels.any(axis=1).all():
-            raise ValueError("some arc can have no label")
+            raise ValueError("the table legal_labels allows no label for the root, or for other words")
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
             Decision("move", MOVES, focus=("s1", "s0", "b0", "b0+1")),

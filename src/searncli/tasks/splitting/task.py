@@ -93,7 +93,7 @@ class Boundaries(CheckableTask[Splitting], Annotates):
         super().__init__(settings, roles, tables)
         self._legal = checked_numbers(tables, "legal", np.bool_, _CONTEXTS, len(ENDS))
         if not self._legal.any(axis=1).all():
-            raise ValueError("some piece can have no label")
+            raise ValueError("the table of legal labels allows none in some context")
         self._common = Vocabulary(checked_strings(tables, "common"))
         self.decisions, self.schema = [Decision("end", ENDS)], FeatureSchema({"w": 1}, facts={"last": ENDS})
 

@@ -54,7 +54,7 @@ class Dictionaries:
                 checked_strings(tables, f"{name}.entries"),
             )
             if _UNSEEN not in entries:
-                raise ValueError(f"the table {name}.entries has none for unseen words")
+                raise ValueError(f"the table {name}.entries has no entry for unseen words")
             ids = checked_numbers(tables, f"{name}.ids", np.int64, len(words), most=len(entries) - 1)
             self._tables[name] = Vocabulary(words), entries, ids
         self._memory = WordMemory(len(_NAMES))

@@ -9,7 +9,7 @@ cdef enum:
 cdef struct Coverage:
     int64_t first, length  # the sentence, as tokens of the batch
     int64_t gap  # its first word that is not translated
-    uint64_t beyond  # bit i is set if the word `gap + i` is
+    uint64_t beyond  # bit i is set if the word `gap + i` is translated
     int64_t end  # the word after the last phrase
 
 

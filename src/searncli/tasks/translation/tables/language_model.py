@@ -63,7 +63,7 @@ class LanguageModel:
         if any(((array < 0) | (array >= len(nodes))).any() for array in indices):
             raise ValueError("a language model refers to an n-gram that it lacks")
         if (model.shorter >= nodes)[1:].any():
-            raise ValueError("a language model backs off in a circle")
+            raise ValueError("a language model's back-off links form a cycle")
         FeatureIndex(model.table).check(len(nodes))
         if not len(nodes) or _ngrams.unigram(model, UNKNOWN) < 0:
             raise ValueError("a language model has no score for unknown words")

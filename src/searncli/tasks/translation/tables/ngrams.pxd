@@ -17,7 +17,7 @@ cdef struct Ngrams:
 cdef inline int32_t longest_match(
     const Ngrams* model, int32_t context, int64_t word, float* backoff
 ) noexcept nogil:
-    """The longest n-gram that is a suffix of the context and the word, or -1; and the cost of backing off."""
+    """Return the longest n-gram that ends the context plus the word, or -1, and set the back-off cost."""
     cdef uint64_t found
     backoff[0] = 0
     while True:
@@ -29,7 +29,7 @@ cdef inline int32_t longest_match(
 
 
 cdef inline float advance(const Ngrams* model, int32_t* state, int64_t word) noexcept nogil:
-    """The log-probability of the word in this state, which moves past it."""
+    """Return the word's log-probability in this state, and move the state past the word."""
     cdef float backoff
     cdef int32_t node = longest_match(model, state[0], word, &backoff)
     if node < 0:
