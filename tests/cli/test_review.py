@@ -16,7 +16,7 @@ from systems import labelled, train_briefly
 from toys import CHUNKS
 
 import searncli
-from searncli.metrics.breakdown import Breakdown, Contrast, Mark, Pair
+from searncli.metrics.breakdown import Breakdown, Mark, Pair, SentenceDiff
 from searncli.report.document import render_page
 
 
@@ -313,7 +313,7 @@ def test_text_stays_text(hostile):
 def page_that_says(text, source):
     """Return a page with every section, and with `text` wherever a user's text can appear."""
     pairs = [Pair(Mark(0, 1, text, 1), Mark(0, 1, text + "2", -1)), Pair(Mark(1, 2, text), None)]
-    sentence = Contrast(text, [1, 2], [text, text], pairs, source and text)
+    sentence = SentenceDiff(text, [1, 2], [text, text], pairs, source and text)
     breakdown = Breakdown(text, np.ones((1, 1)), lambda totals: totals[..., 0], lambda _: sentence)
     report = searncli.Report(
         {text: 1.0},

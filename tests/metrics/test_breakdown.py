@@ -23,7 +23,7 @@ def translated(*versions):
 def test_a_gap_in_partial_gold_is_neither_scored_nor_an_error(labels):
     gold = Corpus.of(form=[["w"] * 3], label=[["N", None, "V"]])
     breakdown = itemize_tags(gold, labels("N N N"), ["label"], partial=True)
-    assert (total(breakdown), breakdown.contrasts[0].errors) == (50, 1)
+    assert (total(breakdown), breakdown.diffs[0].errors) == (50, 1)
 
 
 def test_punctuation_that_is_left_out_adds_nothing_to_the_score_of_arcs():
@@ -42,7 +42,7 @@ def test_the_breakdown_of_nist_adds_up_to_nist():
 def test_a_translations_errors_are_the_edits_from_the_most_similar_reference():
     gold = translated("p q r", "a b c", "s t u")
     breakdown = itemize_translations(gold, translated("a b x"), "bleu", "13a", False)
-    assert [(each.gold, each.predicted) for each in confusions(breakdown.contrasts)] == [("c", "x")]
+    assert [(each.gold, each.predicted) for each in confusions(breakdown.diffs)] == [("c", "x")]
 
 
 def test_the_worst_sentence_is_the_one_that_lowers_the_score_most_and_not_the_one_with_most_errors(labels):
@@ -72,5 +72,5 @@ def test_an_example_has_two_words_on_each_side_and_shortens_a_span_of_over_six(l
     words = [list("abcdefghijklm")]
     chunk = ["O"] * 3 + ["I-X"] * length + ["O"] * (10 - length)
     gold, predicted = (Corpus.of(form=words, label=[tags]) for tags in (chunk, ["O"] * 13))
-    (confusion,) = confusions(itemize_chunks(gold, predicted, "label", bare=False).contrasts)
+    (confusion,) = confusions(itemize_chunks(gold, predicted, "label", bare=False).diffs)
     assert confusion.examples[0]["text"] == text

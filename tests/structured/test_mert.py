@@ -5,7 +5,7 @@ import pytest
 
 from searncli.runtime.arrays import offsets_of
 from searncli.structured._envelope import upper_envelopes
-from searncli.structured.mert import Lists, optimise
+from searncli.structured.mert import NBestLists, optimise
 
 
 def ratio(totals):
@@ -36,7 +36,7 @@ def test_an_envelope_leaves_out_lines_that_are_low_or_repeated():
 def test_the_line_search_finds_the_best_of_a_dense_grid(seed, whole):
     features, statistics, offsets = problem(seed)
     scores, slopes = np.ascontiguousarray((np.round(2 * features) if whole else features).T[:2])
-    step, value = Lists(statistics, offsets, ratio).line_search(scores, slopes, -600, 600)
+    step, value = NBestLists(statistics, offsets, ratio).line_search(scores, slopes, -600, 600)
     grid = np.tan(np.linspace(-1.569, 1.569, 10_000))  # out to 550, and finest where the corners are
     best = judge(scores + grid[:, None] * slopes, statistics, offsets).max()
     assert judge(scores + step * slopes, statistics, offsets) == pytest.approx(value)
@@ -53,17 +53,17 @@ def test_the_tangents_of_a_parabola_are_all_on_the_envelope_and_meet_half_way():
 
 def test_of_equally_good_steps_the_line_search_takes_the_shortest():
     """The first hypothesis wins from -9 to -3, and the last from 1 to 9."""
-    lists = Lists(np.array([[1.0, 1], [0, 1], [1, 1]]), np.array([0, 3]), ratio)
+    lists = NBestLists(np.array([[1.0, 1], [0, 1], [1, 1]]), np.array([0, 3]), ratio)
     assert lists.line_search(np.array([-3.0, 0, -1]), np.array([-1.0, 0, 1]), -9, 9) == (5, 1)
 
 
 def test_the_line_search_reaches_the_far_end_of_a_lopsided_range():
-    lists = Lists(np.array([[1.0, 1], [0, 1]]), np.array([0, 2]), ratio)
+    lists = NBestLists(np.array([[1.0, 1], [0, 1]]), np.array([0, 2]), ratio)
     assert lists.line_search(np.array([-5.0, 0]), np.array([-1.0, 0]), -9, 1) == (-7, 1)
 
 
 def test_each_line_search_starts_from_the_value_that_the_last_one_reached(monkeypatch):
-    search, reached = Lists.line_search, []
+    search, reached = NBestLists.line_search, []
 
     def checked(lists, scores, *line):
         if reached:
@@ -72,14 +72,14 @@ def test_each_line_search_starts_from_the_value_that_the_last_one_reached(monkey
         reached.append(value)
         return step, value
 
-    monkeypatch.setattr(Lists, "line_search", checked)
+    monkeypatch.setattr(NBestLists, "line_search", checked)
     _, value = optimise(np.ones(4), *problem(0), ratio, 2.0, 0, restarts=0)
     assert value == pytest.approx(max(reached))
     assert value > reached[0]
 
 
 def test_the_line_search_finds_a_step_too_narrow_for_a_grid():
-    lists = Lists(np.array([[0.0, 1], [1, 1], [0, 1]]), np.array([0, 3]), ratio)
+    lists = NBestLists(np.array([[0.0, 1], [1, 1], [0, 1]]), np.array([0, 3]), ratio)
     assert lists.line_search(np.array([3, 1e-5, -3]), np.array([-1.0, 0, 1]), -9, 9) == pytest.approx((3, 1))
 
 

@@ -31,9 +31,10 @@ def evaluate_aligned(
     config: File | None,
     settings: Settings | None,
 ) -> Report:
+    """Score a file or a model as the CoNLL 2018 shared task does, by aligning its words with the gold's."""
     if isinstance(predicted, Model):
         check_task(predicted, task)
-        return _of_model(
+        return _evaluate_model(
             gold, predicted, beam, jobs, for_trained(config, settings, *READING_KEYS, "data.partial")
         )
     resolved = resolve_config(task, combine(config, settings))
@@ -42,8 +43,10 @@ def evaluate_aligned(
     return score_aligned(reader.read(gold, "gold"), reader.read(predicted, "predicted"), resolved.roles)
 
 
-def _of_model(gold: Source, model: Model, beam: int | None, jobs: int | None, settings: Config) -> Report:
-    """It decodes the gold's text, as one paragraph of prose."""
+def _evaluate_model(
+    gold: Source, model: Model, beam: int | None, jobs: int | None, settings: Config
+) -> Report:
+    """Have the model decode the gold's text as one paragraph of prose, and score its output."""
     pipeline = model._pipeline
     reading = reading_of(settings, model.task, "data.partial")
     reader = TruthReader(type(pipeline.task), scoring_of(model, settings), reading)
@@ -58,6 +61,7 @@ def _of_model(gold: Source, model: Model, beam: int | None, jobs: int | None, se
 
 
 def _with_text(source: Source, reading: Reading) -> Corpus:
+    """Read a CoNLL-U file with its tokens and spacing. Raise SearnError for any other source."""
     if isinstance(source, Sequence):
         corpus = read_labelled(source, replace(reading, tokens=True))
         if TOKEN in corpus.columns:
@@ -67,6 +71,7 @@ def _with_text(source: Source, reading: Reading) -> Corpus:
 
 
 def _check(task: str, roles: list[str], settings: Config, partial: bool) -> None:
+    """Raise SearnError if `--align` cannot be used with this task or these settings."""
     if not set(FIELDS).issuperset(roles):
         raise SearnError(f"--align scores the fields of CoNLL-U, and {task} fills none; leave it out")
     if partial:

@@ -22,7 +22,7 @@ TaskName: TypeAlias = str | type[Any]  # one of ours, an entry point, `module:Cl
 
 
 def combine(config: File | None, settings: Settings | None, named: Mapping[str, Any] | None = None) -> Config:
-    """A function's named arguments beat its `settings`, which beat the config file."""
+    """Merge the sources of config keys. Named arguments override `settings`, which override the file."""
     given = settings if isinstance(settings, Config) else Config.of(settings or {}, "settings")
     return (
         (Config() if config is None else Config.load(config))
@@ -32,12 +32,16 @@ def combine(config: File | None, settings: Settings | None, named: Mapping[str, 
 
 
 def resolve_config(task: TaskName | None, given: Config, preset: str = "default") -> ResolvedConfig:
-    """`given` must be the user's own keys, and never a model's: the task that they name is imported."""
+    """Fill in the defaults for a task, and check every key.
+
+    The task that `given` names is imported. So `given` must hold the user's own keys, and never a model's.
+    """
     given |= Config.of({"task": task_name(task)}, "the arguments")
     return ResolvedConfig.of(given, preset, own_task(task or given.read(GeneralSettings).task))
 
 
 def task_name(task: TaskName | None) -> str | None:
+    """Return the name of a task that is given as a name or as a class."""
     if task is None or isinstance(task, str):
         return task
     from searncli.tasks.user.definition import name_of
@@ -48,7 +52,10 @@ def task_name(task: TaskName | None) -> str | None:
 
 
 def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bool = False) -> "Source":
-    """The path or the sentences in the argument with this name. `several` allows a list of paths."""
+    """Return the paths or the sentences that an argument holds.
+
+    `name` is the argument's name, for messages. `several` allows a list of paths.
+    """
     if isinstance(data, str | os.PathLike):
         return [os.fspath(data)]
     items: Any = data

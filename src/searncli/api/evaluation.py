@@ -79,7 +79,7 @@ def evaluate(
         return evaluate_aligned(source_of("gold", gold), output, task, beam, jobs, config, settings)
     if isinstance(predicted, Model):
         check_task(predicted, task)
-        return _of_model(
+        return _evaluate_model(
             source_of("gold", gold),
             paths_of(references),
             predicted,
@@ -89,7 +89,7 @@ def evaluate(
             review,
         )
     if beam not in (None, 1) or retag:
-        raise SearnError("--beam and --retag steer a model, and these predictions are a file; leave them out")
+        raise SearnError("--beam and --retag need a model, and these predictions are a file; leave them out")
     resolved = resolve_config(task, combine(config, settings))
     reader = TruthReader.of(resolved)
     truth = reader.read(source_of("gold", gold), "gold", paths_of(references))
@@ -102,13 +102,13 @@ def evaluate(
     same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
     # A column file keeps its input's tags even where the model made its own.
     given = "unknown" if guess.layout else "given"
-    scored = _signed(scored, tags="none" if not tags else given if same else "predicted")
+    scored = _with_signature(scored, tags="none" if not tags else given if same else "predicted")
     if review is None:
         return scored
     return review.of(scored, truth, guess, reader)
 
 
-def _of_model(
+def _evaluate_model(
     gold: Source,
     references: Sequence[str],
     model: Model,
@@ -117,6 +117,7 @@ def _of_model(
     settings: Config,
     review: "Review | None",
 ) -> Report:
+    """Have the model decode the gold's sentences, and score its output."""
     reading, pipeline = (
         reading_of(settings, model.task, *SCORING_KEYS),
         model._pipeline.with_settings(settings),
@@ -145,11 +146,12 @@ def _of_model(
         if len(prediction.tags) == pipeline.taggers
         else "given"
     )
-    report = _signed(report, tags=tags, beam=options.beam or pipeline.usual_beam)
+    report = _with_signature(report, tags=tags, beam=options.beam or pipeline.usual_beam)
     if review is None:
         return report
     return review.of(report, truth, guess, reader, pipeline.iterations)
 
 
-def _signed(report: Report, **facts: object) -> Report:
+def _with_signature(report: Report, **facts: object) -> Report:
+    """Return the report with these facts at the start of its signature."""
     return replace(report, signature="|".join([*(f"{k}:{v}" for k, v in facts.items()), report.signature]))

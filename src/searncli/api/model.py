@@ -49,13 +49,19 @@ class Model:
         return self._pipeline.iterations
 
     def save(self, path: File) -> None:
-        """Write the file that `train` would have written. It replaces a model, and nothing else."""
+        """Write the file that `train` would have written.
+
+        An existing file is replaced only if it is a model.
+        """
         check_destination(os.fspath(path))
         save_model(self._pipeline, os.fspath(path))
         self.path = os.fspath(path)
 
     def predict(self, sentences: Sentences, *, beam: int | None = None) -> list[dict[str, list[str]]]:
-        """For each sentence, the predicted columns by name. Answers that it already holds are never read."""
+        """Return a dict for each sentence, which maps each predicted column's name to its values.
+
+        If the sentences already have labels, `predict` ignores them.
+        """
         corpus = self._corpus_of(sentences)
         columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
         found = {role: corpus.with_columns(columns).sentences(role) for role in columns}
@@ -81,8 +87,8 @@ class Model:
     ) -> None:
         """Read `source` and write it to `output` with predictions, a block of sentences at a time.
 
-        With `raw` it is prose, which is split into sentences and words first.
-        A config's format and columns do not count: they are those of labelled files.
+        With `raw`, the input is prose, which is split into sentences and words first. The format and columns
+        in a `config` file are ignored, since they describe its labelled data.
         """
         pipeline, reading, expected = self._for_input(config, settings)
         source, output = os.fspath(source), os.fspath(output)
@@ -122,7 +128,7 @@ class Model:
         config: File | None = None,
         settings: Settings | None = None,
     ) -> Iterator[Explanation]:
-        """For each sentence of a file or in memory, the moves that `decode` makes, and why."""
+        """Yield, for each sentence, the moves that `decode` makes and the features that decide them."""
         from searncli.pipeline.decoding.explanation import Explainer
 
         pipeline, reading, expected = self._for_input(config, settings)
@@ -137,7 +143,10 @@ class Model:
         return explainer.explain([corpus])
 
     def inspect(self, *, features: int = 5) -> Inspection:
-        """Its settings, data hashes and learning curve, and so many of each move's strongest features."""
+        """Return the model's settings, data hashes, learning curve and strongest features.
+
+        `features` is how many to list for each move.
+        """
         from searncli.pipeline.decoding.inspection import inspect
 
         return inspect(self._pipeline, features)
@@ -145,7 +154,7 @@ class Model:
     def _for_input(
         self, config: File | None, settings: Settings | None
     ) -> tuple[Pipeline, Reading, Expected]:
-        """How to options, and how to read unlabelled input."""
+        """Return the pipeline under these settings, how to read its input, and what to expect there."""
         given = for_trained(config, settings, "data.encoding")
         reading, pipeline = reading_of(given, self.task), self._pipeline.with_settings(given)
         only = pipeline.task.info.reader.input_format
@@ -158,6 +167,7 @@ class Model:
     def _reader(
         self, source: str, reading: Reading, expected: Expected, raw: bool
     ) -> partial[Iterator[Document]]:
+        """Return a function that reads the input a block at a time."""
         if raw:
             from searncli.pipeline.prose import prose_reader
 
@@ -167,6 +177,7 @@ class Model:
         return partial(stream, source, reading, expected)
 
     def _corpus_of(self, sentences: Sentences) -> Corpus:
+        """Return sentences in memory as a corpus, without their labels."""
         from searncli.data.sentence_lists import SentenceList
         from searncli.pipeline.sentence_lists import for_model
 
@@ -175,7 +186,7 @@ class Model:
 
 
 def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator[Document]:
-    """The same blocks, with one warning at the first that is unlike the training data."""
+    """Yield the same blocks, and warn once, at the first that is unlike the training data."""
     warned = False
     for document in documents:
         warned = warned or warn_if_foreign(pipeline, document.corpus)
@@ -184,6 +195,7 @@ def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator
 
 
 def _rendered(document: Document, first: int, prediction: Prediction, format: str, bare: bool) -> str:
+    """Return a block with its predictions as text. `first` is the number of its first sentence."""
     if format == JSONL:
         from searncli.data.formats.jsonl import render_jsonl
 
@@ -196,9 +208,10 @@ def _rendered(document: Document, first: int, prediction: Prediction, format: st
 
 
 def load(path: File | None = None, *, task: TaskName | None = None, config: File | None = None) -> Model:
-    """The model at `path`, else the config's `model`, else `$SEARN_MODEL`, else `./model.searn`.
+    """Load the model at `path`, else the config's `model`, else `$SEARN_MODEL`, else `./model.searn`.
 
-    A model of your own class needs that as `task`, or in the config, unless it is an installed entry point.
+    If the model's task is your own class, name that class as `task` or in the config. An installed entry
+    point need not be named.
     """
     given = combine(config, None, {"model": path, "task": task_name(task)})
     if config is not None:
@@ -211,7 +224,7 @@ def load(path: File | None = None, *, task: TaskName | None = None, config: File
 
 
 def check_task(model: Model, task: TaskName | None) -> None:
-    """One class may go by several names."""
+    """Raise SearnError if the model is for another task. Two names for one class count as the same task."""
     name = task_name(task)
     if name not in (None, model.task) and own_task(task) is not type(model._pipeline.task):
         raise SearnError(
@@ -220,18 +233,26 @@ def check_task(model: Model, task: TaskName | None) -> None:
 
 
 def for_trained(config: File | None, settings: Settings | None, *keys: str) -> Config:
-    """The config may be the one that trained the model, so only these and the decoding keys count in it."""
+    """Return the keys to apply to a trained model.
+
+    The config file may be the one that trained the model, so only `keys` and the decoding keys are taken from
+    it. All of `settings` are kept.
+    """
     return combine(config, None).only(*keys, *DECODING_KEYS) | combine(None, settings)
 
 
 def scoring_of(model: Model, settings: Config) -> Any:
-    """Its task's settings, with those of `SCORING_KEYS` that are given."""
+    """Return the settings of the model's task, overridden by any of `SCORING_KEYS` that are given."""
     stage = model._pipeline.stages[-1]
     return (Config.of(stage.settings, model.path) | settings).read(stage.task.info.settings_type)
 
 
 def reading_of(settings: Config, task: str, *keys: str) -> Reading:
-    """How to read a trained model's input. Every key but these and the scorer's was fixed by training."""
+    """Return how to read a trained model's input.
+
+    Raise SearnError if `settings` has a key that cannot change after training. `keys` are further ones to
+    allow.
+    """
     check_keys(settings, task)
     for name in settings.keys() - settings.only(*READING_KEYS, *DECODING_KEYS, "model", "eval", *keys).keys():
         raise SearnError(f"{settings.where(name)}: {name} cannot change once a model is trained; remove it")

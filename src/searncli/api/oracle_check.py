@@ -40,7 +40,10 @@ class OracleReport:
 
     @property
     def passed(self) -> bool:
-        """Tell whether the oracle is sound. An unreachable truth in the data is a limit of the search space."""
+        """Tell whether the oracle is sound.
+
+        A truth in the data that the search space cannot reach does not count against it.
+        """
         return self.counterexample is None and not self.faults
 
     def as_json(self) -> dict[str, Any]:
@@ -91,9 +94,9 @@ def check_oracle(
             check_lengths(corpus, resolved.data.max_length)
             check_truth(kind, own_settings, roles, corpus)
         built = kind(own_settings, roles, _tables(resolved, roles, known))
-        truth = tokenized(built, _answered(truth, roles, warn=truth is not known))
+        truth = tokenized(built, _without_empty_pairs(truth, roles, warn=truth is not known))
         sentences = len(truth)
-        unreachable, scores = _follow(built, oracle(built, truth), truth)
+        unreachable, scores = _run_optimal_policy(built, oracle(built, truth), truth)
     findings = Findings()
     for length in range(1, (max_length or usual) + 1):
         truth = kind.check_truths(own_settings, roles, length, known)
@@ -119,8 +122,8 @@ def _tables(resolved: ResolvedConfig, roles: Sequence[str], truth: Corpus) -> Ta
         return jackknife(resolved.task, resolved.task_settings, roles, truth, context).tables
 
 
-def _answered(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:
-    """Without the sentences that have no words or no answer, which say nothing about what can be reached."""
+def _without_empty_pairs(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:
+    """Drop the sentences that have no words or no answer, since they say nothing about the oracle."""
     kept = truth.lengths > 0
     for column in map(truth.column, roles):
         if column.per_sentence:
@@ -132,10 +135,10 @@ def _answered(truth: Corpus, roles: Sequence[str], *, warn: bool) -> Corpus:
     return truth.take(np.flatnonzero(kept))
 
 
-def _follow(
+def _run_optimal_policy(
     task: CheckableTask[Any], oracle: Oracle[Any], truth: Corpus
 ) -> tuple[list[str], dict[str, float]]:
-    """The places of the sentences that the policy gets wrong, and its score."""
+    """Return the `file:line` of each sentence that the optimal policy gets wrong, and the policy's scores."""
     state = task.start(truth.without(task.roles))
     run(state, OptimalPolicy(oracle), seeds_of(0, np.arange(len(truth))))
     predicted = truth.with_columns(task.output(state))

@@ -9,11 +9,11 @@ from searncli.data.corpus import Corpus
 from searncli.data.formats.files import check_output, open_output
 from searncli.data.formats.parallel import files_of
 from searncli.data.matching import in_gold_case, warn_if_misread
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.confusions import confusions
 from searncli.metrics.report import Report
+from searncli.metrics.same_words import check_aligned
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.truth import TruthReader
 from searncli.report.document import render_page
@@ -23,13 +23,18 @@ from searncli.search.protocols import ItemizesErrors
 
 @dataclass(frozen=True)
 class Review:
+    """The extras that the user asked of an evaluation: a comparison, a list of errors, or an HTML page."""
+
     baseline: File | Sentences | None
     max_drop: float | None
     errors: bool
     page: File | None
 
     def check(self, inputs: Iterable[object]) -> None:
-        """Raise now what would otherwise wait for the decoding. The page may replace none of `inputs`."""
+        """Raise SearnError for a bad argument, before any decoding.
+
+        The page may not overwrite any of `inputs`.
+        """
         if self.max_drop is not None and self.baseline is None:
             raise SearnError("--max-drop limits the drop from an earlier output; name that with --baseline")
         if self.max_drop is not None and not self.max_drop >= 0:
@@ -48,7 +53,10 @@ class Review:
         reader: TruthReader,
         iterations: Sequence[Iteration] = (),
     ) -> Report:
-        """Add what was asked for to `report`, the score of `guess`. `reader` has the task and its settings."""
+        """Return `report`, the score of `guess`, with the extras added.
+
+        `reader` has the task and its settings.
+        """
         task, roles = reader.task, reader.roles
         if not issubclass(task, ItemizesErrors):
             raise SearnError(
@@ -67,7 +75,7 @@ class Review:
             report = replace(report, baseline=compare(breakdown, itemize(earlier), self.max_drop))
         if not self.errors and self.page is None:
             return report
-        with_errors = replace(report, errors=confusions(breakdown.contrasts))
+        with_errors = replace(report, errors=confusions(breakdown.diffs))
         if self.page is not None:
             page = render_page(truth.files.values[0], with_errors, breakdown, iterations)
             with open_output(os.fspath(self.page)) as file:

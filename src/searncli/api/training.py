@@ -82,7 +82,8 @@ def train(
 
 
 def _task_of(path: str) -> str | None:
-    with suppress(SearnError):  # a damaged model is there to be replaced
+    """Return the task of the model at this path, or None if no readable model is there."""
+    with suppress(SearnError):  # a damaged model may be replaced
         if Path(path).is_file():
             return read_manifest(path).get("task")
     return None

@@ -19,15 +19,19 @@ from searncli.runtime.errors import SearnError, log
 
 @dataclass(unsafe_hash=True)
 class Trial:
+    """One combination of the grid's values, with its score on the dev set."""
+
     settings: dict[str, JSON]  # its value for each key of the grid
     dev: float
 
 
 @dataclass(unsafe_hash=True)
 class Tuning:
+    """The result of `tune`."""
+
     config: str  # the file that was written
     metric: str
-    best: Trial  # of several as good, the first
+    best: Trial  # the earliest, if several tie
     trials: list[Trial]  # in the grid's order
 
 

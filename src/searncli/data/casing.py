@@ -35,7 +35,7 @@ def recased(corpus: Corpus, like: Corpus, roles: Iterable[str] = LABEL_ROLES) ->
     return corpus
 
 
-def telling_counts(column: Column) -> dict[str, int]:
+def informative_counts(column: Column) -> dict[str, int]:
     """Count the values that can show which tag set a column holds.
 
     Missing values are left out. So is punctuation, which is its own tag and lemma in many sets.

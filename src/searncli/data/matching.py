@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from searncli.data.casing import TAG_ROLES, recased, telling_counts
+from searncli.data.casing import TAG_ROLES, informative_counts, recased
 from searncli.data.corpus import Corpus
 from searncli.data.formats.writing import TAG_FIELDS
 from searncli.runtime.errors import log
@@ -18,9 +18,12 @@ def in_gold_case(predicted: Corpus, gold: Corpus, roles: Sequence[str]) -> Corpu
 
 
 def warn_if_misread(predicted: Corpus, gold: Corpus, roles: Sequence[str]) -> None:
-    """Warn if a column file's predictions seem to be under the wrong roles, which such a file cannot state."""
+    """Warn if a column file's predictions seem to be under the wrong roles.
+
+    Such a file does not name them.
+    """
     for role in [role for role in roles if role in TAG_FIELDS and predicted.layout]:
-        counts = telling_counts(predicted.column(role))
+        counts = informative_counts(predicted.column(role))
         known = {label.lower() for label in gold.column(role).counts()}
         total = sum(counts.values())
         shared = sum(count for label, count in counts.items() if label.lower() in known)

@@ -12,8 +12,8 @@ import numpy as np
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.data.gaps import require_labels, with_gaps
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.report import Report, Scores, by_label, percent
+from searncli.metrics.same_words import check_aligned
 from searncli.metrics.tags import number_jointly
 from searncli.runtime.arrays import Bools, Ints, owners, run_sums
 from searncli.runtime.errors import log

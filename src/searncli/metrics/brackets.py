@@ -6,8 +6,8 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.trees import Brackets, is_tree_column, read_brackets, tag_role
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.report import Report, by_label, f_scores, percent
+from searncli.metrics.same_words import check_aligned
 from searncli.runtime.arrays import Bools, Ints, offsets_of
 from searncli.runtime.errors import log
 from searncli.version import __version__

@@ -58,8 +58,8 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contrast:
-    """A contrast is one sentence with its gold and predicted marks in pairs."""
+class SentenceDiff:
+    """A diff is one sentence with its gold and predicted marks in pairs."""
 
     file: str  # the gold's
     lines: Sequence[int]  # [position]; the line of each word in that file
@@ -83,21 +83,21 @@ class Breakdown:
     metric: str  # its name in the report, such as "f1"
     statistics: Floats  # [sentence, statistic]
     score: Callable[[Floats], Floats]  # from [..., statistic] to [...]
-    contrast: Callable[[int], Contrast]  # takes a sentence's index; a comparison alone never calls it
+    diff: Callable[[int], SentenceDiff]  # takes a sentence's index; a comparison alone never calls it
 
     @cached_property
-    def contrasts(self) -> list[Contrast]:
-        return list(map(self.contrast, range(len(self.statistics))))
+    def diffs(self) -> list[SentenceDiff]:
+        return list(map(self.diff, range(len(self.statistics))))
 
-    def worst(self, most: int) -> list[Contrast]:
+    def worst(self, most: int) -> list[SentenceDiff]:
         """Return at most this many sentences with errors, starting with those that lower the score most.
 
         A sentence is ranked by the score that the output would have without it, and then by its errors.
         """
         score_without = self.score(self.statistics.sum(axis=0) - self.statistics)
-        errors = np.array([contrast.errors for contrast in self.contrasts])
+        errors = np.array([diff.errors for diff in self.diffs])
         order = np.lexsort((-errors, -score_without))
-        return [self.contrasts[sentence] for sentence in order[errors[order] > 0][:most]]
+        return [self.diffs[sentence] for sentence in order[errors[order] > 0][:most]]
 
 
 # Two spans may be paired if they agree on one of these keys, which run from the strictest to the loosest.

@@ -7,8 +7,8 @@ import numpy as np
 from searncli.data.chunks import Spans, read_spans, write_spans
 from searncli.data.corpus import Column, Corpus
 from searncli.data.gaps import fully_labelled, with_same_gaps
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.report import Report, by_label, f_scores
+from searncli.metrics.same_words import check_aligned
 from searncli.metrics.tags import number_jointly, token_scores
 from searncli.runtime.arrays import Bools, Ints, run_sums
 from searncli.runtime.errors import log

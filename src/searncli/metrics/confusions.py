@@ -4,22 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from searncli.metrics.breakdown import Contrast, Mark
+from searncli.metrics.breakdown import Mark, SentenceDiff
 from searncli.metrics.report import Confusion, Example
 
 _CONTEXT_WORDS = 2  # on each side of an example
 _LONGEST_QUOTED = 6  # words; the middle of a longer span is left out
 
 
-def confusions(contrasts: Iterable[Contrast]) -> list[Confusion]:
+def confusions(diffs: Iterable[SentenceDiff]) -> list[Confusion]:
     """Return the errors in groups, with the largest first. Groups of one size are in order of appearance."""
     groups: defaultdict[tuple[str, str | None, str | None], list[Example]] = defaultdict(list)
-    for contrast in contrasts:
-        for pair in contrast.pairs:
+    for diff in diffs:
+        for pair in diff.pairs:
             if kind := pair.error:
-                line = contrast.lines[pair.place.start]
-                text = _in_context(contrast.words, pair.place)
-                groups[kind, *pair.labels].append(Example(file=contrast.file, line=line, text=text))
+                line = diff.lines[pair.place.start]
+                text = _in_context(diff.words, pair.place)
+                groups[kind, *pair.labels].append(Example(file=diff.file, line=line, text=text))
     found = [Confusion(*key, len(examples), examples) for key, examples in groups.items()]
     return sorted(found, key=lambda confusion: -confusion.count)
 

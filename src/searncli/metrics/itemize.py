@@ -17,7 +17,7 @@ from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics import bleu, nist
 from searncli.metrics.attachment import compare_arcs
 from searncli.metrics.brackets import bracket_counts, scored_brackets
-from searncli.metrics.breakdown import Breakdown, Contrast, Mark, Pair, pair_spans
+from searncli.metrics.breakdown import Breakdown, Mark, Pair, SentenceDiff, pair_spans
 from searncli.metrics.chunks import chunk_counts, scored_chunks
 from searncli.metrics.tags import number_jointly
 from searncli.metrics.translation import scored_words, sentence_statistics
@@ -67,7 +67,7 @@ def itemize_mean(
 ) -> Breakdown:
     """Return the breakdown of a metric that is the mean of a score per sentence. Its marks are tags."""
     statistics = np.column_stack([scores, np.ones(len(scores))])
-    return Breakdown(metric, statistics, _ratio, itemize_tags(gold, predicted, roles).contrast)
+    return Breakdown(metric, statistics, _ratio, itemize_tags(gold, predicted, roles).diff)
 
 
 def itemize_arcs(
@@ -133,9 +133,9 @@ def itemize_translations(
     def mark(position: int, word: str) -> Mark | None:
         return Mark(position, position + 1, word) if word else None
 
-    def contrast(sentence: int) -> Contrast:
+    def diff(sentence: int) -> SentenceDiff:
         rows = _align_with_reference(references.sentences[sentence], hypotheses[sentence])
-        return Contrast(
+        return SentenceDiff(
             file=gold.files.values[0],
             lines=[sentence + 1] * len(rows),
             words=[word for _, word in rows],
@@ -143,7 +143,7 @@ def itemize_translations(
             source=" ".join(sources[sentence]),
         )
 
-    return Breakdown(metric, sentence_statistics(statistics, references, hypotheses), score, contrast)
+    return Breakdown(metric, sentence_statistics(statistics, references, hypotheses), score, diff)
 
 
 def _align_with_reference(references: Sequence[Sequence[str]], words: Sequence[str]) -> list[tuple[str, str]]:
@@ -177,12 +177,12 @@ def _itemize_percentage(
     """
     words = gold.column("form").strings()
 
-    def contrast(sentence: int) -> Contrast:
+    def diff(sentence: int) -> SentenceDiff:
         first, last = gold.offsets[sentence : sentence + 2].tolist()
         file = gold.files.values[gold.files.ids[first] if first < last else 0]
-        return Contrast(file, gold.lines[first:last].tolist(), words[first:last], pairs(first, last))
+        return SentenceDiff(file, gold.lines[first:last].tolist(), words[first:last], pairs(first, last))
 
-    return Breakdown(metric, np.column_stack([100.0 * part, whole]), _ratio, contrast)
+    return Breakdown(metric, np.column_stack([100.0 * part, whole]), _ratio, diff)
 
 
 def _ratio(totals: Floats) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import fully_labelled, only_tokens
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.report import Report, Scores, by_label, percent
+from searncli.metrics.same_words import check_aligned
 from searncli.runtime.arrays import Bools, Ints, run_sums
 from searncli.version import __version__
 

@@ -1,1 +1,1 @@
-"""A model is a list of stages: this package trains, runs, saves and loads them."""
+"""A model is a list of stages. This package plans, trains and runs them."""

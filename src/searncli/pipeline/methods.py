@@ -1,4 +1,4 @@
-"""The table of methods: each value of the config's `method`, with its keys and the class that implements it."""
+"""The table of methods: each value of the config's `method`, with its keys and its class."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,10 +17,9 @@ class MethodEntry:
     implementation: str  # `module:Class`
     sections: Sequence[str]  # the sections of a config that it uses, besides `data` and the task's own
     inferences: Sequence[str] = ()  # the values of `inference` that it offers, besides the default
-    defaults: Mapping[str, Any] = field(default_factory=dict)  # they beat the task's, which are for SEARN
-    scores_moves: bool = (
-        False  # it learns any task from its oracle, partial labels and `Target.kind` included
-    )
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # they override the task's, made for SEARN
+    # Whether it learns any task from its oracle, even with partial labels or a `Target.kind`.
+    scores_moves: bool = False
     serial: bool = False  # it trains in one process, however many workers there are
 
     def load(self) -> Method[Any, Any]:

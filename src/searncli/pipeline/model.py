@@ -37,7 +37,7 @@ class Iteration:
 
 
 class ProseStages(Protocol):
-    """The stages that split prose. A loaded model builds them on first use, so that no other command waits."""
+    """The stages that split prose. A loaded model builds them on first use, to keep loading quick."""
 
     @property
     def endings(self) -> Sequence[str]:
@@ -49,10 +49,10 @@ class ProseStages(Protocol):
 
 @dataclass(frozen=True)
 class Pipeline:
-    """A model: taggers for the columns that its task reads, and then a stage for each of the task's targets."""
+    """A model: taggers for the columns that its task reads, and then a stage for each target."""
 
     stages: Sequence[Stage]
-    taggers: int  # so many of the first stages only stand in for tags that an input lacks
+    taggers: int  # how many of the first stages are taggers, which fill in tags that an input lacks
     layout: tuple[str, ...]  # the roles of the training file's columns, if it was a column file
     labels: Mapping[str, Sequence[str]]  # the values in training of each tagger's column, then of the task's
     words: Sequence[str]  # the training data's vocabulary
@@ -82,7 +82,10 @@ class Pipeline:
 
     @property
     def usual_beam(self) -> int:
-        """Return the beam to use when none is given. Weights that were tuned under one do badly without it."""
+        """Return the beam to use when none is given.
+
+        Weights that MERT tuned with a beam do badly without it.
+        """
         return int(str(self.stages[-1].settings.get("mert.beam", 1)))
 
     @property
@@ -115,14 +118,14 @@ class Pipeline:
         resolved.check_constraints(stage.task for stage in by_task)
 
     def with_settings(self, settings: Config) -> Pipeline:
-        """Return the model under those of these keys that decoding may change."""
+        """Return the model with these settings applied. Only `DECODING_KEYS` are taken from them."""
         given = settings.only(*DECODING_KEYS)
         if not given.keys():
             return self
         stages = [each for each in self.own_stages if each.settings["task"] == self.task_name]
         saved = stages[-1].settings  # all of these stages have the same
         if "inference" in given and given.read(InferenceSettings).inference != "ilp":
-            # Only the ILP can keep constraints, so leaving it also leaves those that the model was saved with.
+            # Only the ILP enforces constraints, so another inference drops the saved ones.
             saved = {name: value for name, value in saved.items() if not name.startswith("constraints.")}
         resolved = ResolvedConfig.of(Config.of(saved, "the model") | given, own=type(self.task))
         resolved.check_constraints(stage.task for stage in stages)
@@ -135,9 +138,9 @@ class Pipeline:
         return self.run(inputs, options).without_given_tags(inputs)
 
     def inputs(self, corpus: Corpus, options: DecodingOptions) -> Corpus:
-        """Return what the stages may see of a corpus: its words, its tags, and no answers but those to keep.
+        """Return what the stages may see of a corpus: its words, its tags, and any labels to keep.
 
-        This judges a block of sentences as a whole, so it comes before the block is split into jobs.
+        This checks a block of sentences as a whole, so it comes before the block is split into jobs.
         """
         if not options.skip_long:
             check_lengths(corpus, self.max_length)
@@ -172,7 +175,10 @@ class Pipeline:
         return replace(found, columns={**found.columns, CONFIDENCE: column})
 
     def _decode(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
-        """Run the stages in order. Each reads the columns of those before it, and only the last lists n best."""
+        """Run the stages in order.
+
+        Each reads the columns of those before it. Only the last makes n-best lists.
+        """
         beam, keep_labels = options.beam or self.usual_beam, options.keep_labels
         tags = self._tags(inputs)
         corpus = inputs.with_columns(tags)

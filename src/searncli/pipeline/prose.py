@@ -26,6 +26,7 @@ def prose_reader(model: Pipeline, source: str, reading: Reading) -> partial[Iter
 
 
 def splitter_of(model: Pipeline) -> Splitter:
+    """Return the splitter that the model learned, or else one that works by rules."""
     if model.splitter is None:
         return RuleSplitter(model.words, words=not tokenizes(model.task))
     return LearnedSplitter(model.splitter.endings, model.splitter.stages)

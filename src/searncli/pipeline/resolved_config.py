@@ -75,7 +75,8 @@ class ResolvedConfig:
         offered = [DEFAULT_INFERENCE, *self.method.inferences]
         if inference not in offered:
             raise SearnError(
-                f"{self.config.where('inference')}: {name} has no inference {inference}; use {' or '.join(offered)}"
+                f"{self.config.where('inference')}: {name} has no inference {inference}; "
+                f"use {' or '.join(offered)}"
             )
         if self.is_partial and not self.method.scores_moves:
             raise SearnError(
@@ -193,7 +194,7 @@ def _named_task(config: Config, name: str, own: type[Task[Any]] | None) -> type[
 
 
 def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str, preset: str) -> Config:
-    """Lay the user's keys over the defaults of the preset, the task, the method and the objective, in turn."""
+    """Lay the user's keys over the defaults of the preset, the task, the method and the objective."""
     full = chosen = Config.of({"searn.preset": preset}, "the defaults") | config
     preset = chosen.read(SearnSettings, "searn").preset
     if method not in task.info.methods:

@@ -14,7 +14,7 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 
 
 def with_sentence_lists(resolved: ResolvedConfig, lists: Mapping[str, SentenceList]) -> ResolvedConfig:
-    """Add the lists that were given as `data` and `dev` to a config. A feature that has a float is numeric."""
+    """Add the lists that were given as `data` and `dev` to a config. A feature with a float is numeric."""
     if "data" not in lists:
         return replace(resolved, sentence_lists=lists)
     data, required = lists["data"], ("form", "label", *resolved.roles, *resolved.task.needs)
@@ -33,7 +33,10 @@ def like_training(dev: SentenceList, train: Corpus, resolved: ResolvedConfig) ->
 
 
 def for_model(data: SentenceList, model: Pipeline) -> SentenceList:
-    """Let a model's input leave out the features for which training saw `_`. Its taggers fill in any others."""
+    """Let a model's input leave out the features for which training saw `_`.
+
+    Its taggers fill in any others.
+    """
     known = [stage.features.lexicon.vocabularies for stage in model.stages]
     features = [role for role in model.layout if role not in ("form", *model.roles)]
     return replace(

@@ -28,10 +28,8 @@ class StageFeatures:
     """Everything that turns a corpus into a `Problem`. Training fixes it before any weight is learned."""
 
     design: FeatureDesign
-    columns: Sequence[
-        str
-    ]  # all that the stage reads: the input's, and those that the task or a resource adds
-    templates: Sequence[Sequence[Template]]  # [decision]
+    columns: Sequence[str]  # all that the stage reads, from the input, the task or a resource
+    templates: Sequence[Sequence[Template]]  # [decision][template]
     lexicon: Lexicon
     resources: Resources = field(default_factory=dict)  # those among its columns
 

@@ -29,7 +29,10 @@ class TruthReader:
 
     @classmethod
     def of(cls, resolved: ResolvedConfig, *, tokens: bool = False) -> "TruthReader":
-        """With `tokens`, CoNLL-U is read with the columns of `data.tokens`, which say how its text was written."""
+        """Return the reader for a config.
+
+        With `tokens`, CoNLL-U is read with the columns of `data.tokens`, which say how its text was written.
+        """
         return cls(resolved.task, resolved.task_settings, replace(resolved.data.reading, tokens=tokens))
 
     @property

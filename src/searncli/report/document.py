@@ -21,7 +21,7 @@ def render_page(name: str, report: Report, breakdown: Breakdown, iterations: Seq
     # Jinja2 is slow to import, and `--baseline` and `--errors` load this module without writing a page.
     from searncli.report.templating import render
 
-    matrix = ConfusionMatrix(breakdown.contrasts)
+    matrix = ConfusionMatrix(breakdown.diffs)
     return render(
         "document.html",
         gold_name=name,
@@ -31,5 +31,5 @@ def render_page(name: str, report: Report, breakdown: Breakdown, iterations: Seq
         matrix=matrix.lay_out(),
         confusions=(report.errors or [])[:SHOWN_CONFUSIONS],
         charts=lay_out_charts(iterations),
-        drawings=[lay_out_sentence(contrast) for contrast in breakdown.worst(_SHOWN_SENTENCES)],
+        drawings=[lay_out_sentence(diff) for diff in breakdown.worst(_SHOWN_SENTENCES)],
     )

@@ -14,7 +14,7 @@ from unicodedata import bidirectional
 import numpy as np
 
 from searncli.data.dependencies import ROOT
-from searncli.metrics.breakdown import Contrast, Mark
+from searncli.metrics.breakdown import Mark, SentenceDiff
 
 Side: TypeAlias = Literal["gold", "predicted"]
 ArcKind: TypeAlias = Literal["root", "forward", "back"]  # a forward arc runs from a head to a later word
@@ -54,7 +54,7 @@ class Piece(NamedTuple):
 class Drawing(NamedTuple):
     """A drawing is the whole layout of one sentence."""
 
-    sentence: Contrast
+    sentence: SentenceDiff
     pieces: list[Piece]
     row_heights: list[str]  # CSS lengths from top to bottom, the same for every piece
     direction: Literal["ltr", "rtl"]
@@ -88,7 +88,7 @@ class _Shape(NamedTuple):
         return left, max(2 * end - 1, left + 1)  # the root's arc reaches one word, but still needs a column
 
 
-def lay_out_sentence(sentence: Contrast) -> Drawing:
+def lay_out_sentence(sentence: SentenceDiff) -> Drawing:
     """Return the drawing of a sentence. A translation has no row of words, since its marks are its words."""
     length = len(sentence.words)
     is_translation = sentence.source is not None
@@ -109,7 +109,7 @@ def lay_out_sentence(sentence: Contrast) -> Drawing:
     return Drawing(sentence, pieces, row_heights, _direction(sentence.words), is_translation)
 
 
-def _shapes(sentence: Contrast, side: Side) -> Iterator[_Shape]:
+def _shapes(sentence: SentenceDiff, side: Side) -> Iterator[_Shape]:
     """Yield a box for each mark of one side, and an arc if it has a head. Children come before parents."""
     index = 0 if side == "gold" else 1
     for pair in sorted(sentence.pairs, key=lambda pair: -pair.ranks[index]):

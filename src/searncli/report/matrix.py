@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import sqrt
 from typing import NamedTuple
 
-from searncli.metrics.breakdown import Contrast, Pair
+from searncli.metrics.breakdown import Pair, SentenceDiff
 from searncli.metrics.report import Scores, f_scores
 
 _MOST_LABELS = 24  # a matrix with more is too wide to read
@@ -47,8 +47,8 @@ class ConfusionMatrix:
     column "wrong head". Only the labels with the most errors are shown.
     """
 
-    def __init__(self, contrasts: Iterable[Contrast]) -> None:
-        self._counts = Counter(_row_and_column(pair) for contrast in contrasts for pair in contrast.pairs)
+    def __init__(self, diffs: Iterable[SentenceDiff]) -> None:
+        self._counts = Counter(_row_and_column(pair) for diff in diffs for pair in diff.pairs)
         errors: Counter[Heading] = Counter()
         for (row, column), count in self._counts.items():
             for heading in (row, column):

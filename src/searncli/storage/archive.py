@@ -31,7 +31,7 @@ MAX_MANIFEST_BYTES = 64 * 2**20
 ALIGNMENT = 64
 DTYPES = frozenset(["|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "<f2", "<f4", "<f8"])
 
-_SEAL_BYTES = 8
+_CHECKSUM_BYTES = 8
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of a member's name and extra field
 _EXTRA_HEADER = struct.Struct("<HH")  # an extra field's id and length
 _ZIP64_EXTRA_BYTES = 20
@@ -52,21 +52,23 @@ def write_archive(stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping
         )
     buffer = io.BytesIO()  # zipfile writes other bytes to a stream that cannot seek
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = bytes(_SEAL_BYTES)
+        archive.comment = bytes(_CHECKSUM_BYTES)
         archive.writestr(_member(MANIFEST), text)
         for name, array in arrays.items():
             _write_array(archive, name, array, buffer.tell())
-    body = buffer.getbuffer()[:-_SEAL_BYTES]
+    body = buffer.getbuffer()[:-_CHECKSUM_BYTES]
     stream.write(body)
-    stream.write(_seal(body))
+    stream.write(_checksum(body))
 
 
 def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """A model's manifest, and its arrays as read-only views of the mapped file."""
+    """Return a model's manifest, and its arrays as read-only views of the mapped file."""
     with _opened(Path(path)) as (stream, archive):
-        manifest = _read_manifest(Path(path), archive)  # first, since a later format may be sealed otherwise
+        manifest = _read_manifest(
+            Path(path), archive
+        )  # first, since a later format may have another checksum
         data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
-        if _seal(data[:-_SEAL_BYTES]) != data[-_SEAL_BYTES:]:
+        if _checksum(data[:-_CHECKSUM_BYTES]) != data[-_CHECKSUM_BYTES:]:
             raise ValueError("its checksum is wrong")
         members = [member for member in archive.infolist() if member.filename != MANIFEST]
         if sum(member.file_size for member in members) > len(data):
@@ -77,16 +79,17 @@ def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str
 
 
 def read_manifest(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """A model's manifest alone. Its arrays are neither read nor checked."""
+    """Return a model's manifest alone. Its arrays are neither read nor checked."""
     with _opened(Path(path)) as (_, archive):
         return _read_manifest(Path(path), archive)
 
 
-def _seal(body: memoryview) -> bytes:
+def _checksum(body: memoryview) -> bytes:
     return b"%08x" % zlib.crc32(body)
 
 
 def _member(name: str) -> zipfile.ZipInfo:
+    """Return a zip entry whose metadata is the same on every machine and at every time."""
     member = zipfile.ZipInfo(name)  # dated 1980
     member.create_system = 3  # Unix, wherever it is written
     member.external_attr = 0o644 << 16
@@ -94,6 +97,7 @@ def _member(name: str) -> zipfile.ZipInfo:
 
 
 def _write_array(archive: zipfile.ZipFile, name: str, array: NDArray[Any], offset: int) -> None:
+    """Add an array to the zip at this offset, padded so that its numbers are aligned."""
     array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
     if array.dtype.str not in DTYPES:
         raise TypeError(f"array {name} holds {array.dtype}, and a model holds only plain numbers")
@@ -144,6 +148,7 @@ def _open_file(path: Path) -> BinaryIO:
 
 
 def _resemblance(start: bytes) -> str:
+    """Say what a file that is not a model looks like, from its first bytes."""
     if not start:
         return "is empty"
     if start.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")):
@@ -185,6 +190,7 @@ def _require_stored(member: zipfile.ZipInfo) -> None:
 
 
 def _map_array(data: memoryview, member: zipfile.ZipInfo) -> NDArray[Any]:
+    """Return a member of the zip as an array, without copying it."""
     _require_stored(member)
     start = (
         member.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(data, member.header_offset))

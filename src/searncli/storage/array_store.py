@@ -14,7 +14,10 @@ from searncli.storage.manifest import Reference
 
 @dataclass(frozen=True)
 class ArrayStore:
-    """Holds arrays by name. Each is handed out only once, so that a small file cannot stand for a huge model."""
+    """Holds arrays by name.
+
+    Each can be taken only once, so that a small file cannot expand into a huge model.
+    """
 
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""The folder from which `train --resume` goes on. It has an archive for each stage that training has begun."""
+"""The folder from which `train --resume` goes on. It has an archive for each stage begun so far."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ class _PredictorEntry(Struct):
 
 
 class _FinishedEntry(Struct):
+    """A `Finished` as it is flattened."""
+
     policy: _PredictorEntry
     kept: int
 
@@ -78,7 +80,7 @@ class CheckpointFolder(Checkpoint):
         return _StageFile(self, path, self._read(path) if self._resume and path.exists() else None)
 
     def write(self, path: Path, record: StageRecord, state: object) -> None:
-        """Write a stage's archive. Training is worth more than its checkpoint, so a failure is only a warning."""
+        """Write a stage's archive. A failure is only a warning, so that training can go on."""
         with self._lock:
             if not self._writable:
                 return
@@ -161,6 +163,7 @@ class _StageFile(StageCheckpoint):
 
 
 def _finished(state: Any, arrays: Arrays) -> Finished:
+    """Rebuild a trained stage from its flattened form."""
     entry = rebuild(_FinishedEntry, state, arrays)
     tables = {
         name: arrays[table.name] if isinstance(table, ArrayReference) else table

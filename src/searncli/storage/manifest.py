@@ -1,4 +1,4 @@
-"""The shape of a model's manifest, which msgspec checks. The classes that take its values check their meaning."""
+"""The shape of a model's manifest, which msgspec checks. The classes that take its values check the rest."""
 
 from typing import Annotated, Any
 

@@ -24,7 +24,7 @@ class ArrayReference(msgspec.Struct):
 
 
 def flatten(record: object) -> tuple[Any, Arrays]:
-    """Return the record as values that JSON can hold, and its arrays. One that it holds twice is stored once."""
+    """Return the record as values that JSON can hold, and its arrays. A repeated array is stored once."""
     arrays: Arrays = {}
     names: dict[int, str] = {}  # by the array's identity
 

@@ -27,14 +27,18 @@ from searncli.tasks.dependency.task import Dependencies
 
 ARC, LABEL = range(2)
 _BETWEEN = 10  # how many of the words between an arc's ends the place `b` ranges over: those nearest the ends
-_DISTANCES = np.array([1, 2, 3, 4, 5, 6, 11, 21])  # the least of each bucket
+_DISTANCES = np.array([1, 2, 3, 4, 5, 6, 11, 21])  # the shortest distance in each bucket
 _SIDES = ["left", "right", "root"]
 _LABELLER = LiblinearSettings(c=0.03)
 _RIVALS = 2  # wrong heads of each word whose features are kept beside those of its true one
 
 
 class Arcs(Structure):
-    """A part is a word with its head. The truth is made projective, or the log loss would have no floor."""
+    """Dependency trees as bags of arcs. A part is a word with its head.
+
+    The true trees are made projective. Otherwise they might not be in the forest, and the log loss would have
+    no lower bound.
+    """
 
     task: Dependencies
     blocks = 1
@@ -62,24 +66,30 @@ class Arcs(Structure):
     def context(self, problem: Problem, block: int) -> StateContext:
         lengths = problem.corpus.lengths
         dependent, head = np.divmod(ranges(0, lengths**2), np.repeat(lengths, lengths**2))
-        return _view(np.repeat(np.arange(len(lengths)), lengths**2), head, dependent)
+        return _arc_context(np.repeat(np.arange(len(lengths)), lengths**2), head, dependent)
 
     def sample(self, truth: Problem, block: int, gold: Sequence[Ints]) -> StateContext:
-        """The true arcs and a few others: the features of all would be mostly noise, and too many."""
+        """Return the true arcs and a few random ones.
+
+        The features of all arcs would be too many, and mostly noise.
+        """
         lengths = truth.corpus.lengths
         sentence = np.repeat(np.arange(len(lengths)), lengths)
         dependent, head = np.divmod(np.concatenate(gold), lengths[sentence])
         draws = (uniform(derive(truth.seeds[sentence], dependent), "rival", n) for n in range(_RIVALS))
         heads = np.stack([head, *((draw * lengths[sentence]).astype(np.int64) for draw in draws)], axis=1)
-        return _view(np.repeat(sentence, 1 + _RIVALS), heads.ravel(), np.repeat(dependent, 1 + _RIVALS))
+        return _arc_context(
+            np.repeat(sentence, 1 + _RIVALS), heads.ravel(), np.repeat(dependent, 1 + _RIVALS)
+        )
 
     def forests(self, problem: Problem) -> Iterator[Forest]:
         return map(Eisner, problem.corpus.lengths.tolist())
 
     def training_forests(self, problem: Problem) -> Iterator[Sequence[Forest]]:
-        """Among projective trees alone, nothing lowers the score of a wrong arc that crosses sure ones.
+        """Yield two forests for each sentence: its projective trees, and its free choices of heads.
 
-        The ILP would then take it.
+        Among projective trees alone, nothing lowers the score of a wrong arc that crosses confident ones. The
+        ILP would then choose that arc.
         """
         return ([Eisner(length), FreeHeads(length)] for length in problem.corpus.lengths.tolist())
 
@@ -95,26 +105,28 @@ class Arcs(Structure):
         others: Bools = (np.repeat(wanted, rivals) != ranges(0, rivals)) & np.repeat(heads != UNKNOWN, rivals)
         return others[:, None]
 
-    def probabilities_afterwards(self, truth: Problem) -> Floats:
+    def later_probabilities(self, truth: Problem) -> Floats:
         oracle = self.task.oracle(truth.corpus)
         actions, scores = self.label_scores(truth, np.arange(len(truth.corpus)), oracle.heads)
-        probabilities = np.exp(log_softmax(self.afterwards[0].scale * scores, actions.offsets))
+        probabilities = np.exp(log_softmax(self.later_classifiers[0].scale * scores, actions.offsets))
         return np.add.reduceat(
             probabilities * (actions.moves == oracle.labels[actions.owner]), actions.offsets[:-1]
         )
 
     def fit_labeller(self, truth: Problem, dev: Problem, seed: int, executor: Executor) -> None:
+        """Train the classifier that labels arcs on the true trees, and calibrate it on the dev set."""
         from searncli.learners.linear.learner import LiblinearLearner
         from searncli.runtime.workers import run_all
 
         request = FitRequest(truth.extractors[LABEL].plan, min_count=2, seed=seed)
         jobs = [([self._label_examples(truth)], request)]
         (labeller,) = run_all(executor, LiblinearLearner(_LABELLER).fit, jobs, "fitting")
-        self.afterwards = [labeller.calibrated(request.plan, self._label_examples(dev))]
+        self.later_classifiers = [labeller.calibrated(request.plan, self._label_examples(dev))]
 
     def _label_examples(self, truth: Problem) -> Examples:
+        """Return a training example for each true arc that has more than one legal label."""
         oracle, sentences = self.task.oracle(truth.corpus), np.arange(len(truth.corpus))
-        rows, actions = self.label_options(truth, sentences, oracle.heads)
+        rows, actions = self.label_features_and_actions(truth, sentences, oracle.heads)
         wrong = actions.moves != oracle.labels[actions.owner]
         examples = Examples(
             len(self.task.labels),
@@ -138,26 +150,35 @@ class Arcs(Structure):
         return state
 
     def label_scores(self, problem: Problem, sentences: Ints, heads: Ints) -> tuple[LegalActions, Floats]:
-        """The legal labels of these sentences' words under these heads, and the score of each."""
-        (rows, actions), plan = self.label_options(problem, sentences, heads), problem.extractors[LABEL].plan
-        return actions, self.afterwards[0].scores(plan, rows, actions.offsets, actions.moves)
+        """Return the legal labels of these sentences' words under these heads, and the score of each."""
+        (rows, actions), plan = (
+            self.label_features_and_actions(problem, sentences, heads),
+            problem.extractors[LABEL].plan,
+        )
+        return actions, self.later_classifiers[0].scores(plan, rows, actions.offsets, actions.moves)
 
-    def label_options(self, problem: Problem, sentences: Ints, heads: Ints) -> tuple[Rows, LegalActions]:
-        """For the words of these sentences, end to end."""
+    def label_features_and_actions(
+        self, problem: Problem, sentences: Ints, heads: Ints
+    ) -> tuple[Rows, LegalActions]:
+        """Return the labeller's features and the legal labels for each word, under these heads."""
         lengths = problem.corpus.lengths[sentences]
         word, first = ranges(0, lengths), np.repeat(offsets_of(lengths)[:-1], lengths)
         leftmost = word.copy()
         np.minimum.at(leftmost, (first + heads)[heads != ROOT], word[heads != ROOT])
         head, leftmost = np.where(heads == ROOT, word, heads), np.where(leftmost < word, leftmost, NO_WORD)
-        context = _view(np.repeat(sentences, lengths), head, word, leftmost)
+        context = _arc_context(np.repeat(sentences, lengths), head, word, leftmost)
         legal = self.task.legal_labels[(heads == ROOT).astype(np.int64)]
         return problem.extractors[LABEL].rows(context, problem.tokens), LegalActions.of(
             LABEL, np.arange(len(word)), legal
         )
 
 
-def _view(sentence: Ints, head: Ints, dependent: Ints, leftmost: Ints | None = None) -> StateContext:
-    """`head` is the dependent itself for the root. Only a finished tree shows a word's leftmost dependent."""
+def _arc_context(sentence: Ints, head: Ints, dependent: Ints, leftmost: Ints | None = None) -> StateContext:
+    """Return the places and facts that templates read for these arcs.
+
+    The root's `head` is the word itself. `leftmost` is each dependent's own leftmost dependent, which is
+    known only in a finished tree.
+    """
     side: Ints = np.where(head == dependent, 2, head < dependent)
     distance = np.abs(head - dependent)
 

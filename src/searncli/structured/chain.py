@@ -28,7 +28,10 @@ _ANY_LABEL = re.compile(r"w([+-]\d+)?\.label")
 
 
 class LabelChain(Structure):
-    """A part is a word's label, or its pair with the one before. Templates of both see the whole input."""
+    """Label sequences as bags of parts. A part is a word's label, or a pair of adjacent labels.
+
+    Templates of both kinds may read the whole input.
+    """
 
     blocks = 2
     parts_at_once = 4_000_000  # a row of features serves many parts
@@ -51,18 +54,22 @@ class LabelChain(Structure):
         self.allowed[legal.owner, legal.moves] = True
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        """The task's, without those that read labels: a weight for each pair of labels is dear."""
+        """Return the task's templates, except those that read labels.
+
+        Those would need a weight for each pair of labels, which is costly.
+        """
         own = self.task.templates(0, tags, others) if decision == LABEL else []
         return [template for template in own if not any(map(_ANY_LABEL.fullmatch, template))]
 
     def adapt_template(self, decision: int, template: Template) -> Template | None:
+        """Give a template to the block of pairs if it reads the previous label, else to that of labels."""
         rest = [atom for atom in template if atom != _BEFORE]
         for atom in filter(_ANY_LABEL.fullmatch, rest):
-            raise ValueError(f"{atom!r} is out of a chain's sight; it has only {_BEFORE}")
+            raise ValueError(f"{atom!r} cannot be used in a chain, which can read only the label {_BEFORE}")
         return rest if (decision == PAIR) == (_BEFORE in template) else None
 
     def is_shared(self, problem: Problem) -> bool:
-        """Whether no template of pairs sees the input, so that one row of them serves all words."""
+        """Tell whether all words share their transition scores: no template of pairs reads the input."""
         return not (problem.extractors[PAIR].atoms or problem.extractors[PAIR].dense_features.atoms)
 
     def rows(self, problem: Problem, block: int) -> Ints:
@@ -78,7 +85,7 @@ class LabelChain(Structure):
         return (Chain(length, self.allowed, shared) for length in problem.corpus.lengths.tolist())
 
     def true_labels(self, truth: Problem) -> tuple[Ints, Ints]:
-        """[token]; the optimal policy's labels, and their pairs [before, label] as one number."""
+        """Return each token's label under the optimal policy, and the index of its pair [before, label]."""
         labels, done = np.zeros(truth.corpus.tokens, np.int64), truth.corpus.offsets[:-1].copy()
 
         def note(state: State, actions: LegalActions, scores: Floats, seeds: Any) -> None:
@@ -99,7 +106,7 @@ class LabelChain(Structure):
         return ~cast(PartialLabelOracle[Any], problem.given).permitted
 
     def finished(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> State:
-        """Only the parts of the first block are read."""
+        """Return the task's state for each structure. Only the parts in the block of labels are read."""
         state, lengths = problem.start().take(sentences), problem.corpus.lengths[sentences]
         parts = np.concatenate([np.zeros(0, np.int64), *structures])
         owner = np.repeat(np.arange(len(sentences)), [len(each) for each in structures])
@@ -125,7 +132,7 @@ def check_pair_count(task: Task[Any], stored_numbers: int) -> None:
 
 
 def _labelled(state: State, labels: Ints, offsets: Ints) -> State:
-    """After the moves that give its rows these labels."""
+    """Make the moves that give each row of the state these labels, and return the state."""
     rows, lengths = np.arange(len(state)), np.diff(offsets)
     for word in range(lengths.max(initial=0)):
         rows = rows[lengths[rows] > word]

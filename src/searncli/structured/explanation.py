@@ -1,4 +1,4 @@
-"""The parts of a best structure, each beside those that could stand in its place."""
+"""Explain a best structure, by comparing each of its parts with those that could replace it."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -20,13 +20,13 @@ from searncli.tasks.tagging.state import Labelling
 def chain_decisions(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
     """Yield the choice of each word's label under a linear chain."""
     for alone, sentence, scores in _each_sentence(scorer, problem):
-        yield from _of_chain(scorer, cast(chain.LabelChain, scorer.structure), alone, sentence, scores)
+        yield from _chain_decisions(scorer, cast(chain.LabelChain, scorer.structure), alone, sentence, scores)
 
 
 def tree_decisions(scorer: LinearPartScorer, problem: Problem) -> Iterator[ScoredDecision]:
     """Yield the choices of each word's head and relation under an arc-factored model."""
     for alone, sentence, scores in _each_sentence(scorer, problem):
-        yield from _of_tree(scorer, cast(arcs.Arcs, scorer.structure), alone, sentence, scores)
+        yield from _tree_decisions(scorer, cast(arcs.Arcs, scorer.structure), alone, sentence, scores)
 
 
 def _each_sentence(scorer: LinearPartScorer, problem: Problem) -> Iterator[tuple[Problem, int, Floats]]:
@@ -36,10 +36,14 @@ def _each_sentence(scorer: LinearPartScorer, problem: Problem) -> Iterator[tuple
             yield problem.take(np.array([sentence])), sentence, scores
 
 
-def _of_chain(
+def _chain_decisions(
     scorer: LinearPartScorer, structure: chain.LabelChain, alone: Problem, sentence: int, scores: Floats
 ) -> Iterator[ScoredDecision]:
-    """A label scores with both of its pairs, so a rival is behind by what it would cost the sentence."""
+    """Yield the choice of each label in one sentence.
+
+    A label's score includes the transitions into it and out of it. So a rival trails by as much as the
+    sentence's score would fall if it were chosen.
+    """
     names, width, length = (
         structure.decisions[chain.LABEL].classes or (),
         structure.labels,
@@ -68,7 +72,7 @@ def _of_chain(
             ),
         ]
 
-    def fork(word: int) -> ScoredDecision:
+    def label_decision(word: int) -> ScoredDecision:
         allowed = structure.allowed[labels[word - 1] + 1 if word else 0]
         if word + 1 < length:
             allowed = allowed & structure.allowed[1:, labels[word + 1]]
@@ -84,21 +88,24 @@ def _of_chain(
             lambda move: terms(word, legal[move]),
         )
 
-    return map(fork, range(length))
+    return map(label_decision, range(length))
 
 
-def _of_tree(
+def _tree_decisions(
     scorer: LinearPartScorer, structure: arcs.Arcs, alone: Problem, sentence: int, scores: Floats
 ) -> Iterator[ScoredDecision]:
-    """Each word's head, then its label. A rival head may score higher, if no better tree can have it."""
+    """Yield the choice of each word's head, and then of its label, in one sentence.
+
+    A rival head may score higher than the chosen one, if every tree that has it is worse.
+    """
     words, length = alone.corpus.column("form").strings(), alone.corpus.tokens
     best = cast(Parse, structure.best(alone, [scores.astype(np.float32).reshape(-1, 1)]))
     first = np.zeros(1, np.int64)
     arc_rows = alone.extractors[arcs.ARC].rows(structure.context(alone, arcs.ARC), alone.tokens)
-    label_rows, actions = structure.label_options(alone, first, best.head)
+    label_rows, actions = structure.label_features_and_actions(alone, first, best.head)
     _, label_scores = structure.label_scores(alone, first, best.head)
 
-    def head_fork(word: int, head: int) -> ScoredDecision:
+    def head_decision(word: int, head: int) -> ScoredDecision:
         return ScoredDecision(
             sentence,
             structure.decisions[arcs.ARC].name,
@@ -111,7 +118,7 @@ def _of_tree(
             ],
         )
 
-    def label_fork(word: int, head: int) -> ScoredDecision:
+    def label_decision(word: int, head: int) -> ScoredDecision:
         own = slice(*actions.offsets[word : word + 2])
         legal: list[int] = actions.moves[own].tolist()
         return ScoredDecision(
@@ -121,8 +128,10 @@ def _of_tree(
             label_scores[own],
             legal.index(best.label[word]),
             lambda move: move_name(alone.task, arcs.LABEL, legal[move]),
-            lambda move: [ScoreTerm(arcs.LABEL, structure.afterwards[0], label_rows, word, legal[move])],
+            lambda move: [
+                ScoreTerm(arcs.LABEL, structure.later_classifiers[0], label_rows, word, legal[move])
+            ],
         )
 
     for word, head in enumerate(best.head.tolist()):
-        yield from (head_fork(word, head), label_fork(word, head))
+        yield from (head_decision(word, head), label_decision(word, head))

@@ -12,7 +12,7 @@ class Forest:
     nodes: int  # the number of nodes
     parts: int  # the number of parts
 
-    def ways(self, node: int) -> list[tuple[int, int, int]]:
+    def edges_of(self, node: int) -> list[tuple[int, int, int]]:
         """Return a node's edges, each a left node, a right node and a part. Any of these is -1 if absent."""
 
     def inside(self, scores: Floats, summed: bool, negligible: float = ...) -> Floats:

@@ -30,7 +30,7 @@ cdef class Forest:
         """Write a node's edges into `found`, which has room for `widest`, and return their number."""
         return 0
 
-    def ways(self, Py_ssize_t node):
+    def edges_of(self, Py_ssize_t node):
         found = np.empty(self.widest, EDGE)
         cdef Edge[::1] edges = found
         if not 0 <= node < self.nodes:

@@ -18,15 +18,15 @@ from searncli.structured.chain import LabelChain
 from searncli.structured.scorer import PartScorer
 from searncli.structured.structure import part_scores
 
-_RARE = 10  # words seen at most so often show how unknown words behave
+_RARE = 10  # The suffix model is counted from the words that occur at most this often.
 _LONGEST_SUFFIX = 5
 _MOST_COUNTED = 2.0**53
-# How many observations the estimate of one step back is worth: for a transition, a suffix, a casing, a word.
+# How many observations the backed-off estimate is worth, for a transition, a suffix, a casing and a word.
 _TRANSITION_PRIOR, _SUFFIX_PRIOR, _CASE_PRIOR, _WORD_PRIOR = 1.0, 8.0, 0.5, 0.4
 
 
 class HiddenChain(LabelChain):
-    """The same parts, with no features."""
+    """The chain of an HMM. It has the parts of a `LabelChain`, and no features."""
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return []
@@ -36,19 +36,19 @@ class HiddenChain(LabelChain):
 
 
 def _ending(word: str, size: int) -> str:
-    """A suffix, under the kind of the word's first character."""
+    """Return a word's suffix of this size, after a code for its first character: capital, digit and so on."""
     kind = "X" if word[:1].isupper() else "d" if word[:1].isdigit() else "x" if word[:1].isalpha() else "."
     return kind + word[max(len(word) - size, 0) :].lower().rjust(size)
 
 
 def _counts(keys: Column, labels: Ints, width: int) -> Reals:
-    """[key, label]."""
+    """Return how often each key occurs with each label, as [key, label]."""
     counts = np.bincount(keys.ids * width + labels, minlength=len(keys.values) * width)
     return counts.reshape(-1, width).astype(np.float32)
 
 
 def _checked(table: ArrayLike, lines: int, width: int) -> Floats:
-    """Counts [line, width]. ValueError if a model's file holds anything else."""
+    """Return a table of counts as [line, width]. Raise ValueError if a model's file holds anything else."""
     counts = np.asarray(table, np.float64).reshape(lines, width)
     if not ((counts >= 0) & (counts <= _MOST_COUNTED)).all():
         raise ValueError("an HMM's counts are out of range")
@@ -56,12 +56,16 @@ def _checked(table: ArrayLike, lines: int, width: int) -> Floats:
 
 
 def _smoothed(counts: Reals | Floats, prior: Floats, strength: float) -> Floats:
+    """Return relative frequencies, smoothed by a prior that counts as `strength` observations."""
     estimate: Floats = (counts + strength * prior) / (counts.sum(axis=-1, keepdims=True) + strength)
     return estimate
 
 
 class Hmm(PartScorer):
-    """An emission is scored as P(label | word) / P(label), which is P(word | label) up to a constant."""
+    """A trained HMM.
+
+    It scores an emission as P(label | word) / P(label), which is P(word | label) up to a constant.
+    """
 
     structure: LabelChain
 
@@ -86,6 +90,7 @@ class Hmm(PartScorer):
 
     @classmethod
     def count(cls, structure: LabelChain, truth: Problem) -> Hmm:
+        """Estimate an HMM by counting in labelled sentences."""
         (labels, pairs), width = structure.true_labels(truth), structure.labels
         words = Column.of(truth.corpus.column("form").strings())
         rare = np.flatnonzero(np.bincount(words.ids)[words.ids] <= _RARE)
@@ -109,7 +114,10 @@ class Hmm(PartScorer):
         return self._counts[name][[self._numbers[name].get(key, MISSING) for key in keys]]
 
     def _emissions(self, words: Sequence[str]) -> Floats:
-        """[word, label]. Each estimate is smoothed towards that of a coarser view of the word."""
+        """Return the emission scores as [word, label].
+
+        A word's estimate backs off to its other casings, and then to shorter and shorter suffixes.
+        """
         probabilities = self._prior
         for size in range(_LONGEST_SUFFIX + 1):
             counts = self._look_up("endings", [_ending(word, size) for word in words])

@@ -72,9 +72,10 @@ class _KBestLists:
     def _settled(self, node: int, rank: int) -> bool:
         """Return whether the node's list has this rank, or never will. A first visit starts its heap."""
         if node not in self.found:
-            ways = ((-self._best_score(*way), *way, 0, 0) for way in self._forest.ways(node))
+            firsts = ((-self._best_score(*edge), *edge, 0, 0) for edge in self._forest.edges_of(node))
             self.found[node] = []
-            self._candidates[node] = sorted(way for way in ways if way[0] < np.inf)  # a sorted list is a heap
+            # A sorted list is a heap.
+            self._candidates[node] = sorted(each for each in firsts if each[0] < np.inf)
         return rank < len(self.found[node]) or not (self._candidates[node] or node in self._unexpanded)
 
     def _best_score(self, left: int, right: int, part: int) -> float:

@@ -1,4 +1,4 @@
-"""`method: log-linear`: one weight for each measure, tuned against the corpus's own score by MERT."""
+"""`method: log-linear`: one weight for each dense feature, tuned for the corpus's metric by MERT."""
 
 import time
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from searncli.structured.mert import optimise
 from searncli.structured.settings import MertSettings
 
 _SHARD_TOKENS = 10_000
-_RADIUS = 0.08  # of the largest untuned weight: how far one iteration may move any
+_RADIUS = 0.08  # how far an iteration may move a weight, as a share of the largest untuned weight
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def tune(
     executor: Executor,
     checkpointer: Checkpointer,
 ) -> tuple[Floats, int]:
-    """The weights that are best on dev, and their iteration."""
+    """Alternate decoding with MERT, and return the weights that are best on dev, with their iteration."""
     (decision,), corpus = train.task.decisions, train.corpus
     untuned, metric = np.array(decision.untuned, np.float64), train.task.oracle(corpus).score
     shards = shards_of(np.arange(len(corpus)), corpus.lengths, _SHARD_TOKENS)
@@ -76,7 +76,10 @@ def tune(
 
 
 def _decode(problem: Problem, numbers: Ints, weights: Floats, settings: MertSettings) -> Floats:
-    """[hypothesis, 1 + measure + statistic]; its sentence, its measures and the scorer's statistics."""
+    """Return a row for each hypothesis in the n-best lists.
+
+    A row holds the sentence's number, then the dense features, and then the metric's sufficient statistics.
+    """
     score = partial(DenseWeightsPolicy(weights.tolist()).scores, seeds=problem.seeds)
     final = n_best(
         problem.start(), score, settings.beam, reach=0, count=settings.nbest, dense_width=len(weights)
@@ -86,7 +89,7 @@ def _decode(problem: Problem, numbers: Ints, weights: Floats, settings: MertSett
 
 
 def _distinct(pool: Floats) -> Floats:
-    """By sentence, and without the hypotheses that an earlier iteration found too."""
+    """Return the pool of hypotheses sorted by sentence, without duplicates."""
     rounded = np.ascontiguousarray(pool.round(3) + 0.0, np.float32)
     first = np.unique(rounded.view(f"V{rounded.strides[0]}").ravel(), return_index=True)[1]
     return pool[first[np.argsort(pool[first, 0], kind="stable")]]

@@ -1,4 +1,4 @@
-"""The chance of each word's part of an output, under a model that scores parts."""
+"""The marginal probability of each word's part of an output, under a model that scores parts."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -12,35 +12,39 @@ from searncli.structured.forest import Forest
 from searncli.structured.scorer import PartScorer
 
 _NEGLIGIBLE = 1e-7
-_DEV_TOKENS = 5000  # are plenty for one number
+_DEV_TOKENS = 5000  # About this many tokens are used to fit the scale.
 
 
 def marginal_probabilities(scorer: PartScorer, problem: Problem, output: Mapping[str, Column]) -> Floats:
-    """[token]."""
+    """Return, for each token, the model's probability of what `output` says about it."""
     structure, truth = scorer.structure, problem.with_truth(output)
-    cases = zip(structure.forests(problem), scorer.kept_scores(problem), _parts(scorer, truth), strict=True)
+    cases = zip(
+        structure.forests(problem), scorer.kept_scores(problem), _true_parts(scorer, truth), strict=True
+    )
     probabilities: Floats = np.concatenate([_probabilities(*case, scorer.scale) for case in cases])
-    return probabilities * structure.probabilities_afterwards(truth)
+    return probabilities * structure.later_probabilities(truth)
 
 
 def fitted_scale(scorer: PartScorer, dev: Problem) -> float:
-    """The factor on the scores under which the marginals best predict each word's true part."""
+    """Return the factor on the scores under which the marginals best predict each word's true part."""
     dev = dev.take(np.arange(0, len(dev.corpus), 1 + dev.corpus.tokens // _DEV_TOKENS))
-    cases = list(zip(scorer.structure.forests(dev), scorer.scores(dev), _parts(scorer, dev), strict=True))
+    cases = list(
+        zip(scorer.structure.forests(dev), scorer.scores(dev), _true_parts(scorer, dev), strict=True)
+    )
 
     @cache
-    def surprise(power: float) -> float:
+    def log_loss(power: float) -> float:
         return -sum(float(np.log(_probabilities(*case, 2**power) + _NEGLIGIBLE).sum()) for case in cases)
 
     power = 0.0
     for step in 1, 1 / 2, 1 / 4, 1 / 8:
-        while (better := min(power, power - step, power + step, key=surprise)) != power and abs(better) < 8:
+        while (better := min(power, power - step, power + step, key=log_loss)) != power and abs(better) < 8:
             power = better
     return float(2**power)
 
 
-def _parts(scorer: PartScorer, truth: Problem) -> list[Ints]:
-    """Each word's true part in the first block, by sentence."""
+def _true_parts(scorer: PartScorer, truth: Problem) -> list[Ints]:
+    """Return, for each sentence, each word's true part in the first block."""
     structure = scorer.structure
     sizes = structure.rows(truth, 0) * len(structure.decisions[0].classes or [None])
     return [parts[parts < size] for parts, size in zip(structure.gold(truth), sizes.tolist(), strict=True)]

@@ -32,7 +32,7 @@ _LEAST_GAIN = 5e-4  # The search stops after a sweep that raises the metric by n
 
 
 @dataclass(frozen=True)
-class Lists:
+class NBestLists:
     """N-best lists, none of them empty, and the metric that judges a choice of one hypothesis from each."""
 
     statistics: Floats  # [hypothesis, statistic]
@@ -77,7 +77,7 @@ def optimise(
     `weights`, and each restart from a random point.
     """
     offsets = np.unique(offsets)  # an empty list has no winner, and adds nothing to the metric
-    lists = Lists(np.asarray(statistics, np.float64), offsets, metric)
+    lists = NBestLists(np.asarray(statistics, np.float64), offsets, metric)
     columns = np.ascontiguousarray(features.T, np.float64)
     best = np.array(weights, np.float64)
     best_value = lists.value(_scores(best, columns))
@@ -98,7 +98,12 @@ def optimise(
 
 
 def _climb(
-    lists: Lists, columns: Floats, spreads: Floats, weights: Floats, box: tuple[Floats, Floats], seeds: Hashes
+    lists: NBestLists,
+    columns: Floats,
+    spreads: Floats,
+    weights: Floats,
+    box: tuple[Floats, Floats],
+    seeds: Hashes,
 ) -> Floats:
     """Search along one direction after another, until a sweep of them gains almost nothing.
 

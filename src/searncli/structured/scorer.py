@@ -19,23 +19,25 @@ from searncli.structured.forest import Forest
 from searncli.structured.k_best import ranked
 from searncli.structured.structure import Structure, part_scores
 
-_LARGEST = 1e9  # of a weight: beyond what training reaches, and far from where sums overflow
+_LARGEST = 1e9  # This limit on a weight is above what training reaches, and far below overflow.
 _LEAST_SCALE = 2.0**-8
 
 
 class PartScorer(ABC):
+    """A trained model that gives each part a score. Its subclasses say how, and it decodes from those."""
+
     structure: Structure
     scale: float = 1.0  # turns scores into log-odds
 
     @abstractmethod
     def scores(self, problem: Problem) -> Iterator[Floats]:
-        """[part], for each sentence."""
+        """Yield, for each sentence, the scores of its parts."""
 
     @abstractmethod
     def saved(self) -> SavedPredictor: ...
 
     def kept_scores(self, problem: Problem) -> Iterator[Floats]:
-        """`scores`, with a penalty on the parts that go against the answers to keep."""
+        """Yield `scores`, with a penalty on the parts that contradict the labels kept by `--keep-labels`."""
         if not problem.keep_labels:
             yield from self.scores(problem)
             return
@@ -46,12 +48,12 @@ class PartScorer(ABC):
                 yield scores
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
-        """The search is exact, so a beam changes nothing."""
+        """Return each sentence's best output. The search is exact, so `beam` is ignored."""
         best = [forest.best(scores)[1] for forest, scores in self._scored_forests(problem)]
         return self.structure.output(problem, np.arange(len(best)), best)
 
     def lists(self, problem: Problem, count: int) -> tuple[Ints, Floats, list[Ints]]:
-        """The sentence, the score and the parts of each sentence's best structures."""
+        """Return up to `count` best structures for each sentence, as their sentences, scores and parts."""
         lists = [list(islice(ranked(*each), count)) for each in self._scored_forests(problem)]
         sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
         flat = [each for found in lists for each in found]
@@ -66,7 +68,7 @@ class PartScorer(ABC):
 
 
 def scale_of(saved: SavedPredictor) -> float:
-    """ValueError if it is out of range. A model from before scales were fitted has none."""
+    """Return a saved model's scale, or 1 if it has none. Raise ValueError if it is out of range."""
     scale = saved.facts.get("scale", 1.0)
     if not _LEAST_SCALE <= scale <= 1 / _LEAST_SCALE:
         raise ValueError("a model's scale is out of range")
@@ -75,20 +77,25 @@ def scale_of(saved: SavedPredictor) -> float:
 
 @dataclass(frozen=True)
 class LinearPartScorer(PartScorer):
+    """A model that scores each part by the sum of its features' weights."""
+
     structure: Structure
     classifiers: Sequence[LinearClassifier]  # [block]
     scale: float = 1.0
 
     @classmethod
     def restore(cls, structure: Structure, saved: SavedPredictor) -> LinearPartScorer:
-        """ValueError if a score could fail to be finite, since a search would then find no structure."""
+        """Rebuild a saved model.
+
+        Raise ValueError if a score could overflow, since a search would then find no structure.
+        """
         (member,) = saved.members
         classifiers = cast(Sequence[LinearClassifier], member)
         for each in classifiers:
             for weights in each.weights[:, 1].view(np.float32), each.dense:
                 if not -_LARGEST < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST:
                     raise ValueError("a classifier's weights are out of range")
-        structure.afterwards = classifiers[structure.blocks :]
+        structure.later_classifiers = classifiers[structure.blocks :]
         return cls(structure, classifiers[: structure.blocks], scale_of(saved))
 
     def scores(self, problem: Problem) -> Iterator[Floats]:
@@ -103,7 +110,7 @@ class LinearPartScorer(PartScorer):
         return joined_columns(parts)
 
     def _totals(self, problem: Problem) -> list[Reals]:
-        """Each block's scores [row, column]."""
+        """Return each block's scores [row, column]."""
         return [
             each.scorer(problem.extractors[block], problem.tokens).totals(
                 self.structure.context(problem, block)
@@ -112,4 +119,6 @@ class LinearPartScorer(PartScorer):
         ]
 
     def saved(self) -> SavedPredictor:
-        return SavedPredictor([[*self.classifiers, *self.structure.afterwards]], facts={"scale": self.scale})
+        return SavedPredictor(
+            [[*self.classifiers, *self.structure.later_classifiers]], facts={"scale": self.scale}
+        )

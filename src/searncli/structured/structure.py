@@ -22,55 +22,57 @@ from searncli.structured.forest import Forest
 class Structure(FeatureDesign, ABC):
     """The outputs of a task as bags of parts.
 
-    Templates come in blocks. A block has rows of features and a column for each class; a sentence's parts
-    are the cells of its blocks, end to end. Each word has one true part in the first block.
+    Parts come in blocks, each with its own templates. A block is a matrix, with a row for each set of
+    features and a column for each class. For example, a chain's first block has a row for each word and a
+    column for each label. A sentence's parts are the cells of its blocks, numbered end to end. Each word has
+    one true part in the first block.
     """
 
-    blocks: int  # so many of the first decisions score parts; any others are made afterwards
+    blocks: int  # how many of the first decisions score parts; the rest, such as arc labels, come later
     parts_at_once = 200_000
-    afterwards: Sequence[LinearClassifier] = ()  # the classifiers of those others
+    later_classifiers: Sequence[LinearClassifier] = ()  # one for each of those later decisions
 
     def __init__(self, task: Task[Any]) -> None:
         self.task = task
 
     @abstractmethod
     def rows(self, problem: Problem, block: int) -> Ints:
-        """[sentence]; its rows of features."""
+        """Return how many rows each sentence has in this block."""
 
     @abstractmethod
     def context(self, problem: Problem, block: int) -> StateContext:
-        """The rows of all sentences, end to end."""
+        """Return what templates read for each row of this block, with all sentences end to end."""
 
     def sample(self, truth: Problem, block: int, gold: Sequence[Ints]) -> StateContext:
-        """The rows whose features get weights, by sentence."""
+        """Return the rows whose features get weights, in order of sentence. By default, all rows do."""
         return self.context(truth, block)
 
     @abstractmethod
     def forests(self, problem: Problem) -> Iterator[Forest]:
-        """One for each sentence."""
+        """Yield each sentence's forest of possible outputs."""
 
     def training_forests(self, problem: Problem) -> Iterator[Sequence[Forest]]:
-        """For each sentence, the forests whose losses are summed."""
+        """Yield, for each sentence, the forests whose losses are summed in training."""
         return ([forest] for forest in self.forests(problem))
 
     @abstractmethod
     def gold(self, truth: Problem) -> list[Ints]:
-        """Each sentence's true parts."""
+        """Return each sentence's true parts."""
 
     @abstractmethod
     def ruled_out(self, problem: Problem) -> Bools:
-        """[row, column] of the first block; the parts that go against the answers to keep."""
+        """Return a mask [row, column] of the first block's parts that contradict the labels to keep."""
 
-    def probabilities_afterwards(self, truth: Problem) -> Floats:
-        """[token]; the chance of the true decisions that are made afterwards, given the true parts."""
+    def later_probabilities(self, truth: Problem) -> Floats:
+        """Return each token's probability that the later classifiers are right, given the true parts."""
         return np.ones(truth.corpus.tokens)
 
     @abstractmethod
     def finished(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> State:
-        """The task's own state for each of these bags of parts."""
+        """Return the task's own state for each of these bags of parts."""
 
     def best(self, problem: Problem, blocks: Sequence[Reals]) -> State:
-        """Each sentence's best structure, from each block's scores [row, column]."""
+        """Return each sentence's best structure, from each block's scores [row, column]."""
         scores = map(part_scores, self.by_sentence(problem, blocks))
         found = [forest.best(own)[1] for forest, own in zip(self.forests(problem), scores, strict=True)]
         return self.finished(problem, np.arange(len(found)), found)
@@ -79,7 +81,7 @@ class Structure(FeatureDesign, ABC):
         return self.task.output(self.finished(problem, sentences, structures))
 
     def shards(self, problem: Problem) -> Iterator[Problem]:
-        """Runs of sentences whose parts fit in memory together."""
+        """Split a problem into runs of sentences whose parts fit in memory together."""
         widths = [len(decision.classes or [None]) for decision in self.decisions[: self.blocks]]
         parts = sum(width * self.rows(problem, block) for block, width in enumerate(widths))
         return map(
@@ -87,7 +89,7 @@ class Structure(FeatureDesign, ABC):
         )
 
     def features(self, problem: Problem, indexes: Sequence[FeatureIndex]) -> tuple[list[Ids], list[Reals]]:
-        """Each block's features [row, slot], and its measures [row, measure]."""
+        """Return each block's feature ids [row, slot], and its dense features [row, dense feature]."""
         ids, dense_values = [], []
         for block, (index, extractor) in enumerate(zip(indexes, problem.extractors, strict=False)):
             rows = extractor.rows(self.context(problem, block), problem.tokens)
@@ -96,12 +98,12 @@ class Structure(FeatureDesign, ABC):
         return ids, dense_values
 
     def by_sentence(self, problem: Problem, blocks: Sequence[Any]) -> Iterator[list[Any]]:
-        """Each sentence's rows of these arrays, one for each block."""
+        """Given an array for each block, yield each sentence's rows of those arrays."""
         ends = [[0, *np.cumsum(self.rows(problem, block)).tolist()] for block in range(self.blocks)]
         for n in range(len(problem.corpus)):
             yield [rows[own[n] : own[n + 1]] for rows, own in zip(blocks, ends, strict=True)]
 
 
 def part_scores(blocks: Sequence[Reals | Floats]) -> Floats:
-    """[part], from each block's scores [row, column] for one sentence."""
+    """Flatten one sentence's scores, which are [row, column] for each block, into a score for each part."""
     return np.concatenate(blocks, axis=None, dtype=np.float64)

@@ -40,7 +40,10 @@ class Progress:
 def loss_and_gradients(
     loss: Objective, forests: Sequence[Forest], blocks: Sequence[Reals | Floats], gold: Ints
 ) -> tuple[float, list[Floats]]:
-    """Of one sentence, summed over its forests. Scores and gradients are [block][row, column]."""
+    """Return one sentence's loss and gradients, summed over its forests.
+
+    The scores in `blocks` and the gradients are [block][row, column].
+    """
     scores, wrong = part_scores(blocks), None
     if loss.cost == "hamming":
         wrong = np.zeros(len(scores))
@@ -59,6 +62,8 @@ def loss_and_gradients(
 
 @dataclass(frozen=True)
 class Trainer:
+    """Trains a `LinearPartScorer` by AdaGrad, and then by MERT if the objective is `mert`."""
+
     structure: Structure
     train: Problem
     dev: Problem
@@ -67,7 +72,7 @@ class Trainer:
     seed: int
 
     def learn(self, checkpointer: Checkpointer) -> tuple[LinearPartScorer, int]:
-        """The model that is best on dev, and its epoch."""
+        """Train, and return the model that is best on dev, with its epoch."""
         settings, started = self.settings, time.perf_counter()
         gold, forests = self.structure.gold(self.train), list(self.structure.training_forests(self.train))
         loss = objective(settings.objective, settings.cost, _NEGLIGIBLE)
@@ -100,11 +105,12 @@ class Trainer:
             checkpointer.record(
                 IterationResult(settings.epochs + 1, hypotheses, score, time.perf_counter() - started)
             )
-            if score > now.best_dev:  # under exact search: the lists hold only some outputs
+            if score > now.best_dev:  # scored by exact search, since the lists hold only some outputs
                 return self._scorer(blocks, tuned), settings.epochs + 1
         return self._scorer(blocks, now.best), now.best_epoch
 
     def _weights(self, block: int, gold: Sequence[Ints]) -> Weights:
+        """Return zero weights for those features of a block that are frequent enough."""
         context, extractor = self.structure.sample(self.train, block, gold), self.train.extractors[block]
         atoms = extractor.rows(context, self.train.tokens).atoms
         keys = frequent_keys(extractor.plan, atoms, context.sentence, self.min_count)
@@ -114,7 +120,7 @@ class Trainer:
     def _features(
         self, problem: Problem, blocks: Sequence[Weights]
     ) -> Iterator[tuple[list[Ids], list[Reals]]]:
-        """For each sentence, its blocks' features and their measures."""
+        """Yield, for each sentence, its blocks' feature ids and dense features."""
         for shard in self.structure.shards(problem):
             ids, dense_values = self.structure.features(shard, [block.index for block in blocks])
             split = partial(self.structure.by_sentence, shard)
@@ -127,7 +133,10 @@ class Trainer:
         return self.dev.score(self._scorer(blocks, values).decode(self.dev))
 
     def _tuned(self, blocks: Sequence[Weights], values: Sequence[Reals]) -> tuple[list[Reals], int]:
-        """With each template's weights scaled by a factor that MERT finds on dev; and the hypotheses used."""
+        """Scale each template's weights by a factor that MERT finds on dev.
+
+        Return the new weights, and the number of hypotheses in the n-best lists.
+        """
         dev, plans = self.dev, [extractor.plan for extractor in self.dev.extractors[: len(blocks)]]
         sentences, _, structures = self._scorer(blocks, values).lists(dev, _LIST_LENGTH)
         offsets = offsets_of(np.bincount(sentences, minlength=len(dev.corpus)))
@@ -139,7 +148,7 @@ class Trainer:
             for block, template in groups
         ]
         dense = [each[block.dense] for block, each in zip(blocks, values, strict=True)]
-        # What each group adds to each structure's score. Any measures are one more group.
+        # What each group adds to each structure's score. Any dense features are one more group.
         features = np.empty((len(structures), len(groups) + any(map(len, dense))))
         for sentence, (ids, dense_values) in enumerate(self._features(dev, blocks)):
             own = slice(offsets[sentence], offsets[sentence + 1])

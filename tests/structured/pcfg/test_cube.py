@@ -10,8 +10,8 @@ from grammar_toys import NONE, counted, derivations, grammar_of, parsed, random_
 from searncli.structured.pcfg.cube import Cube
 from searncli.structured.pcfg.emissions import Sentence
 from searncli.structured.pcfg.features import BUCKETS
-from searncli.structured.pcfg.oracle import best_f1, judged
-from searncli.structured.pcfg.pruning import Pruned
+from searncli.structured.pcfg.oracle import best_f1, bracket_masks
+from searncli.structured.pcfg.pruning import PrunedChart
 from searncli.structured.pcfg.settings import CubeSettings, PcfgSettings
 from searncli.structured.pcfg.training import Example, Perceptron, held_out_examples
 
@@ -80,7 +80,7 @@ def test_without_weights_a_small_k_finds_exactly_the_k_best(seed):
 def test_the_frontier_looks_at_no_more_than_two_combinations_for_each_that_it_keeps(k, weights):
     grammar = grammar_of(1, 1, [(1, 0, NONE), (1, 1, 1), (2, 1, NONE)], [1, 1, 1])
     sentence = Sentence(list("abcdefghijklmnop"), ["X0"] * 16)  # its halves have 429 trees each
-    chart = Pruned.of(grammar, sentence, *grammar.chart(np.zeros((16, 1))), WIDE)
+    chart = PrunedChart.of(grammar, sentence, *grammar.chart(np.zeros((16, 1))), WIDE)
     cube = Cube(chart, chart.scores, weights, k)
     assert len(cube.best(1000)) == k
     assert len(chart.children) <= cube.combinations <= len(chart.children) + 2 * (k - 1) * len(chart.items)
@@ -107,7 +107,9 @@ def test_pruning_keeps_just_the_edges_of_the_trees_near_the_best(seed, threshold
 def test_a_chart_of_ties_stops_growing_and_keeps_a_best_tree(monkeypatch):
     monkeypatch.setattr("searncli.structured.pcfg.pruning._MOST_EDGES", 100)
     grammar = grammar_of(1, 1, [(1, 0, NONE), (1, 1, 1), (2, 1, NONE)], [1, 1, 1])
-    chart = Pruned.of(grammar, Sentence(["w"] * 30, ["X0"] * 30), *grammar.chart(np.zeros((30, 1))), WIDE)
+    chart = PrunedChart.of(
+        grammar, Sentence(["w"] * 30, ["X0"] * 30), *grammar.chart(np.zeros((30, 1))), WIDE
+    )
     assert len(chart.children) < 100 + 30 + len(chart.items)  # of more than 4,000
     assert Cube(chart, chart.scores, NO_WEIGHTS, 1).best(1)[0][0] == pytest.approx(59 * np.log(1 / 2))
 
@@ -121,7 +123,7 @@ def test_the_oracle_has_the_best_f1_of_all_trees(seed):
         tree = chart.tree(edges)
         return 2 * (Counter(tree) & Counter(truth)).total() / max(len(tree) + len(truth), 1)
 
-    found = best_f1(chart, *judged(chart, truth), len(truth))
+    found = best_f1(chart, *bracket_masks(chart, truth), len(truth))
     assert f1(found) == pytest.approx(max(map(f1, every_tree(chart))))
 
 
@@ -165,7 +167,7 @@ def test_among_trees_of_equal_f1_the_oracle_takes_the_likeliest(likelier):
 def example_of(model, text):
     sentence, tree = parsed(text)
     chart = model.pruned(sentence, WIDE)
-    made, right = judged(chart, tree)
+    made, right = bracket_masks(chart, tree)
     return Example(chart, made - 2.0 * right, best_f1(chart, made, right, len(tree)))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from searncli.data.casing import telling_counts
+from searncli.data.casing import informative_counts
 from searncli.data.confidences import is_confidence_column
 from searncli.data.corpus import Column
 from searncli.data.dependencies import is_head_column
@@ -104,7 +104,7 @@ def _roles_with_kept(
 
 def _is_mostly_known(column: Column, known: Collection[str]) -> bool:
     """Return whether most of the column's values, punctuation aside, are known."""
-    counts = telling_counts(column)
+    counts = informative_counts(column)
     return 2 * sum(count for value, count in counts.items() if value in known) > sum(counts.values())
 
 

@@ -49,7 +49,7 @@ def read_parallel(paths: Sequence[str], reading: Reading) -> Corpus:
 def read_translations(paths: Sequence[str], reading: Reading) -> Corpus:
     """Return a corpus of translations with no source words. Each file gives one for every sentence."""
     _require_some(paths)
-    return wordless(_read_sides(paths, reading))
+    return references_only(_read_sides(paths, reading))
 
 
 def read_scored(paths: Sequence[str], reading: Reading) -> Corpus:
@@ -66,7 +66,7 @@ def read_scored(paths: Sequence[str], reading: Reading) -> Corpus:
     ]
     for side in sides:
         warn_if_unsplit(side.name, side.texts)
-    return wordless(sides)
+    return references_only(sides)
 
 
 def warn_if_unsplit(name: str, lines: Sequence[str]) -> bool:
@@ -110,7 +110,7 @@ def translations_of(corpus: Corpus) -> list[list[str]]:
     return [lines.split("\n") if lines else [] for lines in corpus.columns[TRANSLATION].strings("")]
 
 
-def wordless(sides: Sequence[Lines]) -> Corpus:
+def references_only(sides: Sequence[Lines]) -> Corpus:
     """Return a corpus whose sentences have no source words, and these sides as their references."""
     corpus = Corpus.of(form=[[]] * len(sides[0].texts)).with_columns({TRANSLATION: _translations(sides)})
     return replace(corpus, files=replace(corpus.files, values=[sides[0].name]))

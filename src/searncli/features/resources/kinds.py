@@ -22,7 +22,7 @@ KINDS: dict[str, Callable[[str, Tables], Resource]] = {
 _CLUSTER, _VECTOR = "cluster", "vector"
 
 
-def gather(
+def load_resources(
     features: FeatureSettings,
     config: Config,
     encoding: str,

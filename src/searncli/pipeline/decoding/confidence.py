@@ -16,7 +16,7 @@ _VOTERS = 10
 def confidences(
     stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Column:
-    """[token]; the chance that all that these stages say of it is right."""
+    """Return a column with each word's probability that all these stages' predictions for it are right."""
     filled = np.flatnonzero(inputs.lengths)
     inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
     probabilities = np.ones(inputs.tokens)
@@ -30,6 +30,7 @@ def confidences(
 def _probabilities(
     stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Floats:
+    """Return each word's confidence under one stage: by its method if it can, and otherwise by a vote."""
     known = stage.method.word_probabilities(stage.predictor, stage.problem(inputs, keep_labels), output)
     return _votes(stage, inputs, output, beam, keep_labels) if known is None else known
 
@@ -37,7 +38,10 @@ def _probabilities(
 def _votes(
     stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Floats:
-    """Where nothing gives a word's chance, the best outputs vote, weighted by a softmax of their scores."""
+    """Estimate each word's confidence as the share of the n best outputs that agree on it.
+
+    The outputs are weighted by a softmax of their scores.
+    """
     found = stage.n_best(inputs, beam, _VOTERS, keep_labels)
     offsets = offsets_of(np.unique(found.sentence, return_counts=True)[1])
     weights = np.exp(log_softmax(found.score, offsets))
@@ -55,6 +59,6 @@ def _votes(
 
 
 def _overlap(line: str, other: str) -> float:
-    """The share of a line's words that the other has too."""
+    """Return the share of a line's words that the other has too."""
     words = Counter(line.split(" "))
     return (words & Counter(other.split(" "))).total() / words.total()

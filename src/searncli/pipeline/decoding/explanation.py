@@ -17,11 +17,13 @@ from searncli.runtime.errors import SearnError
 from searncli.search.explanation import ScoredDecision, ScoreTerm
 from searncli.search.protocols import tokenized
 
-_SENTENCES_AT_ONCE = 32  # every state's features are kept until its sentence is told
+_SENTENCES_AT_ONCE = 32  # every state's features are kept until its sentence is explained
 
 
 @dataclass(unsafe_hash=True)
 class Move:
+    """A legal move, with its score and the features that make up the score."""
+
     name: str
     score: float
     features: dict[str, float]  # what each adds to the score; all moves of a step list the same ones
@@ -30,6 +32,8 @@ class Move:
 
 @dataclass(unsafe_hash=True)
 class Step:
+    """One decision, with the move that was made and the best of the others."""
+
     stage: str  # the columns that the stage predicts
     decision: str
     places: dict[str, int]  # the words that it is about, as indices into the sentence
@@ -39,6 +43,8 @@ class Step:
 
 @dataclass(unsafe_hash=True)
 class Explanation:
+    """A sentence's words, and the decisions that produced its output."""
+
     words: list[str]
     steps: list[Step]
 
@@ -55,7 +61,7 @@ def feature_names(stage: Stage) -> list[FeatureNames]:
 
 
 class Explainer:
-    """It tells the moves of the task's own stages. A tagger's show only as the tags that features read."""
+    """Explains the moves of the task's own stages. A tagger shows only in the tags that features read."""
 
     def __init__(self, pipeline: Pipeline, options: DecodingOptions, rivals: int, features: int) -> None:
         if min(rivals, features) < 0:
@@ -65,9 +71,9 @@ class Explainer:
 
     def explain(self, blocks: Iterable[Corpus]) -> Iterator[Explanation]:
         for corpus in blocks:
-            yield from self._of_block(corpus)
+            yield from self._explain_block(corpus)
 
-    def _of_block(self, corpus: Corpus) -> Iterator[Explanation]:
+    def _explain_block(self, corpus: Corpus) -> Iterator[Explanation]:
         pipeline, options = self._pipeline, self._options
         inputs = pipeline.inputs(corpus, options)
         found = pipeline.run(inputs, options)
@@ -83,7 +89,7 @@ class Explainer:
 
 
 class _StageExplainer:
-    """Of one stage."""
+    """Explains the decisions of one stage."""
 
     def __init__(self, stage: Stage, rivals: int, features: int) -> None:
         method, inference = stage.settings["method"], stage.inference
@@ -98,6 +104,7 @@ class _StageExplainer:
         self._rivals, self._features = rivals, features
 
     def steps(self, corpus: Corpus, beam: int) -> Iterator[tuple[int, Step]]:
+        """Yield each decision that the stage makes on a corpus, with the index of its sentence."""
         stage = self._stage
         choices = stage.method.scored_decisions(stage.predictor, stage.problem(corpus), beam)
         return ((choice.sentence, self._step(choice)) for choice in choices)
@@ -106,7 +113,7 @@ class _StageExplainer:
         others = [move for move in np.argsort(-choice.scores, kind="stable").tolist() if move != choice.made]
         shown = [choice.made, *others[: self._rivals]]
         amounts = [self._amounts(choice.terms(move)) for move in shown]
-        listed = _deciding(amounts, self._features)
+        listed = _deciding_features(amounts, self._features)
         made, *rivals = (
             Move(
                 choice.name(move),
@@ -120,6 +127,7 @@ class _StageExplainer:
         return Step(",".join(self._stage.roles), choice.decision, places, made, rivals)
 
     def _amounts(self, terms: Sequence[ScoreTerm]) -> dict[str, float]:
+        """Return what each feature adds to a move's score, by the feature's name."""
         amounts: defaultdict[str, float] = defaultdict(float)
         for term in terms:
             names = self._names[term.decision]
@@ -129,8 +137,11 @@ class _StageExplainer:
         return {name: amount for name, amount in amounts.items() if amount}
 
 
-def _deciding(amounts: Sequence[Mapping[str, float]], count: int) -> list[str]:
-    """The features that most favour the first move over the second; a third are those that least do."""
+def _deciding_features(amounts: Sequence[Mapping[str, float]], count: int) -> list[str]:
+    """Choose `count` features to show.
+
+    Two thirds most favour the first move over the second, and the rest least favour it.
+    """
     made, rival, *_ = *amounts, dict[str, float]()
     names = sorted(dict.fromkeys(chain(*amounts)), key=lambda name: rival.get(name, 0) - made.get(name, 0))
     del names[count - count // 3 : max(len(names) - count // 3, 0)]

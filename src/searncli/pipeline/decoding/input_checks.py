@@ -1,4 +1,4 @@
-"""Warn when a model's input is unlike its training data, since the output would be poor with no sign of it."""
+"""Warn when a model's input is unlike its training data, since the output would be silently poor."""
 
 import numpy as np
 

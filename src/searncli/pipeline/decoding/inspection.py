@@ -22,15 +22,19 @@ _Found = tuple[str | None, str, float]  # a move, a feature and its weight
 
 @dataclass(unsafe_hash=True)
 class Weight:
+    """The weight of one feature for one move."""
+
     stage: str  # the columns that the stage predicts
     decision: str
     move: str | None  # None where one set of weights scores every candidate
     feature: str
-    weight: float  # of a counted model, the event's share of all under its label
+    weight: float  # in a model of counts, the event's relative frequency under its label
 
 
 @dataclass(unsafe_hash=True)
 class Inspection:
+    """The result of `Model.inspect`."""
+
     config: dict[str, JSON]  # every setting by its dotted key; a model holds no paths
     data_hashes: dict[str, str]
     iterations: list[Iteration]
@@ -38,6 +42,7 @@ class Inspection:
 
 
 def inspect(pipeline: Pipeline, features: int) -> Inspection:
+    """Describe a model, with this many of the strongest features for each move."""
     if features < 0:
         raise SearnError(f"cannot list {features} features; give 0 or more")
     stages = pipeline.own_stages if features else ()
@@ -50,6 +55,7 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
 
 
 def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
+    """Yield a stage's strongest features, or its most frequent events if it is a model of counts."""
     roles, saved = ",".join(stage.roles), stage.predictor.saved()
     if not saved.members:
         for (kind, label), seen in sorted(stage.method.event_counts(stage.predictor).items()):
@@ -59,25 +65,29 @@ def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
     shares = saved.facts["shares"] if len(saved.members) > 1 else [1.0]
     by_decision = zip(stage.features.design.decisions, feature_names(stage), *saved.members, strict=True)
     for decision, names, *classifiers in by_decision:
-        found = _of_decision(decision, names, classifiers, shares, count)
+        found = _strongest_of_decision(decision, names, classifiers, shares, count)
         yield from (Weight(roles, decision.name, *each) for each in found)
 
 
-def _of_decision(
+def _strongest_of_decision(
     decision: Decision,
     names: FeatureNames,
     classifiers: Sequence[Classifier],
     shares: Sequence[float],
     count: int,
 ) -> Iterator[_Found]:
-    """Measures; then the features that speak most for each class, or most for or against a candidate."""
+    """Yield a decision's strongest dense features, and then its strongest sparse ones.
+
+    For a class, the strongest sparse features have the highest weights. For candidates, they have the largest
+    absolute weights.
+    """
     moves: Sequence[str | None] = (None,) if decision.classes is None else decision.classes
-    dense = np.tensordot(shares, [each.dense_weights for each in classifiers], 1)  # [measure, column]
+    dense = np.tensordot(shares, [each.dense_weights for each in classifiers], 1)  # [dense feature, column]
     for move, own in zip(moves, dense.T, strict=True):
-        for measure in np.argsort(-np.abs(own), kind="stable")[
+        for feature in np.argsort(-np.abs(own), kind="stable")[
             : count if decision.classes else None
         ].tolist():
-            yield move, names.dense_names[measure], float(own[measure])
+            yield move, names.dense_names[feature], float(own[feature])
     keys, columns, weights = _mean_entries(classifiers, shares)
     strength = weights if decision.classes else np.abs(weights)
     # With no atoms, as for a chain's pairs of labels, each class has one weight: they compete as one list.
@@ -88,7 +98,7 @@ def _of_decision(
 
 
 def _mean_entries(classifiers: Sequence[Classifier], shares: Sequence[float]) -> tuple[Hashes, Ints, Floats]:
-    """`Classifier.entries` of a mixture, with each member's weights counting by its share."""
+    """Return `Classifier.entries` for a mixture, with each member's weights multiplied by its share."""
     entries = [each.entries() for each in classifiers]
     keys, columns = np.concatenate([own[0] for own in entries]), np.concatenate([own[1] for own in entries])
     weights = np.concatenate(

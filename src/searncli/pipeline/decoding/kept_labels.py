@@ -1,4 +1,4 @@
-"""Decoding around the labels that an input gives."""
+"""`--keep-labels`: decode so that the output keeps the labels that the input already has."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,20 +16,26 @@ from searncli.search.task import Task
 
 
 def given_labels(corpus: Corpus, tasks: Sequence[Task[Any]], labels: Sequence[str]) -> Mapping[str, Column]:
-    """The input's answers, under these tasks' roles. `labels` are the values of the last role in training."""
+    """Return the input's labels, under these tasks' roles.
+
+    `labels` are the values that the last role had in training.
+    """
     roles = [role for task in tasks for role in task.roles]
     if "label" in corpus.columns:
         corpus = corpus.with_columns({roles[-1]: corpus.columns["label"]})
     known = Corpus.of(form=[labels], **{roles[-1]: [labels]})
     given = recased(with_gaps(corpus, roles), known, LABEL_ROLES)
     for task in tasks:
-        _keeping(task).check_given(given)
+        _as_partial_labels(task).check_given(given)
     return given.only(roles).columns
 
 
 def with_kept_labels(task: Task[Any], given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
-    """The prediction with every given label, or SearnError. A search only keeps as many as it can."""
-    columns = _keeping(task).with_given(given, predicted)
+    """Return the prediction with every given label in it, or raise SearnError.
+
+    The search is only penalised for losing a label, so it may have lost some.
+    """
+    columns = _as_partial_labels(task).with_given(given, predicted)
     for role in task.roles:
         theirs = given.column(role)
         ours = columns[role].encode({value: number for number, value in enumerate(theirs.values)})
@@ -42,7 +48,7 @@ def with_kept_labels(task: Task[Any], given: Corpus, predicted: Mapping[str, Col
 
 
 def alternatives_with_kept_labels(task: Task[Any], given: Corpus, found: Alternatives) -> Alternatives:
-    """Without the outputs that a list took only for want of others."""
+    """Return the n-best lists without the outputs that lose a given label."""
     best = found.score[np.searchsorted(found.sentence, found.sentence)]
     rows = np.flatnonzero(found.score > best - PENALTY / 2)
     outputs = given.only(["form"]).take(found.sentence).with_columns(found.columns).take(rows)
@@ -50,7 +56,7 @@ def alternatives_with_kept_labels(task: Task[Any], given: Corpus, found: Alterna
     return Alternatives(found.sentence[rows], found.score[rows], columns)
 
 
-def _keeping(task: Task[Any]) -> PartialLabels:
+def _as_partial_labels(task: Task[Any]) -> PartialLabels:
     if not isinstance(task, PartialLabels):
         raise SearnError("this task cannot keep a part of its output; leave out --keep-labels")
     return task

@@ -23,7 +23,10 @@ def check_lengths(corpus: Corpus, most: int) -> None:
 
 
 def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Corpus) -> Prediction:
-    """A long sentence gets no new labels, and is its own translation. An n-best list leaves it out."""
+    """Call `predict` on the sentences of at most `most` words, and pass the others through with a warning.
+
+    A long sentence gets no new labels, and is its own translation. An n-best list leaves it out.
+    """
     fits = corpus.lengths <= most
     if fits.all():
         return predict(corpus)
@@ -38,16 +41,17 @@ def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Co
     copies = Column.of(map(" ".join, corpus.sentences("form")), per_sentence=True)
     return Prediction(
         {
-            role: _over(copies, column, fits)
+            role: _overlaid(copies, column, fits)
             if column.per_sentence
-            else _over(corpus.column(role), column, words_fit)
+            else _overlaid(corpus.column(role), column, words_fit)
             for role, column in found.columns.items()
         },
-        {role: _over(corpus.column(role), column, words_fit) for role, column in found.tags.items()},
+        {role: _overlaid(corpus.column(role), column, words_fit) for role, column in found.tags.items()},
     )
 
 
-def _over(old: Column, new: Column, where: Bools) -> Column:
+def _overlaid(old: Column, new: Column, where: Bools) -> Column:
+    """Return `old`, with the values of `new` at the positions where the mask is true."""
     places = np.arange(len(where))
     places[where] = len(where) + np.arange(len(new.ids))
     return Column.concatenate([old, new]).take(places)

@@ -33,6 +33,8 @@ class DecodingOptions:
 
 @dataclass(frozen=True)
 class Prediction:
+    """The columns that a model gives for a corpus."""
+
     columns: Mapping[str, Column]  # the task's own, then any confidences
     tags: Mapping[str, Column]  # the input's, with what it lacked filled in by the model's taggers
     ranking: tuple[Ints, Floats] | None = None  # for n-best lists: each output's sentence and score
@@ -48,7 +50,7 @@ class Prediction:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Prediction], starts: Sequence[int]) -> Prediction:
-        """Of runs of sentences that begin at `starts`."""
+        """Join the predictions for consecutive runs of sentences. `starts` has each run's first sentence."""
         if len(parts) == 1:
             return parts[0]
         columns = joined_columns([part.columns for part in parts])

@@ -10,7 +10,7 @@ from searncli.data.casing import recased
 from searncli.data.corpus import MISSING, Corpus
 from searncli.data.splits import hold_out
 from searncli.data.tokens import GAP, TOKEN
-from searncli.features.resources.kinds import gather
+from searncli.features.resources.kinds import load_resources
 from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sentence_lists import like_training
@@ -24,7 +24,7 @@ from searncli.search.task import Target
 
 @dataclass(frozen=True)
 class TrainingData:
-    """The sentences to train and to measure on, read and checked."""
+    """The training and dev sentences, read and checked."""
 
     resolved: ResolvedConfig  # with its resources read
     train: Corpus
@@ -50,7 +50,9 @@ def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool
         and (train.layout or role in (*task.info.tags, *task.info.optional))
     ]
     _check_columns(resolved, train, offered)
-    resources = gather(resolved.features, resolved.config, resolved.data.encoding, train, dev, offered)
+    resources = load_resources(
+        resolved.features, resolved.config, resolved.data.encoding, train, dev, offered
+    )
     resolved = replace(resolved, resources=resources)
     resolved.check_constraints(
         task(settings, target.roles, task.prepare(settings, target.roles, train))
@@ -97,7 +99,10 @@ def _check_same_layout(train: Corpus, dev: Corpus, roles: Sequence[str]) -> None
 
 
 def _check_columns(resolved: ResolvedConfig, train: Corpus, offered: Sequence[str]) -> None:
-    """Refuse labels that look like words, and features that look like labels: the columns' roles are wrong."""
+    """Refuse labels that look like words, and features that look like labels.
+
+    Either means that the columns' roles are wrong.
+    """
     name = train.files.values[0]
     # A stage of another kind chooses from a shortlist, and so can have any number of labels.
     classified = [target for target in resolved.targets if not target_config(resolved, target).kind]

@@ -21,7 +21,7 @@ def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str,
 
 
 def _digest(corpus: Corpus) -> str:
-    """A hash of the content, whatever the files' names, encodings and line ends."""
+    """Return a hash of a corpus's content, whatever its files' names, encodings and line ends."""
     digest = hashlib.sha256(corpus.offsets.astype("<i8").tobytes())
     for role, column in sorted(corpus.columns.items()):
         digest.update("\n".join([role, *column.strings(), ""]).encode())
@@ -29,7 +29,10 @@ def _digest(corpus: Corpus) -> str:
 
 
 def _other_digests(resolved: ResolvedConfig) -> dict[str, str]:
-    """A hash of the files that each further key names. A pipe is left for its reader."""
+    """Return a hash of the files that each other key names.
+
+    A pipe is skipped, since it can be read only once.
+    """
     digests = {}
     for name, paths in resolved.files.items():
         files = [Path(path) for path in paths if Path(path).is_file()]

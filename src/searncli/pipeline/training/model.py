@@ -27,10 +27,8 @@ from searncli.runtime.random import seeds_of, uniform
 from searncli.runtime.workers import together
 from searncli.search.predictor import joined_columns
 
-_HIDDEN_SHARES = {
-    "given": 0.3,
-    "predicted": 0.8,
-}  # of the sentences whose optional columns are hidden, by `tags`
+# The share of training sentences whose optional columns are hidden, for each value of the key `tags`.
+_HIDDEN_SHARES = {"given": 0.3, "predicted": 0.8}
 _FOLDS = 4
 _SAMPLE = 50  # sentences that stand in for a dev set where no score is wanted
 
@@ -102,7 +100,7 @@ def _add_stage(
     """Queue a stage, and return it with the training and dev data as the next stage should see them."""
     own_train = train.only(["form", *plan.inputs, *plan.roles])
     learn_from, own_dev = own_train, dev
-    # A dev set that lacks this column cannot measure the stage, and needs the stage to fill the column in.
+    # A dev set that lacks this column cannot score the stage, and needs the stage to fill the column in.
     dev_lacks = plan.roles[0] not in dev.columns
     if dev_lacks:
         rest, held = hold_out(len(own_train), plan.config.data.split_seed)

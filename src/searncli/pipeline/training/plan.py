@@ -20,7 +20,7 @@ class StagePlan:
     config: ResolvedConfig
     roles: Sequence[str]  # the columns that it predicts
     inputs: Sequence[str] = ()  # the columns that its default templates read, besides the words
-    # Whether later stages train on its held-out predictions, as they will meet them in use, and not on the truth.
+    # Whether later stages train on its held-out predictions, and not on the truth.
     passes_on: bool = False
 
 
@@ -31,7 +31,11 @@ def plan_taggers(resolved: ResolvedConfig, tags: Sequence[str]) -> list[StagePla
 
 
 def plan_targets(resolved: ResolvedConfig, read: Sequence[str], optional: Sequence[str]) -> list[StagePlan]:
-    """Plan a stage for each target. `read` are the input's columns in use, of which it may lack `optional`."""
+    """Plan a stage for each target.
+
+    `read` are the input's columns that features read, and `optional` are those of them that an input may
+    lack.
+    """
     plans, known = [], [*resolved.task.needs, *read]
     for place, target in enumerate(resolved.targets, 1):
         # A tagger must not lean on a column that an input may lack.

@@ -28,7 +28,10 @@ class TrainedProseStages:
 
 
 def train_splitter(words: Corpus, seed: int, executor: Executor) -> TrainedProseStages | None:
-    """Return None if the data does not show how its text was written. This is too quick to need checkpoints."""
+    """Train the stages that split prose, or return None if the data does not show its original text.
+
+    This is too quick to need checkpoints.
+    """
     if not shows_its_text(words):
         return None
     log.info("learning to split prose, for decode --raw")

@@ -1,4 +1,4 @@
-"""Hold stages back until their output is needed, so that those which need nothing of each other train at once."""
+"""Delay training each stage until its output is needed, so that independent stages can train at once."""
 
 import threading
 from collections.abc import Callable
@@ -16,7 +16,7 @@ PendingStage = Callable[[], TrainedStage]  # calling it trains every stage that 
 
 
 class StageQueue:
-    """Calls of `train_stage` that wait their turn. With `overlap` they run in threads, and share the workers."""
+    """A queue of calls of `train_stage`. With `overlap` they run in threads, and share the workers."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class StageQueue:
         self._trained.update(enumerate(trained, self._added - len(calls)))
 
     def _take(self, number: int) -> TrainedStage:
-        """Hand a stage over, so that one which the model will not hold is freed with its last user."""
+        """Return a trained stage and forget it, so that it can be freed if the model does not keep it."""
         if number not in self._trained:
             self.train_waiting()
         return self._trained.pop(number)

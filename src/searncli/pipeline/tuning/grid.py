@@ -30,7 +30,10 @@ _FIXED = (
 def configs_of(
     grid: Mapping[str, Sequence[Any]], config: Config, resolve: Callable[[Config], ResolvedConfig]
 ) -> list[ResolvedConfig]:
-    """One for each combination, with the last key changing fastest. The grid beats the config."""
+    """Return a config for each combination, with the last key changing fastest.
+
+    The grid overrides `config`.
+    """
     if not grid:
         raise SearnError("there is nothing to tune; give, say, --grid liblinear.c=0.03,0.1,0.3")
     axes = [_axis(name, values) for name, values in grid.items()]
@@ -49,6 +52,7 @@ def configs_of(
 
 
 def _axis(name: str, values: Sequence[Any]) -> list[Config]:
+    """Check one key of the grid, and return a config of that key alone for each of its values."""
     if not isinstance(values, list | tuple | range) or not values:
         raise SearnError(f"--grid: {name} has no list of values; give at least one")
     if any(each is None or isinstance(each, Mapping) for each in values):
@@ -69,6 +73,7 @@ def _axis(name: str, values: Sequence[Any]) -> list[Config]:
 
 
 def _check_files(resolved: ResolvedConfig, grid: Mapping[str, object]) -> None:
+    """Raise SearnError unless every run can read the same files, and is scored on the same sentences."""
     resolved.require_data()
     if "data.train" in grid and resolved.data.dev is None:
         raise SearnError("--grid: each data.train would hold out other sentences; give --dev")

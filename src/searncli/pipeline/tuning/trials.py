@@ -22,8 +22,11 @@ from searncli.search.task import Task
 
 
 @dataclass(frozen=True)
-class _Judge:
-    """A learning curve's scores will not do: their metric follows `loss`, and their tags follow `tags`."""
+class _DevScorer:
+    """Trains a config, and scores it on the dev set in the same way as every other config.
+
+    The scores in the learning curves cannot be compared, since they depend on the keys `loss` and `tags`.
+    """
 
     resolved: ResolvedConfig
     dev: Corpus
@@ -51,21 +54,24 @@ def run_trials(
     jobs: int,
     on_score: Callable[[int, float], None],
 ) -> tuple[str, list[float]]:
-    """The first config's metric, and each one's score by it. All are checked before any is trained."""
+    """Return the name of the first config's metric, and each config's score by that metric.
+
+    All the configs are checked before any is trained.
+    """
     scores = [0.0] * len(configs)
     waiting, lock = iter(enumerate(configs)), threading.Lock()
 
-    def lane() -> None:
-        """Each run holds its examples in memory, so no more run at once than there are workers."""
+    def run_waiting_trials() -> None:
+        """Run trials until none is left. Each holds its examples in memory, so at most `jobs` run at once."""
         while True:
             with lock:
                 number, resolved = next(waiting, (0, None))
             if resolved is None:
                 return
             if resolved.method.serial:  # in threads, such runs would share one core
-                scores[number] = executor.submit(judge.score_in_worker, resolved).result()
+                scores[number] = executor.submit(scorer.score_in_worker, resolved).result()
             else:
-                scores[number] = judge.score(resolved, executor, overlap=jobs > len(configs))
+                scores[number] = scorer.score(resolved, executor, overlap=jobs > len(configs))
             with lock:
                 on_score(number, scores[number])
 
@@ -73,13 +79,13 @@ def run_trials(
         dev, task = _checked(configs[0], executor)
         for other in configs[1:]:
             _checked(other, executor)
-        judge = _Judge(configs[0], dev, task.metric, search)
-        together([lane] * min(jobs, len(configs)))
-    return judge.metric, scores
+        scorer = _DevScorer(configs[0], dev, task.metric, search)
+        together([run_waiting_trials] * min(jobs, len(configs)))
+    return scorer.metric, scores
 
 
 def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task[Any]]:
-    """Its dev sentences, and its task with tables that are quick to make."""
+    """Check a config, and return its dev sentences and its task, with tables that are quick to make."""
     data = checked_data(resolved, executor, thorough=True)
     settings, target = resolved.task_settings, resolved.targets[-1]
     kind = target_config(resolved, target).task
@@ -91,7 +97,7 @@ def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task
 
 @contextmanager
 def _each_message_once() -> Iterator[None]:
-    """Every run has the same things to say about the data."""
+    """Log each distinct message only once, since every run has the same warnings about the data."""
     said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:

@@ -1,4 +1,4 @@
-"""A config as the text of a config file."""
+"""Write a resolved config as the text of a config file."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 
 
 def config_text(resolved: ResolvedConfig, folder: Path) -> str:
-    """The keys that the user gave, for a file in this folder."""
+    """Return the keys that the user gave as YAML, with paths relative to this folder."""
     values = resolved.given(lambda path: _relative(path, folder.resolve()))
     return "".join(_line(name, values[name]) for name in sorted(values, key=lambda each: each != "task"))
 
@@ -23,13 +23,19 @@ def _line(name: str, value: JSON) -> str:
 
 
 def _relative(path: str, folder: Path) -> str:
-    """`SOURCE,TARGET` names two files; a comma in the name of a model to be written parts nothing."""
+    """Return a path relative to a folder.
+
+    A path such as `SOURCE,TARGET` is treated as two, if both files exist.
+    """
     files = files_of(path) if all(map(os.path.isfile, files_of(path))) else [path]
-    return ",".join(_from(folder, Path(file)) for file in files)
+    return ",".join(_path_from(folder, Path(file)) for file in files)
 
 
-def _from(folder: Path, file: Path) -> str:
-    """Through the links that the user named, unless a `..` would then lead elsewhere."""
+def _path_from(folder: Path, file: Path) -> str:
+    """Return the path from a folder to a file.
+
+    Symbolic links are kept, unless a `..` would then lead elsewhere.
+    """
     real = file.parent.resolve() / file.name
     route = os.path.relpath(file, folder)
     if (folder / route).resolve() != real.resolve():

@@ -8,6 +8,8 @@ from searncli.runtime.errors import SearnError
 
 @dataclass(frozen=True)
 class IlpSettings:
+    """The keys of the `ilp` section."""
+
     time_limit: float = key(
         10.0,
         "The seconds allowed for each sentence. After that, the best output so far is used, with a warning.",

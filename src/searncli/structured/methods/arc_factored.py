@@ -1,4 +1,4 @@
-"""`method: arc-factored`."""
+"""`method: arc-factored`: graph-based dependency parsing."""
 
 from __future__ import annotations
 

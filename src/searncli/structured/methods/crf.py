@@ -1,4 +1,4 @@
-"""`method: crf`."""
+"""`method: crf`: a linear-chain conditional random field."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`method: hmm`."""
+"""`method: hmm`: a hidden Markov model."""
 
 from __future__ import annotations
 

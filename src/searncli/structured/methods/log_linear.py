@@ -1,4 +1,4 @@
-"""`method: log-linear`."""
+"""`method: log-linear`: a model of dense features alone."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from searncli.structured.settings import MertSettings
 
 
 class LogLinearMethod(SearnMethod):
-    """Tunes one weight for each dense feature by MERT. The result is saved and decoded as a SEARN policy is."""
+    """Tunes one weight for each dense feature by MERT. The result is saved and decoded as a SEARN policy."""
 
     def train(self, design: MoveFeatures, run: TrainingRun) -> tuple[Mixture, int]:
         from searncli.structured.log_linear import tune

@@ -1,4 +1,4 @@
-"""`method: pcfg`."""
+"""`method: pcfg`: a probabilistic context-free grammar."""
 
 from __future__ import annotations
 

@@ -49,6 +49,8 @@ Rule = tuple[Symbol, ...]  # the parent, then its children; a tag has none
 
 @dataclass
 class _Node:
+    """A node of a tree that is being binarised."""
+
     symbol: Symbol
     children: list["_Node"] = field(default_factory=list)
 

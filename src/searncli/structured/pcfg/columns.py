@@ -1,4 +1,4 @@
-"""A corpus's columns to sentences and trees, and back."""
+"""Convert a corpus's columns to sentences and trees, and trees back to a column."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -22,7 +22,7 @@ class TaggedWords(FeatureDesign):
 
 
 def sentences_of(corpus: Corpus) -> list[Sentence]:
-    """Of a problem, whose only other columns are the tree and the tags. Absent tags are all `_`."""
+    """Return the sentences of a corpus that holds only words, trees and tags. Absent tags are all `_`."""
     tags = next((role for role in corpus.columns if role not in ("form", TREE)), "tag")
     lowered = corpus.with_columns({"form": corpus.column("form").map(str.lower)})
     return list(map(Sentence, lowered.sentences("form"), corpus.sentences(tags)))
@@ -40,6 +40,7 @@ def trees_of(truth: Corpus) -> list[Tree]:
 
 
 def written(trees: Sequence[Tree], lengths: Ints) -> Mapping[str, Column]:
+    """Return the column that holds these trees, for sentences of these lengths."""
     offsets = offsets_of(lengths)
     spans = np.array([phrase[:2] for tree in trees for phrase in tree], np.int64).reshape(-1, 2)
     start, end = spans.T + np.repeat(offsets[:-1], list(map(len, trees)))

@@ -1,5 +1,5 @@
 from searncli.runtime.arrays import Floats, Ints, Reals
-from searncli.structured.pcfg.pruning import Pruned
+from searncli.structured.pcfg.pruning import PrunedChart
 
 class Cube:
     """The result of cube pruning on a chart, which the constructor runs.
@@ -9,7 +9,7 @@ class Cube:
 
     combinations: int  # the derivations scored; for each node, at most its edges plus 2(k − 1)
 
-    def __init__(self, chart: Pruned, scores: Floats, weights: Reals, k: int) -> None: ...
+    def __init__(self, chart: PrunedChart, scores: Floats, weights: Reals, k: int) -> None: ...
     def best(self, count: int) -> list[tuple[float, Ints]]:
         """Return up to `count` of the k best trees found, each as its score and its edges, parents first."""
 

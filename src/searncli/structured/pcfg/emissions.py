@@ -22,6 +22,8 @@ _WORD_PRIOR = 2.0  # The estimate from the rare words counts as this many observ
 
 
 class Sentence(NamedTuple):
+    """The words and tags that a grammar parses."""
+
     words: Sequence[str]  # in lower case
     tags: Sequence[str]
 

@@ -11,12 +11,12 @@ from searncli.runtime.arrays import Bools, Ints, owners
 from searncli.structured.pcfg._pruning import ExplicitForest
 from searncli.structured.pcfg.binarisation import BRACKETED, Tree
 from searncli.structured.pcfg.grammar import NONE
-from searncli.structured.pcfg.pruning import Pruned, hashed
+from searncli.structured.pcfg.pruning import PrunedChart, hashed
 
 _TIE_BREAK = 1e-7  # This much of the grammar's score is added, to choose among trees of equal F1.
 
 
-def judged(chart: Pruned, truth: Tree) -> tuple[Bools, Bools]:
+def bracket_masks(chart: PrunedChart, truth: Tree) -> tuple[Bools, Bools]:
     """Return two masks over the edges: those that make a bracket, and those that make a gold bracket."""
     head, bracketed = owners(chart.offsets), np.isin(chart.items[:, 2], BRACKETED)
     labels = hashed(label for _, _, label in truth).tolist()
@@ -33,8 +33,10 @@ def judged(chart: Pruned, truth: Tree) -> tuple[Bools, Bools]:
     return bracketed[head], bracketed[head] & (unmatched > 0)
 
 
-def best_f1(chart: Pruned, made: Bools, right: Bools, true: int) -> Ints:
-    """Return the edges of the tree with the best F1, given the masks from `judged` and the gold's size.
+def best_f1(chart: PrunedChart, made: Bools, right: Bools, true: int) -> Ints:
+    """Return the edges of the tree with the best F1.
+
+    `made` and `right` come from `bracket_masks`, and `true` is the number of gold brackets.
 
     F1 is a ratio of sums over edges. A tree's F1 exceeds f exactly if 2·right − f·(made + true) is positive,
     and that is a plain sum. So maximising the sum, and raising f to the F1 of the tree found, reaches the

@@ -22,7 +22,7 @@ from searncli.structured.pcfg.cube import Cube
 from searncli.structured.pcfg.emissions import Emissions, Sentence
 from searncli.structured.pcfg.features import BUCKETS
 from searncli.structured.pcfg.grammar import Grammar, check_integers, numbered
-from searncli.structured.pcfg.pruning import Pruned
+from searncli.structured.pcfg.pruning import PrunedChart
 from searncli.structured.pcfg.settings import LONGEST_LIST, CubeSettings, PcfgSettings
 
 # Derivations looked at for each tree of an n-best list. A tree has several only if it is glued together, or
@@ -31,7 +31,7 @@ _TRIES = 50
 
 
 def check_buckets(buckets: Ints, *rows: Reals | Floats) -> None:
-    """Of weights from a file: each row holds a value for each of these buckets."""
+    """Raise ValueError unless the buckets from a file exist, and each row has a finite weight for each."""
     check_integers(buckets, np.size(buckets))
     if ((buckets < 0) | (buckets >= BUCKETS)).any():
         raise ValueError("a weight has no such bucket")
@@ -40,11 +40,11 @@ def check_buckets(buckets: Ints, *rows: Reals | Floats) -> None:
 
 
 class _Parser(ABC):
-    """Neither search has a beam."""
+    """What CKY and cube pruning share as decoders. Both ignore `beam`."""
 
     @abstractmethod
     def parses(self, sentence: Sentence, count: int) -> list[tuple[float, Tree]]:
-        """At least one tree and at most `count`, from the best down, with their scores."""
+        """Return at least one tree and at most `count`, from the best down, with their scores."""
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
         return self.n_best(problem, beam, 1).columns
@@ -59,13 +59,15 @@ class _Parser(ABC):
 
 @dataclass(frozen=True)
 class Pcfg(_Parser):
+    """A trained grammar, which parses by CKY."""
+
     grammar: Grammar
     emissions: Emissions
     weights: Reals = field(default_factory=lambda: np.zeros(BUCKETS, np.float32))  # for cube pruning
 
     @classmethod
     def count(cls, sentences: Sequence[Sentence], trees: Sequence[Tree], settings: PcfgSettings) -> Pcfg:
-        """No sentence may be empty."""
+        """Estimate a grammar by counting the rules of these trees. No sentence may be empty."""
         pairs = zip(trees, sentences, strict=True)
         rules = [rule for tree, sentence in pairs for rule in derivation(tree, sentence.tags, settings)]
         numbers = numbered(rules)
@@ -75,7 +77,7 @@ class Pcfg(_Parser):
         return cls(grammar, Emissions.count(grammar.labels[: grammar.tags], words, tags))
 
     def chart(self, sentence: Sentence) -> tuple[Grammar, Cky, Floats]:
-        """A grammar that has a tree for the sentence, its chart, and the scores of the chart's parts."""
+        """Return a grammar that can parse the sentence, its chart, and the scores of the chart's parts."""
         emissions = self.emissions.scores(sentence)
         chart, scores = self.grammar.chart(emissions)
         if chart.parses:
@@ -83,9 +85,10 @@ class Pcfg(_Parser):
         del chart  # a long sentence's is large
         return self.grammar.glued, *self.grammar.glued.chart(emissions)
 
-    def pruned(self, sentence: Sentence, threshold: float) -> Pruned:
+    def pruned(self, sentence: Sentence, threshold: float) -> PrunedChart:
+        """Return the sentence's chart, pruned to the trees within `threshold` of the best."""
         grammar, chart, scores = self.chart(sentence)
-        return Pruned.of(grammar, sentence, chart, scores, threshold)
+        return PrunedChart.of(grammar, sentence, chart, scores, threshold)
 
     def parses(self, sentence: Sentence, count: int) -> list[tuple[float, Tree]]:
         grammar, chart, scores = self.chart(sentence)
@@ -125,6 +128,8 @@ class Pcfg(_Parser):
 
 @dataclass(frozen=True)
 class CubeParser(_Parser):
+    """A parser that searches a grammar's pruned chart by cube pruning, with non-local features."""
+
     model: Pcfg
     settings: CubeSettings
 
@@ -136,7 +141,7 @@ class CubeParser(_Parser):
 
 
 def _distinct(parses: Iterable[tuple[float, Tree]], count: int) -> list[tuple[float, Tree]]:
-    """The first so many trees, each with the score of its first derivation."""
+    """Return the first `count` distinct trees, each with the score of its first derivation."""
     scores: dict[Tree, float] = {}
     for score, tree in parses:
         scores.setdefault(tuple(tree), score)

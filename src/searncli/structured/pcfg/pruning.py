@@ -26,7 +26,7 @@ def hashed(strings: Iterable[str]) -> Hashes:
 
 
 @dataclass(frozen=True)
-class Pruned:
+class PrunedChart:
     """A forest stored edge by edge, with all that the features need to know of its sentence.
 
     Each node has at least one edge, and is built only from earlier nodes. The last node is the root.
@@ -42,7 +42,9 @@ class Pruned:
     scores: Floats  # [edge]; its score under the grammar
 
     @classmethod
-    def of(cls, grammar: Grammar, sentence: Sentence, chart: Cky, scores: Floats, threshold: float) -> Pruned:
+    def of(
+        cls, grammar: Grammar, sentence: Sentence, chart: Cky, scores: Floats, threshold: float
+    ) -> PrunedChart:
         """Prune a chart to the edges of the trees within `threshold` of the best, and renumber its nodes."""
         edges = near_best(chart, scores, threshold, _MOST_EDGES)
         nodes, first = np.unique(edges[:, 0], return_index=True)

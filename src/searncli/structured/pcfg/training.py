@@ -1,4 +1,4 @@
-"""Count a grammar, then learn the weights of cube pruning on charts from grammars that never saw them."""
+"""Count a grammar, and then learn the weights of cube pruning on held-out charts."""
 
 import time
 from collections.abc import Sequence
@@ -20,9 +20,9 @@ from searncli.structured.pcfg.columns import sentences_of, trees_of, written
 from searncli.structured.pcfg.cube import Cube
 from searncli.structured.pcfg.emissions import Sentence
 from searncli.structured.pcfg.features import BUCKETS
-from searncli.structured.pcfg.oracle import best_f1, judged
+from searncli.structured.pcfg.oracle import best_f1, bracket_masks
 from searncli.structured.pcfg.parser import Pcfg, check_buckets
-from searncli.structured.pcfg.pruning import Pruned
+from searncli.structured.pcfg.pruning import PrunedChart
 from searncli.structured.pcfg.settings import CubeSettings, PcfgSettings
 
 # Both are in the units of the grammar's log-probability, whose weight stays 1.
@@ -32,7 +32,9 @@ _MARGIN = 1.0  # for each wrong bracket, and each true one that is missed
 
 @dataclass(frozen=True)
 class Example:
-    chart: Pruned
+    """A training sentence's pruned chart, with the best tree that it holds."""
+
+    chart: PrunedChart
     costs: Floats  # [edge]; 1 for a wrong bracket, -1 for a true one
     target: Ints  # the edges of the tree with the best F1
 
@@ -54,7 +56,7 @@ class Progress:
 
 
 class Perceptron:
-    """Averaged, with a margin: it searches with each tree's mistakes added to its score."""
+    """An averaged perceptron with a margin. It searches with each tree's cost added to its score."""
 
     def __init__(self, k: int) -> None:
         self._k, self.seen = k, 0
@@ -86,7 +88,7 @@ def learn(
     executor: Executor,
     checkpointer: Checkpointer,
 ) -> tuple[Pcfg, int]:
-    """The model that is best on dev, and its iteration."""
+    """Train a grammar and its weights, and return the model that is best on dev, with its iteration."""
     started = time.perf_counter()
     truth = train.corpus.take(np.flatnonzero(train.corpus.lengths))
     sentences, trees = sentences_of(truth), trees_of(truth)
@@ -125,7 +127,10 @@ def held_out_examples(
     cube: CubeSettings,
     executor: Executor,
 ) -> list[Example]:
-    """A grammar is too sure of its own sentences for weights that were learned on them to correct it."""
+    """Parse each fold of the training data with a grammar that was counted from the other folds.
+
+    A grammar parses its own training sentences too well, so weights learned on those would not correct it.
+    """
     log.info("parsing the training data, fold by fold")
     folds = folds_of(len(sentences), cube.folds)
     jobs = [(sentences, trees, folds == fold, pcfg, cube.threshold) for fold in np.unique(folds)]
@@ -139,10 +144,11 @@ def _parse_fold(
     settings: PcfgSettings,
     threshold: float,
 ) -> list[Example]:
+    """Return an example for each sentence that `held` marks, under a grammar counted from the rest."""
     model = Pcfg.count(list(compress(sentences, ~held)), list(compress(trees, ~held)), settings)
     examples = []
     for sentence, tree in compress(zip(sentences, trees, strict=True), held):
         chart = model.pruned(sentence, threshold)
-        made, right = judged(chart, tree)
+        made, right = bracket_masks(chart, tree)
         examples.append(Example(chart, made - 2.0 * right, best_f1(chart, made, right, len(tree))))
     return examples

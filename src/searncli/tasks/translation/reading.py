@@ -11,8 +11,8 @@ from searncli.data.formats.parallel import (
     paired,
     read_parallel,
     read_scored,
+    references_only,
     warn_if_shared,
-    wordless,
 )
 from searncli.search.reading import DataReader, ReadRequest
 from searncli.tasks.translation.preparation import check_pairs
@@ -37,7 +37,7 @@ class ParallelText(DataReader):
     def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
         source, *targets = sentences.sides()
         if request.purpose in ("gold", "predicted"):
-            return wordless(targets)
+            return references_only(targets)
         corpus = paired(source, *targets)
         if request.purpose == "train":
             check_pairs(request.settings, corpus, 1, "utf-8")

@@ -1,8 +1,8 @@
 import pytest
 
 from searncli.data.corpus import Corpus
-from searncli.metrics.alignment import check_aligned
 from searncli.metrics.chunks import score_chunks
+from searncli.metrics.same_words import check_aligned
 from searncli.metrics.tags import score_tags
 from searncli.runtime.errors import SearnError
 
