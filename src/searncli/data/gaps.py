@@ -8,7 +8,10 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.runtime.arrays import Bools, offsets_of, run_sums
 from searncli.runtime.errors import SearnError
 
-PARTIAL_HELP = "Whether `_` is a label or head that is not known: it costs nothing, and is not scored."
+PARTIAL_HELP = (
+    "Whether the data is only partly labelled, with `_` for each unknown label or head. "
+    "Any prediction there costs nothing in training, and is not scored."
+)
 PARTIAL_REMEDY = "set data.partial: true if the data is only partly labelled"
 
 

@@ -27,8 +27,14 @@ class GeneralSettings:
     task: str | None = key(
         None, f"What to predict: {', '.join(TASKS)}, an installed task, or `MODULE:CLASS`."
     )
-    model: str | None = key(None, "The model's file.", path=True)
-    method: str = key("searn", "The way of learning and decoding.", choices=tuple(METHODS))
+    model: str | None = key(
+        None, "The file that `train` writes the model to, and that other commands read it from.", path=True
+    )
+    method: str = key(
+        "searn",
+        "The algorithm that trains the model and decodes with it.",
+        choices=tuple(METHODS),
+    )
     seed: int = key(0, "The seed from which all of training's random draws derive.", minimum=0, below=2**32)
     tags: str = key(
         "given",
@@ -51,9 +57,17 @@ class DataSettings:
     )
     split_seed: int = key(0, "The seed that chooses the sentences to hold out.", minimum=0, below=2**32)
     format: str = key("auto", "The files' format.", choices=FORMATS)
-    columns: tuple[str, ...] = key((), "The roles of a column file's columns.", parse=split_roles)
+    columns: tuple[str, ...] = key(
+        (),
+        "What each column of a column file holds, in order, as in `form,tag,label`. `form` is the word.",
+        parse=split_roles,
+    )
     encoding: str = key("utf-8", "The files' encoding.")
-    max_labels: int = key(1000, "More distinct labels than this are taken for a mistake.", minimum=1)
+    max_labels: int = key(
+        1000,
+        "The most distinct labels that the training data may have. More are taken for a mistake.",
+        minimum=1,
+    )
     max_length: int = key(100_000, "The most words in a sentence.", minimum=1)
 
     @property

@@ -4,7 +4,11 @@ import numpy as np
 
 from searncli.runtime.arrays import Floats, Ints
 
-SMOOTHING_HELP = "k in a sentence's loss 1 − (2·matched + k) / (gold + predicted + k)."
+SMOOTHING_HELP = (
+    "The constant k in a sentence's F1 loss, 1 − (2·matched + k) / (gold + predicted + k), which counts "
+    "spans. With 0 the loss is one minus F1. A larger k makes an error cost more nearly the same in short "
+    "and long sentences."
+)
 
 
 def f1_loss(matched: Ints, gold: Ints, predicted: Ints, smoothing: float) -> Floats:

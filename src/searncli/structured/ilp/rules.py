@@ -38,4 +38,5 @@ class Rules:
         return [label for label in needed if label not in labels]
 
     def hold(self, labels: Ints) -> bool:
+        """Tell whether this labelling meets every constraint."""
         return not (self.repeated(labels) or self.lacking(labels))

@@ -58,13 +58,22 @@ class ChunkingSettings:
     """The config keys of chunking and of named entities."""
 
     space: str = key(
-        "word", "A move labels a word, or gives a chunk its length or label.", choices=("word", "chunk")
+        "word",
+        "The search space. Under `word`, each move labels one word. Under `chunk`, moves choose a whole "
+        "chunk's length and its label.",
+        choices=("word", "chunk"),
     )
-    loss: str = key("f1", "What SEARN minimises.", choices=("f1", "hamming", "zero-one"))
+    loss: str = key(
+        "f1",
+        "The loss that SEARN minimises in each sentence. `f1` is one minus the F1 of its chunks, `hamming` "
+        "counts wrongly labelled words, and `zero-one` is 1 if anything is wrong.",
+        choices=("f1", "hamming", "zero-one"),
+    )
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
     scheme: str = key(
         "auto",
-        "`bare` makes a chunk of each run of one label; `auto` reads any scheme of prefixes.",
+        "How labels mark chunks. `auto` reads prefixes such as `B-` and `I-`, in IOB, IOE, IOBES or BILOU. "
+        "`bare` is for labels with no prefix: each run of one label is a chunk.",
         choices=("auto", "bare"),
         name="data.scheme",
     )

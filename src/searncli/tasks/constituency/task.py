@@ -35,7 +35,11 @@ if TYPE_CHECKING:
 class ConstituencySettings:
     """The config keys of constituency parsing."""
 
-    loss: str = key("f1", "What SEARN minimises.", choices=("f1",))
+    loss: str = key(
+        "f1",
+        "The loss that SEARN minimises in each sentence: one minus the F1 of its brackets.",
+        choices=("f1",),
+    )
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
 
 

@@ -54,8 +54,17 @@ _MOST_LIFTED_LABELS = 100  # each is a class; an arc with a rarer one is lifted 
 class DependencySettings:
     """The config keys of dependency parsing."""
 
-    space: str = key("arc-hybrid", "The transition system.", choices=("arc-hybrid", "shift-reduce"))
-    loss: str = key("labeled", "What SEARN minimises: wrong arcs, in one of three senses.", choices=_METRICS)
+    space: str = key(
+        "arc-hybrid",
+        "The parser's transition system. `shift-reduce` is the one in *SEARN in Practice*.",
+        choices=("arc-hybrid", "shift-reduce"),
+    )
+    loss: str = key(
+        "labeled",
+        "Which arcs SEARN counts as wrong. `labeled` needs the right head and relation, and `directed` only "
+        "the right head. `undirected` accepts an arc in either direction, and needs `space: shift-reduce`.",
+        choices=_METRICS,
+    )
     punctuation: bool = key(True, "Whether punctuation is scored.", name="eval.punctuation")
     subtypes: bool = key(False, "Whether `nmod:poss` differs from `nmod` in scores.", name="eval.subtypes")
     target: tuple[str, ...] = key(

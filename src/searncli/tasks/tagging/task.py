@@ -60,7 +60,10 @@ class TaggingSettings:
     """The config keys of tagging."""
 
     loss: str = key(
-        "hamming", "What SEARN minimises: wrong words, or wrong sentences.", choices=("hamming", "zero-one")
+        "hamming",
+        "The loss that SEARN minimises. `hamming` counts wrongly labelled words, and `zero-one` counts "
+        "sentences with any error.",
+        choices=("hamming", "zero-one"),
     )
     target: tuple[str, ...] = key(
         ("upos",),

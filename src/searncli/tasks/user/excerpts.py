@@ -1,4 +1,9 @@
-"""Inputs for the oracle check of a user's task: runs of its data's words, with truths that it can reach."""
+"""Short labelled inputs for the oracle check of a user's task.
+
+The check cannot invent valid input for such a task, so it cuts runs of consecutive words out of the user's
+data. The data's labels may not suit such an excerpt. Its truths are therefore drawn from the outputs that the
+class's own moves can reach.
+"""
 
 from dataclasses import replace
 

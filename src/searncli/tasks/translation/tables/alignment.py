@@ -16,7 +16,7 @@ from searncli.tasks.translation.tables.text import Text
 
 __all__ = ["Links", "align", "parse_links", "symmetrise"]
 
-CHAINS = 8  # a chain stays near one mode, so several short ones tell more than a long one
+CHAINS = 8  # runs of the Gibbs sampler; each stays near one mode, so several short ones beat a long one
 WINDOW = 128  # source words open to a target word; it keeps time and memory linear in a sentence's length
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
