@@ -20,6 +20,7 @@ from searncli.search.problem import Problem
 from searncli.search.protocols import HasStartingPolicy
 from searncli.searn.settings import SearnSettings
 from searncli.searn.training import Searn
+from searncli.tasks import KINDS, kind_type
 from searncli.tasks.tagging.task import Tagging
 
 SAMPLES = Path(__file__).parents[1] / "data" / "samples"
@@ -68,10 +69,14 @@ def task_of(name, truth, settings=None, kind=None):
 
 def every_truth(name, length, settings=None):
     """The task, and its generated sentences of this length."""
-    resolved = resolve_config(name, settings)
-    truth = resolved.task.check_truths(resolved.task_settings, resolved.targets[0].roles, length, None)
-    tables = resolved.task.check_tables(resolved.task_settings, resolved.targets[0].roles, truth)
-    return resolved.task(resolved.task_settings, resolved.targets[0].roles, tables), truth
+    if name in KINDS:
+        kind, roles = kind_type(name), ["answer"]
+        chosen = kind.info.settings_type(**(settings or {}))
+    else:
+        resolved = resolve_config(name, settings)
+        kind, roles, chosen = resolved.task, resolved.targets[0].roles, resolved.task_settings
+    truth = kind.check_truths(chosen, roles, length, None)
+    return kind(chosen, roles, kind.check_tables(chosen, roles, truth)), truth
 
 
 def problem_of(task, corpus, templates=((), ("w.form",), ("w-1.label",)), lexicon=None):

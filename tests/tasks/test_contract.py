@@ -13,12 +13,12 @@ from searncli.runtime.random import seeds_of
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.protocols import annotations_of
 from searncli.search.state import DONE
-from searncli.tasks import TASKS, task_type
+from searncli.tasks import KINDS, TASKS, kind_type, task_type
 
 
 def _variants():
-    for name in TASKS:
-        keys = declared(task_type(name).info.settings_type)
+    for name in (*TASKS, *KINDS):
+        keys = declared((kind_type if name in KINDS else task_type)(name).info.settings_type)
         choices = {key: keys[key].choices for key in ("space", "loss") if key in keys}
         for values in product(*choices.values()):
             if values == ("arc-hybrid", "undirected"):  # refused
@@ -30,6 +30,8 @@ pytestmark = pytest.mark.parametrize(("name", "settings"), list(_variants()))
 
 
 def test_the_policy_and_costs_agree_with_brute_force(name, settings):
+    if name in KINDS:
+        pytest.skip("no user can name this task to check_oracle, so tests/test_raw.py checks it")
     report = searncli.check_oracle(name, max_length=4, settings=settings)
     assert report.states > 0
     assert (report.suboptimal, report.wrong_costs, report.faults) == (0, 0, ()), str(report.counterexample)
@@ -78,7 +80,7 @@ def test_stepping_a_copy_leaves_the_original_alone(name, settings):
 
 def test_the_default_templates_name_only_what_the_task_shows(name, settings):
     task, truth = every_truth(name, 3, settings)
-    inputs = [*task.info.tags, *task.info.optional]
+    inputs = [*task.info.tags, *task.info.optional, *task.needs]
     parser = TemplateParser(task.schema, ["form", *inputs, *annotations_of(task, truth, training=True)], {})
     for decision in range(len(task.decisions)):
         templates = list(task.templates(decision, task.info.tags, task.info.optional))
