@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from searncli.data.corpus import Corpus
-from searncli.features._atoms import read_marks, read_words
 from searncli.features.context import NO_WORD, OUTSIDE, StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys
@@ -77,15 +76,15 @@ def test_spellings_suit_any_script_and_patterns_give_their_groups(name, word, va
 
 
 def test_a_template_sees_any_earlier_decision_of_its_own_sentence_only():
-    marks = {"label": np.array([1, 0, 0, -1, 0, -1])}
-    context = StateContext(np.arange(2), {"w": np.array([3, 1])}, marks, np.array([0, 4]))
+    labels = np.array([[1], [0], [0], [-1], [0], [-1]])
+    context = StateContext(np.arange(2), {"w": np.array([3, 1])}.get, labels, np.array([0, 4]))
     extractor, atoms = extract([["w-3.label", "w-1.label", "w.label", "w+1.label"]], context)
     assert atoms.tolist() == [[2, 1, 0, 0], [0, 1, 0, 0]]
     assert extractor.reach == 3
 
 
 def test_an_unknown_word_differs_from_the_edge_of_the_sentence():
-    context = StateContext(np.array([0]), {"w": np.array([0])}, facts={"size": np.array([1])})
+    context = StateContext(np.array([0]), {"w": np.array([0]), "size": np.array([1])}.get)
     _, atoms = extract([["w-1.form", "w.form", "w+1.form", "size"]], context, Corpus.of(form=[["new", "c"]]))
     assert atoms.tolist() == [[0, -1, 3, 2]]
 
@@ -93,7 +92,7 @@ def test_an_unknown_word_differs_from_the_edge_of_the_sentence():
 def test_the_members_of_a_group_share_their_features():
     sentences = np.array([0, 1, 1])
     extractor, atoms = extract(
-        [["in.form"]], StateContext(sentences, {"in": np.array([[0, 0, 1], [1, 1, OUTSIDE]])})
+        [["in.form"]], StateContext(sentences, {"in": np.array([[0, 0, 1], [1, 1, OUTSIDE]])}.get)
     )
     index = FeatureIndex.of(frequent_keys(extractor.plan, atoms, sentences, 1))
     (a, b), *others = index.ids(extractor.plan, atoms).tolist()
@@ -101,30 +100,21 @@ def test_the_members_of_a_group_share_their_features():
     assert others == [[b, a], [a, -1]]
 
 
-def test_the_kernels_read_words_and_marks_as_numpy_does():
+def test_words_and_marks_are_read_as_plain_indexing_reads_them():
     random = np.random.default_rng(0)
-    values, types = random.integers(-1, 9, (12, 3), np.int32), random.integers(12, size=40)
-    places, marks = random.integers(OUTSIDE, 4, (2, 100)), random.integers(-1, 5, 40)
-    starts, lengths = random.integers(30, size=100), random.integers(4, 7, 100)
-    atoms = np.empty((100, 4), np.int32)
-    read_words(
-        values,
-        types,
-        starts,
-        lengths,
-        places,
-        np.array([[0, 3, 0, 2], [1, -2, 2, 3]]),
-        np.array([2, 1, 0]),
-        atoms,
-    )
-    read_marks(marks, starts, lengths, places, np.array([[1, -1, 3]]), atoms)
-    sources = [
-        (0, 3, values[types, 2]),
-        (0, 3, values[types, 1]),
-        (1, -2, values[types, 0]),
-        (1, -1, marks + 1),
-    ]
-    for atom, (place, offset, source) in enumerate(sources):
-        word = places[place] + offset
-        cases = [places[place] == OUTSIDE, (places[place] == NO_WORD) | (word < 0) | (word >= lengths)]
-        assert atoms[:, atom].tolist() == np.select(cases, [-1, 0], source[starts + word]).tolist()
+    sentences = [random.choice(list("abcdz"), random.integers(4, 7)).tolist() for _ in range(100)]
+    corpus = Corpus.of(form=sentences)
+    places, labels = random.integers(OUTSIDE, 4, 100), random.integers(-1, 2, (corpus.tokens, 1))
+    context = StateContext(np.arange(100), {"w": places}.get, labels, corpus.offsets[:-1])
+    _, atoms = extract([["w+3.form"], ["w-2.form"], ["w-1.label"]], context, corpus)
+
+    def expected(values, place, offset):
+        if place == OUTSIDE:
+            return -1
+        return values[place + offset] if place != NO_WORD and 0 <= place + offset < len(values) else 0
+
+    for row, (words, place, start) in enumerate(zip(sentences, places, corpus.offsets, strict=False)):
+        forms = [{"a": 1, "b": 2, "c": 3, "d": 4, "z": -1}[word] for word in words]
+        marks = labels[start : start + len(words), 0] + 1
+        wanted = [expected(forms, place, 3), expected(forms, place, -2), expected(marks, place, -1)]
+        assert atoms[row].tolist() == wanted

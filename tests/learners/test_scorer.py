@@ -7,7 +7,7 @@ from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import FeatureSchema, TemplateParser, parse_template_table
-from searncli.learners.linear.classifier import LinearClassifier, LinearScorer
+from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import owners, ranges
 
 SIGHT = FeatureSchema({"w": 1, "v": 1}, {"label": "AB"})
@@ -35,16 +35,14 @@ def test_summing_each_words_own_features_once_gives_the_plain_sum(columns):
     corpus = random_corpus(random, "abcde")
     tokens, sentence, word = lexicon.encode(corpus), owners(corpus.offsets), ranges(0, corpus.lengths)
     places = {"w": word, "v": np.where(random.random(len(word)) < 0.3, NO_WORD, word // 2)}
-    context = StateContext(
-        sentence, places, {"label": random.integers(-1, 2, len(word))}, corpus.offsets[sentence]
-    )
+    labels = random.integers(-1, 2, (len(word), 1))
+    context = StateContext(sentence, places.get, labels, corpus.offsets[sentence])
     atoms = extractor.rows(context, tokens).atoms
     keys = frequent_keys(extractor.plan, atoms, sentence, 1)[::2].copy()
     weights = random.random((len(keys), columns), np.float32) * (random.random((len(keys), columns)) < 0.5)
     ids = FeatureIndex.of(keys).ids(extractor.plan, atoms)
-    found = LinearScorer(LinearClassifier.of(keys, weights, np.ones((1, columns))), extractor, tokens).totals(
-        context
-    )
+    scorer = LinearClassifier.of(keys, weights, np.ones((1, columns))).scorer(extractor, tokens)
+    found = scorer.totals(extractor.views(context, tokens))
     np.testing.assert_allclose(found, 1 + (weights[ids] * (ids >= 0)[..., None]).sum(axis=1), rtol=1e-5)
 
 

@@ -22,7 +22,7 @@ class Guessing:
 
 class Copying:
     def scores(self, state, actions, seeds):
-        return (actions.moves == state.earlier(actions.rows, 1)[actions.owner]).astype(float)
+        return (actions.moves == state.last_label(actions.rows)[actions.owner]).astype(float)
 
 
 def first_costs(policy, share=1.0, samples=1, sentences=400):

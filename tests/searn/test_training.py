@@ -8,6 +8,7 @@ from toys import Rounds, echoes, learn, problem_of, resolve_config, searn_settin
 
 from searncli.data.corpus import Corpus
 from searncli.learners.examples import Examples
+from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.learner import LiblinearLearner
 from searncli.searn.dev_set import DevSet
 from searncli.searn.training import Searn
@@ -133,7 +134,7 @@ def test_chances_are_sharpened_just_until_a_beam_does_no_harm_on_dev(monkeypatch
 
 @dataclass(frozen=True)
 class Commonest:
-    """A learner and its classifier in one, with nothing linear about it: it makes the move taught most."""
+    """A learner and its classifier in one, with no LIBLINEAR in it: it makes the move taught most."""
 
     move: int = -1
     scale = 1.0
@@ -143,10 +144,9 @@ class Commonest:
         return Commonest(np.bincount(examples.moves[examples.offsets[:-1] + examples.target]).argmax())
 
     def scorer(self, extractor, tokens):
-        return self
-
-    def scores(self, context, offsets, moves):
-        return (moves == self.move).astype(float)
+        intercepts = (np.arange(2) == self.move)[None].astype(float)
+        no_weights = LinearClassifier.of(np.zeros(0, np.uint64), np.zeros((0, 2), np.float32), intercepts)
+        return no_weights.scorer(extractor, tokens)
 
     def calibrated(self, plan, held_out):
         return self

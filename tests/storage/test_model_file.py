@@ -90,7 +90,7 @@ def wrapping(offsets):
         (TAGGER, "stage0/tables/seen.ids", lambda each: each + 10**6, "seen.ids has a number out of range"),
         (TAGGER, "stage0/tables/seen.ids", lambda each: each[1:], "seen.ids has the wrong type or shape"),
         (TAGGER, "stage0/tables/seen.ids", lambda each: each / 1, "seen.ids has the wrong type or shape"),
-        (TAGGER, "stage0/tables/seen.entries", lines("<X>\n"), "none for unseen words"),
+        (TAGGER, "stage0/tables/seen.entries", lines("<X>\n"), "no entry for unseen words"),
         (HMM, "stage0/counts/words.counts", np.negative, "counts are out of range"),
         (HMM, "stage0/tables/labels", lines("X\n" * 2000), "more pairs of labels than weights"),
         (RECOGNISER, "stage0/tables/scheme", lines("iob9\n"), "no scheme 'iob9'"),

@@ -60,11 +60,13 @@ def test_of_two_orders_of_a_chain_the_policy_favours_the_true_one():
 
 def test_features_see_the_edges_of_a_span_and_of_its_outer_children():
     task, _, state, actions = after(CLAUSE, f"{WORDS}, combine, no label, combine, NP, shift, VP, combine")
-    context, labels = state.context(actions), task.schema.marks["opens"]
-    places = {name: context.places[name][0] for name in ("s0", "l0", "r0", "e0", "s1", "b")}
+    context, schema = state.context(actions), task.schema
+    slots = {name: context.slots[0, own.start] for name, own in schema.slots.items()}
+    places = {name: slots[name] for name in ("s0", "l0", "r0", "e0", "s1", "b")}
     assert places == {"s0": 0, "l0": 2, "r0": 3, "e0": 3, "s1": -1, "b": -1}
-    assert (labels[context.marks["closes"][2]], labels[context.marks["opens"][3]]) == ("NP", "VP")
-    facts = [task.schema.facts[name][context.facts[name][0]] for name in ("label0", "size0", "children0")]
+    marks, labels = dict(zip(schema.marks, context.cells.T, strict=False)), schema.marks["opens"]
+    assert (labels[marks["closes"][2]], labels[marks["opens"][3]]) == ("NP", "VP")
+    facts = [schema.facts[name][slots[name]] for name in ("label0", "size0", "children0")]
     assert facts == ["no label", "4", "2"]
 
 

@@ -11,37 +11,40 @@ task's `FeatureSchema` declares:
 A place or fact can be a group with several members. A template over a group fires once for each member.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
+import numpy as np
+
+from searncli.features.templates import FeatureSchema
 from searncli.runtime.arrays import Ints, Reals
 
 NO_WORD = -1  # A place with no word, such as the top of an empty stack. Templates still fire on it.
 OUTSIDE = -2  # An unused member of a group of places. Templates that read it give no feature.
 
 
-class OnDemand(dict[str, Ints]):
-    """A mapping of places or facts that computes each one when a template first asks for it."""
-
-    def __init__(self, find: Callable[[str], Ints]) -> None:
-        self._find = find
-
-    def __missing__(self, name: str) -> Ints:
-        found = self[name] = self._find(name)
-        return found
-
-
 @dataclass(frozen=True)
 class StateContext:
     """All that features may see of a batch of states, with a row for each state or each candidate move.
 
-    The marks of all rows lie in one flat array of cells, with a cell for each word. The mark of word `i` in
-    row `r` is `marks[name][first_cell[r] + i]`.
+    The marks of all rows lie in one array of cells, with a cell for each word. Mark `m` of word `i` in row
+    `r` is `cells[first_cell[r] + i, m]`, and is -1 until it is decided.
     """
 
     sentence: Ints  # [row]; the index of the row's sentence
-    places: Mapping[str, Ints]  # [row], or [member, row] for a group; a word's position in its sentence
-    marks: Mapping[str, Ints] = field(default_factory=dict)  # [cell]; -1 until decided
+    # The places and facts, as [row, slot] in the order of `FeatureSchema.slots`. A place is a word's position
+    # in its sentence. Or a function that computes one by its name, as [row], or [member, row] for a group.
+    slots: Ints | Callable[[str], Ints]
+    cells: Ints | None = None  # [cell, field]; the first fields are the schema's marks
     first_cell: Ints | None = None  # [row]; the cell of the row's first word
-    facts: Mapping[str, Ints] = field(default_factory=dict)  # [row], or [member, row] for a group
     dense_values: Reals | None = None  # [row, dense feature]; the task's own dense features
+
+    def tabulated(self, schema: FeatureSchema, names: Iterable[str]) -> Ints:
+        """Return [row, slot], in which at least the places and facts with these names are filled in."""
+        if not callable(self.slots):
+            return self.slots
+        table = np.empty((len(self.sentence), schema.slot_count), np.int64)
+        for name in names:
+            slots = schema.slots[name]
+            table[:, slots.start : slots.stop] = np.atleast_2d(self.slots(name)).T
+        return table

@@ -6,15 +6,10 @@ The numbers come from resources, such as word vectors or a numeric column of the
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from searncli.features.context import StateContext
-from searncli.features.lexicon import Tokens
 from searncli.features.templates import Atom, FeatureSchema
-from searncli.runtime.arrays import Reals
 
 
-def is_real(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str, int]) -> bool:
+def is_dense(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str, int]) -> bool:
     """Return whether a template gives dense features, which it does if it reads only one word's numbers.
 
     `widths` holds the attributes that have numbers. Any other template reads them quantised, as categories.
@@ -40,15 +35,3 @@ class DenseFeatures:
             for atom in self.atoms
             for n in range(self.widths[atom.attribute])
         ]
-
-    def read(self, context: StateContext, tokens: Tokens) -> Reals:
-        """Return [row, dense feature]: the task's own, then the atoms'. A place with no word gives 0."""
-        starts, ends = tokens.offsets[context.sentence], tokens.offsets[context.sentence + 1]
-        parts = [] if context.dense_values is None else [context.dense_values]
-        for atom in self.atoms:
-            place = context.places[atom.place].ravel()
-            token = starts + place + atom.offset
-            has_word = (place >= 0) & (starts <= token) & (token < ends)
-            parts.append(np.zeros((len(token), self.widths[atom.attribute]), np.float32))
-            parts[-1][has_word] = tokens.reals[atom.attribute][token[has_word]]
-        return np.hstack(parts)

@@ -11,18 +11,19 @@ by word. The marks, facts and word types follow, in the order of their first use
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from searncli.features._atoms import read_marks, read_words
 from searncli.features.context import StateContext
 from searncli.features.dense import DenseFeatures
 from searncli.features.index import KeyPlan
 from searncli.features.lexicon import TYPE, Lexicon, Tokens
+from searncli.features.reader import Reader, Views
 from searncli.features.rows import Rows
 from searncli.features.templates import Atom, FeatureSchema
-from searncli.runtime.arrays import Ints
+from searncli.runtime.arrays import Ints, offsets_of
 
 Word = tuple[str, int]  # a place, and an offset from it
 
@@ -34,85 +35,121 @@ class _Reading(NamedTuple):
     member: int  # 0 if the atom's place or fact is not a group
 
 
-class Extractor:
-    """The templates of one decision, compiled to tables that the kernels in `_atoms` follow."""
+@dataclass(frozen=True)
+class ReaderTables:
+    """Where a `Reader` finds the value of each column. A word is given as a slot and an offset from it."""
 
-    plan: KeyPlan
-    atoms: int  # the number of columns in `Rows.atoms`
-    types: Ints  # [word of `summed`]; the column that holds the word's type
-    reach: int  # the largest offset from a place at which a template reads a mark
-    by_word: tuple[Extractor, list[KeyPlan]]  # a faster form for linear scorers; see `_by_word`
+    words: Ints  # [word, 4]; a word, and the start and end of the columns that hold its attributes
+    attributes: Ints  # [column]; which of `Tokens.values` each of those columns holds
+    marks: Ints  # [reading, 4]; a word, the number of a mark, and a column
+    facts: Ints  # [reading, 2]; a slot and a column
+    vectors: Ints  # [dense template, 3]; a word, and how many numbers it has
+    vector_names: Sequence[str]  # [dense template]; its entry of `Tokens.reals`
+    atom_count: int
+    dense_count: int
+
+
+@dataclass(frozen=True)
+class SplitByWord:
+    """The same templates, with those split off that read only one word's attributes, as `[w+1.suffix3]` does.
+
+    Their features depend on nothing but that word's type, so a linear scorer sums their weights once for
+    each type.
+    """
+
+    tables: ReaderTables  # for the other templates, and for the type of each such word
+    plan: KeyPlan  # of the other templates
+    types: Ints  # [word]; the column that holds its type
+    word_plan: KeyPlan  # of the templates that were split off, word by word, over a row of `Tokens.values`
+    word_offsets: Ints  # [word + 1]; where its slots start in `word_plan`
+
+
+class Extractor:
+    """The templates of one decision, compiled to tables that the kernels follow."""
 
     def __init__(
         self,
         templates: Sequence[tuple[Atom, ...]],
         schema: FeatureSchema,
         lexicon: Lexicon,
-        summed: Mapping[Word, Collection[int]] | None = None,
         dense_features: DenseFeatures | None = None,
     ) -> None:
-        """Compile the templates.
+        self.schema, self.dense_features = schema, dense_features or DenseFeatures()
+        self.tables, self.plan, _ = _compile(templates, schema, lexicon, self.dense_features, {})
+        self.atom_count = self.tables.atom_count  # the number of columns in `Rows.atoms`
+        # The largest offset from a place at which a template reads a mark.
+        self.reach = int(np.abs(self.tables.marks[:, 1]).max(initial=0))
+        self.by_word = _split_by_word(templates, schema, lexicon, self.dense_features)
+        atoms = [*(atom for template in templates for atom in template), *self.dense_features.atoms]
+        self._names = {atom.place or atom.attribute for atom in atoms}  # the places and facts that are read
 
-        `summed` maps a word to the numbers of templates whose weights the caller sums once per word type.
-        Those templates are left out, and the word's type is extracted in their place.
-        """
-        self.dense_features = dense_features or DenseFeatures()
-        if summed is None:
-            self.by_word = _by_word(templates, schema, lexicon, dense_features)
-            summed = {}
-        else:
-            self.by_word = self, []
-
-        # Find what has to be read.
-        left_out = {number for numbers in summed.values() for number in numbers}
-        copies = [[] if n in left_out else _copies(atoms, schema) for n, atoms in enumerate(templates)]
-        type_readings = [_Reading(Atom(place, offset, TYPE), 0) for place, offset in summed]
-        readings = [reading for template in copies for copy in template for reading in copy] + type_readings
-        readings = list(dict.fromkeys(readings))
-
-        # `rows` stacks the places into one array, with a line for each member of each place.
-        self._places = list(dict.fromkeys(atom.place for atom, _ in readings if atom.place))
-        members = [(place, member) for place in self._places for member in range(schema.places[place])]
-
-        # Number the columns. Those of one word are adjacent, so that the kernel finds each word only once.
-        words = _group_by_word(readings, members, schema)
-        word_readings = [reading for group in words.values() for reading in group]
-        columns = {reading: n for n, reading in enumerate(dict.fromkeys([*word_readings, *readings]))}
-        self.atoms = len(columns)
-        self.types = np.array([columns[reading] for reading in type_readings], np.int64)
-        self.plan = _key_plan(copies, columns, schema, lexicon)
-
-        # Tabulate where the value of each column comes from.
-        self._words = _word_table(words, columns)
-        self._attributes = np.array(
-            [lexicon.attributes.index(atom.attribute) for atom, _ in word_readings], np.int64
-        )
-        self._marks = _mark_tables(columns, members, schema)
-        self._facts = _fact_table(columns, schema)
-        self.reach = max((int(np.abs(table[:, 1]).max()) for table in self._marks.values()), default=0)
+    def views(self, context: StateContext, tokens: Tokens) -> Views:
+        """Return the context in the form that a `Reader` or a `Scorer` takes."""
+        return Views(context, context.tabulated(self.schema, self._names), tokens.offsets)
 
     def rows(self, context: StateContext, tokens: Tokens) -> Rows:
         """Return the values of the atoms and of the dense features for each row of the context."""
-        count = len(context.sentence)
-        atoms = np.empty((count, self.atoms), np.int32)
-        if self._places:
-            starts = tokens.offsets[context.sentence]
-            lengths = tokens.offsets[context.sentence + 1] - starts
-            places = np.concatenate([context.places[place] for place in self._places], axis=None)
-            places = places.reshape(-1, max(count, 1))
-            read_words(
-                tokens.values, tokens.types, starts, lengths, places, self._words, self._attributes, atoms
-            )
-            for mark, table in self._marks.items():
-                assert context.first_cell is not None
-                read_marks(context.marks[mark], context.first_cell, lengths, places, table, atoms)
-        for column, fact, member in self._facts:
-            atoms[:, column] = context.facts[fact][member] + 1
-        if self.dense_features.atoms:
-            return Rows(atoms, self.dense_features.read(context, tokens))
-        if context.dense_values is not None:
-            return Rows(atoms, context.dense_values)
-        return Rows(atoms, np.empty((count, 0), np.float32))
+        return Rows(*Reader(self.tables, tokens).rows(self.views(context, tokens)))
+
+
+def _compile(
+    templates: Sequence[tuple[Atom, ...]],
+    schema: FeatureSchema,
+    lexicon: Lexicon,
+    dense: DenseFeatures,
+    summed: Mapping[Word, Collection[int]],
+) -> tuple[ReaderTables, KeyPlan, Ints]:
+    """Return the tables that read a row, the plan of its keys, and the column of each summed word's type.
+
+    `summed` gives, for some words, the numbers of templates to leave out. The word's type is read instead.
+    """
+    left_out = {number for numbers in summed.values() for number in numbers}
+    copies = [[] if n in left_out else _copies(atoms, schema) for n, atoms in enumerate(templates)]
+    type_readings = [_Reading(Atom(place, offset, TYPE), 0) for place, offset in summed]
+    readings = [reading for template in copies for copy in template for reading in copy] + type_readings
+
+    # Number the columns. Those of one word are adjacent, so that the kernel finds each word only once.
+    words: dict[tuple[int, int], list[_Reading]] = {}
+    for reading in dict.fromkeys(readings):
+        if reading.atom.place and reading.atom.attribute not in schema.marks:
+            words.setdefault(_word_of(reading, schema), []).append(reading)
+    word_readings = [reading for group in words.values() for reading in group]
+    columns = {reading: n for n, reading in enumerate(dict.fromkeys([*word_readings, *readings]))}
+
+    others = list(columns.items())[len(word_readings) :]
+    word_lines = [(*word, columns[group[0]], columns[group[-1]] + 1) for word, group in words.items()]
+    mark_lines = [
+        (*_word_of(reading, schema), list(schema.marks).index(reading.atom.attribute), column)
+        for reading, column in others
+        if reading.atom.place
+    ]
+    fact_lines = [(schema.slots[atom.attribute][member], n) for (atom, member), n in others if not atom.place]
+    vector_lines = [
+        (*_word_of(_Reading(atom, 0), schema), dense.widths[atom.attribute]) for atom in dense.atoms
+    ]
+    tables = ReaderTables(
+        words=_table(word_lines, 4),
+        attributes=np.array(
+            [lexicon.attributes.index(atom.attribute) for atom, _ in word_readings], np.int64
+        ),
+        marks=_table(mark_lines, 4),
+        facts=_table(fact_lines, 2),
+        vectors=_table(vector_lines, 3),
+        vector_names=[atom.attribute for atom in dense.atoms],
+        atom_count=len(columns),
+        dense_count=sum(width for _, _, width in vector_lines),
+    )
+    types = np.array([columns[reading] for reading in type_readings], np.int64)
+    return tables, _key_plan(copies, columns, schema, lexicon), types
+
+
+def _word_of(reading: _Reading, schema: FeatureSchema) -> tuple[int, int]:
+    """Return the slot and the offset of the word that is read."""
+    return schema.slots[reading.atom.place][reading.member], reading.atom.offset
+
+
+def _table(lines: Sequence[Sequence[int]], width: int) -> Ints:
+    return np.array(lines, np.int64).reshape(-1, width)
 
 
 def _group_size(atoms: Sequence[Atom], schema: FeatureSchema) -> int:
@@ -131,19 +168,6 @@ def _copies(template: Sequence[Atom], schema: FeatureSchema) -> list[list[_Readi
     ]
 
 
-def _group_by_word(
-    readings: Sequence[_Reading], members: Sequence[tuple[str, int]], schema: FeatureSchema
-) -> dict[tuple[int, int], list[_Reading]]:
-    """Group the readings of words' attributes by their word: an index into `members`, and an offset."""
-    words: dict[tuple[int, int], list[_Reading]] = {}
-    for reading in readings:
-        atom = reading.atom
-        if atom.place and atom.attribute not in schema.marks:
-            word = members.index((atom.place, reading.member)), atom.offset
-            words.setdefault(word, []).append(reading)
-    return words
-
-
 def _key_plan(
     copies: Sequence[Sequence[Sequence[_Reading]]],
     columns: Mapping[_Reading, int],
@@ -157,57 +181,23 @@ def _key_plan(
     return KeyPlan.of(numbered, sizes)
 
 
-def _word_table(words: Mapping[tuple[int, int], Sequence[_Reading]], columns: Mapping[_Reading, int]) -> Ints:
-    """Return [word, 4] for `read_words`: the place, the offset, and the start and end of its columns."""
-    lines = [(*word, columns[group[0]], columns[group[-1]] + 1) for word, group in words.items()]
-    return np.array(lines, np.int64).reshape(-1, 4)
-
-
-def _mark_tables(
-    columns: Mapping[_Reading, int], members: Sequence[tuple[str, int]], schema: FeatureSchema
-) -> dict[str, Ints]:
-    """Return, for each mark, [reading, 3] for `read_marks`: the place, the offset and the column."""
-    lines: dict[str, list[tuple[int, int, int]]] = {}
-    for (atom, member), column in columns.items():
-        if atom.place and atom.attribute in schema.marks:
-            line = members.index((atom.place, member)), atom.offset, column
-            lines.setdefault(atom.attribute, []).append(line)
-    return {mark: np.array(table, np.int64) for mark, table in lines.items()}
-
-
-def _fact_table(columns: Mapping[_Reading, int], schema: FeatureSchema) -> list[tuple[int, str, int | slice]]:
-    """Return the column and name of each fact, and the index that takes [row] from the fact's array."""
-    return [
-        (column, atom.attribute, member if _group_size([atom], schema) > 1 else slice(None))
-        for (atom, member), column in columns.items()
-        if not atom.place
-    ]
-
-
-def _by_word(
-    templates: Sequence[tuple[Atom, ...]],
-    schema: FeatureSchema,
-    lexicon: Lexicon,
-    dense_features: DenseFeatures | None,
-) -> tuple[Extractor, list[KeyPlan]]:
-    """Split off the templates that read only the attributes of a single word, such as `[w+1.suffix3]`.
-
-    Their features depend on nothing but that word's type, so a linear scorer can sum their weights once per
-    type. Return an extractor for the other templates, and for each such word a plan over `Tokens.values`.
-    """
+def _split_by_word(
+    templates: Sequence[tuple[Atom, ...]], schema: FeatureSchema, lexicon: Lexicon, dense: DenseFeatures
+) -> SplitByWord:
     summed: dict[Word, list[int]] = {}
     for number, atoms in enumerate(templates):
         words = {(atom.place, atom.offset) for atom in atoms}
         reads_only_input = all(atom.place and atom.attribute not in schema.marks for atom in atoms)
         if len(words) == 1 and reads_only_input and _group_size(atoms, schema) == 1:
             summed.setdefault(words.pop(), []).append(number)
+    slots = [
+        (number, [lexicon.attributes.index(atom.attribute) for atom in templates[number]])
+        for numbers in summed.values()
+        for number in numbers
+    ]
     sizes = [len(lexicon.vocabularies.get(name, ())) + 1 for name in lexicon.attributes]
-    plans = []
-    for numbers in summed.values():
-        # The other templates stay, with no copies, because a key depends on the number of its template.
-        copies = [
-            [[lexicon.attributes.index(atom.attribute) for atom in atoms]] if number in numbers else []
-            for number, atoms in enumerate(templates)
-        ]
-        plans.append(KeyPlan.of(copies, sizes))
-    return Extractor(templates, schema, lexicon, summed, dense_features), plans
+    return SplitByWord(
+        *_compile(templates, schema, lexicon, dense, summed),
+        word_plan=KeyPlan.of_slots(slots, len(templates), sizes),
+        word_offsets=offsets_of(np.array(list(map(len, summed.values())), np.int64)),
+    )

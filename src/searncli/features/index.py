@@ -37,9 +37,16 @@ class KeyPlan:
         `sizes[column]` is the number of values that a column can take.
         """
         slots = [(number, columns) for number, template in enumerate(copies) for columns in template]
+        return cls.of_slots(slots, len(copies), sizes)
+
+    @classmethod
+    def of_slots(
+        cls, slots: Sequence[tuple[int, Sequence[int]]], template_count: int, sizes: Sequence[int]
+    ) -> KeyPlan:
+        """Return the plan of these slots. Each is a template's number and the columns that it reads."""
         strides = []
         for _, columns in slots:
-            stride = len(copies) | 1  # Radices are made odd, since those lose no bits modulo 2**64.
+            stride = template_count | 1  # Radices are made odd, since those lose no bits modulo 2**64.
             for column in columns:
                 strides.append(stride % 2**64)
                 stride *= sizes[column] | 1

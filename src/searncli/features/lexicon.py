@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.features.memory import WordMemory
-from searncli.features.spelling import spelling
+from searncli.features.spelling import Spelling, spelling
 from searncli.features.vocabulary import Vocabulary
+from searncli.features.word_cache import WordCache
 from searncli.runtime.arrays import Ids, Ints, Reals, renumbered, select_runs
 
 TYPE = ""  # the name of the last attribute, whose value is the number of the token's type
+_FEW_TOKENS = 200  # Up to so many, each token is a type of its own, since finding the equal ones costs more.
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Lexicon:
         by_role: dict[str, dict[str, Sequence[str]]] = {}
         for name, vocabulary in vocabularies.items():
             by_role.setdefault(name.partition(".")[0], {})[name] = vocabulary
-        self._encoders = {role: _ColumnEncoder(role, own, patterns) for role, own in by_role.items()}
+        self._caches = {
+            role: WordCache(len(own), _Analyser(role, own, patterns)) for role, own in by_role.items()
+        }
         # These name the columns of `Tokens.values`, in order.
         self.attributes = [*(name for own in by_role.values() for name in own), TYPE]
 
@@ -59,36 +63,43 @@ class Lexicon:
 
     def encode(self, corpus: Corpus) -> Tokens:
         """Return the corpus with its attributes' values as numbers. Values unseen in training are MISSING."""
-        columns = [corpus.column(role) for role in self._encoders]
+        columns = [corpus.column(role) for role in self._caches]
         types, examples = _types(columns, corpus.tokens)
         parts = [
-            encoder.encode(column.take(examples))
-            for encoder, column in zip(self._encoders.values(), columns, strict=True)
+            cache.rows(Column(column.values, column.ids[examples]))
+            for cache, column in zip(self._caches.values(), columns, strict=True)
         ]
-        values = np.hstack([*parts, np.arange(len(examples), dtype=np.int32)[:, None]])
-        # Known values count from 1, since 0 stands for "no word".
-        return Tokens(corpus.offsets, types, values + (values != MISSING))
+        numbers = np.arange(1, len(examples) + 1, dtype=np.int32)[:, None]
+        return Tokens(corpus.offsets, types, np.concatenate([*parts, numbers], axis=1))
 
 
-class _ColumnEncoder:
-    """An encoder of all the attributes that derive from one column, with a cache of the words it has met."""
+class _Analyser:
+    """A function from a value of one column to the numbers of all the attributes that derive from it."""
 
     def __init__(
         self, role: str, vocabularies: Mapping[str, Sequence[str]], patterns: Mapping[str, str]
     ) -> None:
-        self._role, self._patterns, self._memory = role, patterns, WordMemory(len(vocabularies))
-        self._vocabularies = {name: Vocabulary(each) for name, each in vocabularies.items()}
+        self._arguments = role, vocabularies, patterns
+        # Attributes share their first spellings, so each distinct prefix of a name is one step. A step
+        # applies a spelling to the result of an earlier one, and step 0 is the value itself.
+        steps = {role: 0}
+        self._steps: list[tuple[int, Spelling]] = []
+        for name in vocabularies:
+            for prefix in accumulate(name.split("."), "{}.{}".format):
+                if prefix not in steps:
+                    steps[prefix] = len(steps)
+                    self._steps.append((steps[prefix.rpartition(".")[0]], _last_spelling(prefix, patterns)))
+        self._look_ups = [(steps[name], Vocabulary(each).number) for name, each in vocabularies.items()]
 
-    def encode(self, column: Column) -> Ids:
-        """Return [token, attribute]: an index into each attribute's vocabulary, or MISSING."""
-        return self._memory.rows(column.compacted(), self._compute)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), self._arguments  # spellings are closures, which cannot be pickled
 
-    def _compute(self, words: Column) -> Ids:
-        known = {self._role: words}
-        numbers = [
-            each.numbers(_derive(name, known, self._patterns)) for name, each in self._vocabularies.items()
-        ]
-        return np.stack(numbers, axis=1, dtype=np.int32)
+    def __call__(self, value: str) -> list[int]:
+        spelt: list[str | None] = [value]
+        for source, function in self._steps:
+            spelt.append(None if (text := spelt[source]) is None else function(text))
+        # Known values count from 1, since 0 stands for "no word".
+        return [look_up(spelt[step]) + 1 or MISSING for step, look_up in self._look_ups]
 
 
 def _types(columns: Sequence[Column], tokens: int) -> tuple[Ints, Ints]:
@@ -96,7 +107,9 @@ def _types(columns: Sequence[Column], tokens: int) -> tuple[Ints, Ints]:
 
     All tokens start as one type, and each column splits the types whose tokens differ in it.
     """
-    types, examples = np.zeros(tokens, np.int64), np.zeros(min(tokens, 1), np.int64)
+    if tokens <= _FEW_TOKENS:
+        return np.arange(tokens), np.arange(tokens)
+    types, examples = np.zeros(tokens, np.int64), np.zeros(1, np.int64)
     for column in columns:
         if not np.array_equal(column.ids[examples][types], column.ids):
             width = len(column.values) + 1
@@ -106,14 +119,18 @@ def _types(columns: Sequence[Column], tokens: int) -> tuple[Ints, Ints]:
     return types, examples
 
 
+def _last_spelling(name: str, patterns: Mapping[str, str]) -> Spelling:
+    function = spelling(name.partition(".")[0], name.rpartition(".")[2], patterns)
+    if function is None:
+        raise ValueError(f"the attribute {name!r} has an unknown spelling")
+    return function
+
+
 def _derive(name: str, known: dict[str, Column], patterns: Mapping[str, str]) -> Column:
     """Return an attribute's column, by applying its last spelling to the column of the rest of its name.
 
     `known` holds the columns found so far and is added to, since attributes share their first steps.
     """
     if name not in known:
-        source, _, last = name.rpartition(".")
-        function = spelling(name.partition(".")[0], last, patterns)
-        assert function is not None  # `TemplateParser` has checked the name.
-        known[name] = _derive(source, known, patterns).map(function)
+        known[name] = _derive(name.rpartition(".")[0], known, patterns).map(_last_spelling(name, patterns))
     return known[name]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from searncli.features.dense import is_real
+from searncli.features.dense import is_dense
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import Template, TemplateParser
@@ -32,7 +32,7 @@ class FeatureNames:
         # [template][atom]; the text before the value, such as `w.case=`, and the names of the values
         self._atoms: list[list[tuple[str, Sequence[str]]]] = []
         for template in templates:
-            if is_real(parser.parse(template), parser.schema, extractor.dense_features.widths):
+            if is_dense(parser.parse(template), parser.schema, extractor.dense_features.widths):
                 continue  # A template of dense features has no number in the plan.
             # A group of facts is a bag of features. Its values are whole names, and need no prefix.
             written = {

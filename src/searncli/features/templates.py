@@ -11,6 +11,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 
 from searncli.features.spelling import SPELLINGS, spelling
 
@@ -27,9 +29,17 @@ class FeatureSchema:
     places: Mapping[str, int]  # each place's number of members; more than 1 makes it a group
     marks: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each mark's values
     facts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each fact's values
-    widths: Mapping[str, int] = field(
-        default_factory=dict
-    )  # the number of members, for facts that are groups
+    widths: Mapping[str, int] = field(default_factory=dict)  # the number of members of a group of facts
+
+    @cached_property
+    def slots(self) -> Mapping[str, range]:
+        """Return where each place and fact stands among all of them. A group has a slot for each member."""
+        sizes = {**self.places, **{name: self.widths.get(name, 1) for name in self.facts}}
+        return dict(zip(sizes, starmap(range, pairwise(accumulate(sizes.values(), initial=0))), strict=True))
+
+    @cached_property
+    def slot_count(self) -> int:
+        return sum(map(len, self.slots.values()))
 
 
 @dataclass(frozen=True)

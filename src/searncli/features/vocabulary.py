@@ -5,11 +5,11 @@ This keeps start-up short: a model that decodes one sentence never builds a dict
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data.corpus import MISSING, Column
 from searncli.runtime.arrays import Ints
 
 _MOST_SEARCHES = 200  # This many searches of packed words cost about as much as indexing them all.
@@ -42,14 +42,14 @@ class PackedWords(Sequence[str]):
         data, starts, ends = np.frombuffer(self._lines, np.uint8), self._ends[:-1] + 1, self._ends[1:]
         return _fingerprint(ends - starts, data[starts], data[ends - 1])
 
-    def place(self, word: str) -> int | None:
-        """Return the index of the word's last occurrence, or None, without splitting the list."""
+    def place(self, word: str) -> int:
+        """Return the index of the word's last occurrence, or MISSING, without splitting the list."""
         if "\n" in word:
-            return None
+            return MISSING
         line = f"{word}\n".encode(errors="surrogatepass")
         wanted = _fingerprint(len(line) - 1, line[0], line[max(len(line) - 2, 0)])
         candidates = np.flatnonzero(self._fingerprints == wanted)[::-1].tolist()
-        return next((n for n in candidates if self._lines.startswith(line, self._ends[n] + 1)), None)
+        return next((n for n in candidates if self._lines.startswith(line, self._ends[n] + 1)), MISSING)
 
 
 def _fingerprint(size: Any, first: Any, last: Any) -> Ints:
@@ -61,16 +61,25 @@ class Vocabulary:
     """A mapping from words to their indexes. It searches packed words until a dictionary becomes cheaper."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self._words, self._searches = words, 0
+        self._words = words
+        self._searches_left = _MOST_SEARCHES if isinstance(words, PackedWords) else 0
 
     @cached_property
     def _index(self) -> dict[str, int]:
         return dict(zip(self._words, range(len(self._words)), strict=True))
 
+    def number(self, word: str | None) -> int:
+        """Return the index of a word, or MISSING."""
+        if word is None:
+            return MISSING
+        if self._searches_left:
+            self._searches_left = max(self._searches_left - 1, 0)
+            return cast(PackedWords, self._words).place(word)
+        return self._index.get(word, MISSING)
+
     def numbers(self, column: Column) -> Ints:
         """Return [token]: the index of each token's value among the words, or MISSING."""
-        self._searches += len(column.values)
-        if isinstance(self._words, PackedWords) and self._searches <= _MOST_SEARCHES:
-            places = zip(column.values, map(self._words.place, column.values), strict=True)
-            return column.encode({word: place for word, place in places if place is not None})
+        if len(column.values) <= self._searches_left:
+            return column.encode({word: self.number(word) for word in column.values})
+        self._searches_left = 0
         return column.encode(self._index)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
 from numpy.typing import NDArray
 
-from searncli.features.context import StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.index import KeyPlan
 from searncli.features.lexicon import Tokens
 from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
-from searncli.runtime.arrays import Floats, Hashes, Ints, Reals
+from searncli.learners.scorer import Scorer
+from searncli.runtime.arrays import Hashes, Ints, Reals
 
 if TYPE_CHECKING:
     from searncli.features.names import FeatureNames
@@ -30,13 +30,6 @@ class FitRequest:
     untuned: Sequence[float] = ()  # weights for the dense features, which the fit should stay near
 
 
-class StateScorer(Protocol):
-    """A classifier that has been made ready for some sentences."""
-
-    def scores(self, context: StateContext, offsets: Ints, moves: Ints) -> Floats:
-        """Return a score for each move. The moves of state n lie from `offsets[n]` to `offsets[n + 1]`."""
-
-
 @runtime_checkable
 class Classifier(Protocol):
     """Scores the moves of one decision. The policy makes the move with the highest score."""
@@ -45,7 +38,7 @@ class Classifier(Protocol):
     def scale(self) -> float:
         """Return the factor that turns its scores into log-odds."""
 
-    def scorer(self, extractor: Extractor, tokens: Tokens) -> StateScorer:
+    def scorer(self, extractor: Extractor, tokens: Tokens) -> Scorer:
         """Return a scorer of states over these tokens."""
 
     def calibrated(self, plan: KeyPlan, held_out: Examples) -> Self:

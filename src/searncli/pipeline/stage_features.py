@@ -9,7 +9,7 @@ from itertools import chain, product
 from typing import TYPE_CHECKING, Any
 
 from searncli.data.corpus import Column, Corpus
-from searncli.features.dense import DenseFeatures, is_real
+from searncli.features.dense import DenseFeatures, is_dense
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import Atom, Template, TemplateParser
@@ -48,8 +48,8 @@ class StageFeatures:
         schema, extractors = self.design.schema, []
         for decision, templates in zip(self.design.decisions, self._atoms, strict=True):
             widths = dense_widths(decision, self.resources)
-            dense = DenseFeatures([each[0] for each in templates if is_real(each, schema, widths)], widths)
-            sparse = [each for each in templates if not is_real(each, schema, widths)]
+            dense = DenseFeatures([each[0] for each in templates if is_dense(each, schema, widths)], widths)
+            sparse = [each for each in templates if not is_dense(each, schema, widths)]
             extractors.append(Extractor(sparse, schema, self.lexicon, dense_features=dense))
         return extractors
 

@@ -51,6 +51,28 @@ class DenseWeightsPolicy:
         return totals.ravel().astype(np.float64)
 
 
+@dataclass(frozen=True)
+class RandomMember:
+    """The policy that draws one of several policies for each move."""
+
+    members: Sequence[Policy]
+    thresholds: Floats  # the running sums of their shares, without the last
+
+    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
+        drawn = drawn_members(self.thresholds, seeds)
+        scores = np.empty(len(actions.moves))
+        for member in np.unique(drawn).tolist():
+            states = np.flatnonzero(drawn == member)
+            theirs, moves = actions.take(states)
+            scores[moves] = self.members[member].scores(state, theirs, seeds[states])
+        return scores
+
+
+def drawn_members(thresholds: Floats, seeds: Hashes) -> Ints:
+    """Return the member of a `RandomMember` that moves in each state with these seeds."""
+    return np.searchsorted(thresholds, uniform(seeds, "member"), side="right")
+
+
 Visitor = Callable[[State, LegalActions, Floats, Hashes], None]
 
 

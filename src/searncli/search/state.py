@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from searncli.features.context import StateContext
 from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
-from searncli.search._masks import set_columns
 
 DONE = -1  # what `next_decision` gives for a finished row
 
@@ -30,12 +29,7 @@ class LegalActions:
     @classmethod
     def of(cls, decision: int, rows: Ints, legal: Bools) -> LegalActions:
         """Return the moves that are set in a mask of the shape [state, class]."""
-        return cls(decision, rows, *set_columns(legal))
-
-    @classmethod
-    def every(cls, decision: int, rows: Ints, classes: int) -> LegalActions:
-        """Return the actions of rows in which every class is legal."""
-        return cls(decision, rows, np.arange(len(rows) + 1) * classes, np.tile(np.arange(classes), len(rows)))
+        return cls(decision, rows, offsets_of(legal.sum(axis=1)), np.flatnonzero(legal) % legal.shape[1])
 
     @cached_property
     def owner(self) -> Ints:

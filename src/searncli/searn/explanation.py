@@ -67,6 +67,7 @@ def _describe(
     by_class = decision.classes is not None
     named = list(task.schema.places)[:3] if decision.focus is None else decision.focus
     focus = [place for place in named if task.schema.places.get(place) == 1]
+    slots = context.tabulated(task.schema, focus)
 
     def describe(own: int) -> ScoredDecision:
         first, end = actions.offsets[own : own + 2].tolist()
@@ -84,7 +85,10 @@ def _describe(
         return ScoredDecision(
             int(state.sentence[actions.rows[own]]),
             decision.name,
-            {place: int(context.places[place][own if by_class else made[own]]) for place in focus},
+            {
+                place: int(slots[own if by_class else made[own], task.schema.slots[place][0]])
+                for place in focus
+            },
             scores[first:end],
             int(made[own]) - first,
             lambda move: move_name(task, number, moves[move]),

@@ -11,9 +11,9 @@ import numpy as np
 from searncli.data.corpus import Column
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
-from searncli.runtime.random import uniform
 from searncli.search.beam import MoveScorer, beam_search, n_best
-from searncli.search.policy import Policy, run
+from searncli.search.classifier_policy import ClassifierPolicy, finish
+from searncli.search.policy import Policy, RandomMember, drawn_members
 from searncli.search.predictor import Alternatives, SavedPredictor
 from searncli.search.problem import Problem
 from searncli.search.state import LegalActions, State
@@ -46,24 +46,24 @@ class Mixture:
     def policy(self, problem: Problem, start: Policy | None = None) -> Policy:
         """Return the mixture as a policy over these sentences. `start` is the starting policy."""
         parts: list[tuple[Policy, float]] = [
-            (_LearnedPolicy(problem, member), share)
+            (ClassifierPolicy(problem, member), share)
             for member, share in zip(self.members, self.shares, strict=True)
         ]
         if self.start_share:
             assert start is not None
             parts.append((start, self.start_share))
         policies, shares = zip(*parts, strict=True)
-        policy = parts[0][0] if len(parts) == 1 else _CoinToss(policies, np.cumsum(shares)[:-1])
+        policy = parts[0][0] if len(parts) == 1 else RandomMember(policies, np.cumsum(shares)[:-1])
         return _Keeping(policy, problem) if problem.keep_labels else policy
 
     def drawn(self, seeds: Hashes) -> Ints:
         """Return the member that moves in each state, where the starting policy has no share."""
-        return _toss(np.cumsum(self.shares)[:-1], seeds)
+        return drawn_members(np.cumsum(self.shares)[:-1], seeds)
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
         state = problem.start()
         if beam == 1 or self.sharpness is None:
-            run(state, self.policy(problem), problem.seeds)
+            finish(state, self.policy(problem), problem.seeds)
         else:
             state = beam_search(state, self.path_scorer(problem, self.sharpness), beam, problem.reach)
         return problem.task.output(state)
@@ -89,7 +89,7 @@ class Mixture:
 
     def path_scorer(self, problem: Problem, sharpness: float) -> MoveScorer:
         """Return the scorer of moves that a beam adds up along each path."""
-        policies = [_LearnedPolicy(problem, member) for member in self.members]
+        policies = [ClassifierPolicy(problem, member) for member in self.members]
         return partial(self._path_scores, problem, policies, sharpness)
 
     def _path_scores(
@@ -115,21 +115,6 @@ class Mixture:
         return problem.penalised(mixed, state, actions)
 
 
-class _LearnedPolicy:
-    """The policy of one iteration's classifiers."""
-
-    def __init__(self, problem: Problem, learned: Classifiers) -> None:
-        pairs = zip(learned, problem.extractors, strict=True)
-        self._scorers = [classifier.scorer(extractor, problem.tokens) for classifier, extractor in pairs]
-
-    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        return self._scorers[actions.decision].scores(state.context(actions), actions.offsets, actions.moves)
-
-
-def _toss(thresholds: Floats, seeds: Hashes) -> Ints:
-    return np.searchsorted(thresholds, uniform(seeds, "member"), side="right")
-
-
 @dataclass(frozen=True)
 class _Keeping:
     """A policy that is kept from moves that would lose a given label."""
@@ -139,20 +124,3 @@ class _Keeping:
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         return self.problem.penalised(self.policy.scores(state, actions, seeds), state, actions)
-
-
-@dataclass(frozen=True)
-class _CoinToss:
-    """A policy that draws one of several for each move."""
-
-    policies: Sequence[Policy]
-    thresholds: Floats  # the running sums of their shares, without the last
-
-    def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        drawn = _toss(self.thresholds, seeds)
-        scores = np.empty(len(actions.moves))
-        for member in np.unique(drawn).tolist():
-            states = np.flatnonzero(drawn == member)
-            theirs, moves = actions.take(states)
-            scores[moves] = self.policies[member].scores(state, theirs, seeds[states])
-        return scores

@@ -120,7 +120,7 @@ def _no_examples(problem: Problem, decision: int) -> Examples:
         np.zeros(0, np.int64),
     )
     rows = Rows(
-        np.zeros((0, extractor.atoms), np.int32), np.zeros((0, dense_width(kind, extractor)), np.float32)
+        np.zeros((0, extractor.atom_count), np.int32), np.zeros((0, dense_width(kind, extractor)), np.float32)
     )
     classes = None if kind.classes is None else len(kind.classes)
     return Examples(

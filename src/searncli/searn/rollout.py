@@ -7,8 +7,9 @@ import numpy as np
 
 from searncli.runtime.arrays import Floats, Hashes
 from searncli.runtime.random import derive, uniform
+from searncli.search.classifier_policy import finish
 from searncli.search.oracle import Oracle
-from searncli.search.policy import Policy, run
+from searncli.search.policy import Policy
 from searncli.search.state import LegalActions, State
 
 POLICY_SHARES = {"optimal": 0.0, "mixture": 0.5, "policy": 1.0}
@@ -46,5 +47,5 @@ class RollOut:
     def _losses(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         branches = state.after(actions)
         # All moves of a state get the same draws, so that luck cancels out of their regrets.
-        run(branches, self.policy, seeds[actions.owner])
+        finish(branches, self.policy, seeds[actions.owner])
         return self.oracle.loss(branches)

@@ -122,4 +122,4 @@ class Searn:
         for part in progress.examples:
             for examples, decision, extractor in zip(part, decisions, extractors, strict=True):
                 classes = None if decision.classes is None else len(decision.classes)
-                examples.check(classes, extractor.atoms, dense_width(decision, extractor))
+                examples.check(classes, extractor.atom_count, dense_width(decision, extractor))

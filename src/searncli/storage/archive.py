@@ -7,7 +7,6 @@ it, so one pass checks the arrays, the headers and the padding alike.
 import io
 import json
 import math
-import mmap
 import os
 import re
 import stat
@@ -17,7 +16,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,20 +61,32 @@ def write_archive(stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping
 
 
 def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """Return a model's manifest, and its arrays as read-only views of the mapped file."""
+    """Return a model's manifest, and its arrays as read-only views of one copy of the file."""
     with _opened(Path(path)) as (stream, archive):
-        manifest = _read_manifest(
-            Path(path), archive
-        )  # first, since a later format may have another checksum
-        data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        # The manifest comes first, since a later format may have another checksum.
+        manifest, data = _read_manifest(Path(path), archive), _contents(stream)
         if _checksum(data[:-_CHECKSUM_BYTES]) != data[-_CHECKSUM_BYTES:]:
             raise ValueError("its checksum is wrong")
         members = [member for member in archive.infolist() if member.filename != MANIFEST]
         if sum(member.file_size for member in members) > len(data):
             raise ValueError("its arrays overlap")
         return manifest, {
-            member.filename.removesuffix(".npy"): _map_array(data, member) for member in members
+            member.filename.removesuffix(".npy"): _view_array(data, member) for member in members
         }
+
+
+def _contents(stream: BinaryIO) -> memoryview:
+    """Read a whole file into aligned memory.
+
+    The file is not mapped, so that nothing done to it later can change a loaded model. NumPy also asks the
+    system for huge pages, which make the random reads of decoding much faster.
+    """
+    size = stream.seek(0, os.SEEK_END)
+    memory = np.empty(size + ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT
+    view = memory.data[start : start + size]
+    stream.seek(0)
+    return view[: cast(io.BufferedReader, stream).readinto(view)].toreadonly()
 
 
 def read_manifest(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -189,7 +200,7 @@ def _require_stored(member: zipfile.ZipInfo) -> None:
         raise ValueError(f"{member.filename} is compressed")
 
 
-def _map_array(data: memoryview, member: zipfile.ZipInfo) -> NDArray[Any]:
+def _view_array(data: memoryview, member: zipfile.ZipInfo) -> NDArray[Any]:
     """Return a member of the zip as an array, without copying it."""
     _require_stored(member)
     start = (

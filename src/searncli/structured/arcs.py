@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from searncli.data.dependencies import ROOT, UNKNOWN
-from searncli.features.context import NO_WORD, OUTSIDE, OnDemand, StateContext
+from searncli.features.context import NO_WORD, OUTSIDE, StateContext
 from searncli.features.rows import Rows
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.learners.examples import Examples
@@ -22,7 +22,7 @@ from searncli.structured import arc_templates
 from searncli.structured.forest import Forest
 from searncli.structured.recursions import Eisner, FreeHeads
 from searncli.structured.structure import Structure
-from searncli.tasks.dependency.spaces import Parse
+from searncli.tasks.dependency.state import Parse
 from searncli.tasks.dependency.task import Dependencies
 
 ARC, LABEL = range(2)
@@ -194,5 +194,4 @@ def _arc_context(sentence: Ints, head: Ints, dependent: Ints, leftmost: Ints | N
             return np.full_like(head, OUTSIDE) if leftmost is None else leftmost
         return {"h": np.where(head == dependent, NO_WORD, head), "d": dependent, "side": side}[name]
 
-    found = OnDemand(find)
-    return StateContext(sentence, found, facts=found)
+    return StateContext(sentence, find)

@@ -9,7 +9,7 @@ import numpy as np
 from searncli.data.corpus import Corpus
 from searncli.features.context import StateContext
 from searncli.features.templates import Template
-from searncli.runtime.arrays import Bools, Floats, Ints, Reals, offsets_of, ranges
+from searncli.runtime.arrays import Bools, Floats, Ints, Reals, offsets_of, owners, ranges
 from searncli.runtime.errors import SearnError
 from searncli.runtime.ranking import best_of_runs
 from searncli.search.policy import OptimalPolicy, run
@@ -70,7 +70,7 @@ class LabelChain(Structure):
 
     def is_shared(self, problem: Problem) -> bool:
         """Tell whether all words share their transition scores: no template of pairs reads the input."""
-        return not (problem.extractors[PAIR].atoms or problem.extractors[PAIR].dense_features.atoms)
+        return not (problem.extractors[PAIR].atom_count or problem.extractors[PAIR].dense_features.atoms)
 
     def rows(self, problem: Problem, block: int) -> Ints:
         lengths = problem.corpus.lengths
@@ -78,7 +78,7 @@ class LabelChain(Structure):
 
     def context(self, problem: Problem, block: int) -> StateContext:
         rows = self.rows(problem, block)
-        return StateContext(np.repeat(np.arange(len(rows)), rows), {"w": ranges(0, rows)})
+        return StateContext(np.repeat(np.arange(len(rows)), rows), ranges(0, rows)[:, None])
 
     def forests(self, problem: Problem) -> Iterator[Forest]:
         shared = self.is_shared(problem)
@@ -133,8 +133,5 @@ def check_pair_count(task: Task[Any], stored_numbers: int) -> None:
 
 def _labelled(state: State, labels: Ints, offsets: Ints) -> State:
     """Make the moves that give each row of the state these labels, and return the state."""
-    rows, lengths = np.arange(len(state)), np.diff(offsets)
-    for word in range(lengths.max(initial=0)):
-        rows = rows[lengths[rows] > word]
-        state.step(0, rows, labels[offsets[rows] + word])
+    state.step(0, owners(offsets), labels)  # a compiled state makes a row's moves in order
     return state

@@ -13,7 +13,7 @@ from searncli.search.problem import Problem
 from searncli.search.protocols import move_name
 from searncli.structured import arcs, chain
 from searncli.structured.scorer import LinearPartScorer
-from searncli.tasks.dependency.spaces import Parse
+from searncli.tasks.dependency.state import Parse
 from searncli.tasks.tagging.state import Labelling
 
 

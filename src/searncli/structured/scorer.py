@@ -111,12 +111,11 @@ class LinearPartScorer(PartScorer):
 
     def _totals(self, problem: Problem) -> list[Reals]:
         """Return each block's scores [row, column]."""
-        return [
-            each.scorer(problem.extractors[block], problem.tokens).totals(
-                self.structure.context(problem, block)
-            )
-            for block, each in enumerate(self.classifiers)
-        ]
+        totals = []
+        for block, (each, extractor) in enumerate(zip(self.classifiers, problem.extractors, strict=False)):
+            views = extractor.views(self.structure.context(problem, block), problem.tokens)
+            totals.append(each.scorer(extractor, problem.tokens).totals(views))
+        return totals
 
     def saved(self) -> SavedPredictor:
         return SavedPredictor(

@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,13 +8,14 @@ from searncli import SearnError
 from searncli.data.corpus import Corpus
 from searncli.features.context import NO_WORD, StateContext
 from searncli.features.dense import DenseFeatures
-from searncli.features.lexicon import Tokens
+from searncli.features.extractor import Extractor
+from searncli.features.lexicon import Lexicon
 from searncli.features.resources.clusters import Clusters
 from searncli.features.resources.gazetteer import Gazetteer
 from searncli.features.resources.numeric import Numeric
 from searncli.features.resources.vector_text import read_vectors
 from searncli.features.resources.vectors import Vectors
-from searncli.features.templates import Atom
+from searncli.features.templates import Atom, FeatureSchema
 
 READERS = {
     "gazetteer": lambda path: Gazetteer.read("g", path, "utf-8"),
@@ -122,11 +124,11 @@ def test_a_value_that_is_no_number_is_an_error_with_its_line(text):
 
 
 def test_real_atoms_follow_the_tasks_measures_and_are_zero_outside_the_sentence():
-    none = np.zeros(0, np.int64)
-    tokens = Tokens(np.array([0, 2, 4]), none, none, {"x": np.array([[1], [2], [3], [4]], np.float32)})
-    context = StateContext(
-        np.array([0, 1, 1]), {"w": np.array([1, 0, NO_WORD])}, dense_values=np.full((3, 1), 9, np.float32)
-    )
+    lexicon, corpus = Lexicon({}, {}), Corpus.of(form=[["a", "b"], ["c", "d"]])
+    tokens = replace(lexicon.encode(corpus), reals={"x": np.array([[1], [2], [3], [4]], np.float32)})
+    places, own = np.array([[1], [0], [NO_WORD]]), np.full((3, 1), 9, np.float32)
+    context = StateContext(np.array([0, 1, 1]), places, dense_values=own)
     dense_features = DenseFeatures([Atom("w", offset, "x") for offset in (-1, 0, 1)], {"x": 1})
-    assert dense_features.read(context, tokens).tolist() == [[9, 1, 2, 0], [9, 0, 3, 4], [9, 0, 0, 0]]
+    rows = Extractor([], FeatureSchema({"w": 1}), lexicon, dense_features).rows(context, tokens)
+    assert rows.dense_values.tolist() == [[9, 1, 2, 0], [9, 0, 3, 4], [9, 0, 0, 0]]
     assert dense_features.names == ["w-1.x", "w.x", "w+1.x"]

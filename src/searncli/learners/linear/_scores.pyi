@@ -1,22 +1,15 @@
-from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals
+from searncli.features.extractor import Extractor
+from searncli.features.index import KeyPlan
+from searncli.features.lexicon import Tokens
+from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.scorer import Scorer
+from searncli.runtime.arrays import Ids, Reals
 
-def sum_features(
-    table: Hashes,
-    atoms: Ids,
-    templates: Hashes,
-    offsets: Ints,
-    columns: Ints,
-    strides: Hashes,
-    entries: Ids,
-    width: int,
-) -> Reals:
-    """[row, column]; the sum of the runs of `entries` that start at the ids of a row's features."""
+class LinearScorer(Scorer):
+    def __init__(self, classifier: LinearClassifier, extractor: Extractor, tokens: Tokens) -> None: ...
 
-def pick_moves(totals: Reals, offsets: Ints, moves: Ints) -> Floats:
-    """[move]; its column in its row of `totals`."""
-
-def add_words(totals: Reals, atoms: Ids, types: Ints, sums: Reals) -> None:
-    """`totals[row] += sums[word, atoms[row, types[word]]]` for each word, unless that atom is -1."""
+def sum_features(classifier: LinearClassifier, plan: KeyPlan, atoms: Ids) -> Reals:
+    """Return the summed weights of each row's sparse features, as [row, column]."""
 
 def add_dense(totals: Reals, dense_values: Reals, weights: Reals) -> None:
-    """`totals += measures @ weights`, rounded the same way whatever the batch."""
+    """Add `dense_values @ weights` to the totals, rounded in the same way whatever the batch."""

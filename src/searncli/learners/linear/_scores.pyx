@@ -1,112 +1,145 @@
-"""Sum the weights of each row's features."""
+"""Sum the weights of a state's features.
+
+The order of the sums is fixed, so that a saved model rounds its scores alike in every release and batch:
+the sparse features by slot, the dense features, the intercept, and then each summed word.
+"""
 
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
 
-from searncli.features.runs cimport RUN, Keys, Run, answer, ask
-from searncli.runtime.prefetch cimport prefetch
+from searncli.features.probes cimport PROBES, Index, Plan, find_features
+from searncli.features.reader cimport Reader, View
+from searncli.learners.scorer cimport Scorer
 
 
-cdef struct Entry:
-    int32_t column
+cdef struct Entry:  # a row of `LinearClassifier.weights`
+    int32_t column  # complemented in a feature's last entry
     float weight
 
 
-cdef enum:
-    TILE_CELLS = 1 << 15
+cdef class _Features:
+    """Some slots of a `KeyPlan`, with the weights of their features."""
+
+    cdef Index index
+    cdef Plan plan
+    cdef const Entry* entries
+    cdef Py_ssize_t slots
+    cdef object owners  # of the memory that the pointers lead to
+
+    def __init__(self, classifier, plan):
+        cdef const uint64_t[:, ::1] table = classifier.index.table
+        cdef const int32_t[:, ::1] entries = classifier.weights
+        cdef const uint64_t[::1] templates = plan.templates, strides = plan.strides
+        cdef const int64_t[::1] offsets = plan.offsets, atoms = plan.atoms
+        self.entries, self.slots, self.owners = <const Entry*>&entries[0, 0], templates.shape[0], (classifier, plan)
+        self.index = Index(&table[0, 0], table.shape[0] - 1)
+        self.plan = Plan(&templates[0], &offsets[0], &atoms[0], &strides[0])
+
+    cdef void add(self, const int32_t* atoms, Py_ssize_t start, Py_ssize_t end, float* totals) noexcept nogil:
+        """Add the weights of the features that the slots from `start` to before `end` have in a row."""
+        cdef int32_t found[PROBES]
+        cdef Py_ssize_t n, count
+        cdef const Entry* entry
+        while start < end:
+            count = find_features(
+                self.index, self.plan, atoms, start, min(start + PROBES, end), self.entries, sizeof(Entry), found
+            )
+            for n in range(count):
+                entry = self.entries + found[n]
+                while entry.column >= 0:
+                    totals[entry.column] += entry.weight
+                    entry += 1
+                totals[~entry.column] += entry.weight
+            start += PROBES
 
 
-cdef inline void add_run(float* total, const Entry* entry) noexcept nogil:
-    while entry.column >= 0:
-        total[entry.column] += entry.weight
-        entry += 1
-    total[~entry.column] += entry.weight
+cdef inline void add_row(float* totals, const float* row, Py_ssize_t columns) noexcept nogil:
+    cdef Py_ssize_t column
+    for column in range(columns):
+        totals[column] += row[column]
 
 
-def sum_features(
-    const uint64_t[:, ::1] table,
-    const int32_t[:, ::1] atoms,
-    const uint64_t[::1] templates,
-    const int64_t[::1] offsets,
-    const int64_t[::1] columns,
-    const uint64_t[::1] strides,
-    const int32_t[:, ::1] entries,
-    Py_ssize_t width,
-):
-    result = np.zeros((atoms.shape[0], width), np.float32)
+cdef inline void add_products(
+    float* totals, const float* values, const float* weights, Py_ssize_t count, Py_ssize_t columns, float* sums
+) noexcept nogil:
+    """Add `values @ weights`, which is first summed by itself in `sums`."""
+    cdef Py_ssize_t feature, column
+    memset(sums, 0, columns * sizeof(float))
+    for feature in range(count):
+        for column in range(columns):
+            sums[column] += values[feature] * weights[feature * columns + column]
+    add_row(totals, sums, columns)
+
+
+cdef class LinearScorer(Scorer):
+    """A linear classifier over some tokens. It remembers the summed weights of each word type that it meets."""
+
+    cdef Reader reader
+    cdef _Features features, word_features
+    cdef const float[:, ::1] dense
+    cdef const int64_t[::1] type_columns, word_offsets
+    cdef float[:, :, ::1] word_sums  # [type + 1, word, column]; the first type stands for no word
+    cdef unsigned char[:, ::1] is_summed  # [type + 1, word]
+    cdef int32_t[::1] atoms, no_word  # room for one row; the attributes of no word
+    cdef float[::1] scratch  # room for a sum for each column, and then for the dense features
+
+    def __init__(self, classifier, extractor, tokens):
+        split = extractor.by_word
+        self.reader, self.dense = Reader(split.tables, tokens), classifier.dense
+        self.features, self.word_features = _Features(classifier, split.plan), _Features(classifier, split.word_plan)
+        self.columns, self.type_columns, self.word_offsets = self.dense.shape[1], split.types, split.word_offsets
+        shape = self.reader.values.shape[0] + 1, self.type_columns.shape[0]
+        self.word_sums, self.is_summed = np.empty((*shape, self.columns), np.float32), np.zeros(shape, np.uint8)
+        self.atoms = np.empty(self.reader.atom_count, np.int32)
+        self.no_word = np.zeros(self.reader.values.shape[1], np.int32)
+        self.scratch = np.empty(self.columns + self.dense.shape[0], np.float32)
+
+    cdef void score(self, const View* view, float* totals) noexcept nogil:
+        cdef Py_ssize_t word, dense_count = self.dense.shape[0] - 1
+        cdef int32_t* atoms = &self.atoms[0]
+        cdef float* values = &self.scratch[self.columns]
+        self.reader.read_atoms(view, atoms)
+        memset(totals, 0, self.columns * sizeof(float))
+        self.features.add(atoms, 0, self.features.slots, totals)
+        if dense_count:
+            self.reader.read_dense(view, values)
+            add_products(totals, values, &self.dense[1, 0], dense_count, self.columns, &self.scratch[0])
+        add_row(totals, &self.dense[0, 0], self.columns)
+        for word in range(self.type_columns.shape[0]):
+            if atoms[self.type_columns[word]] >= 0:
+                add_row(totals, self.word_sum(word, atoms[self.type_columns[word]]), self.columns)
+
+    cdef inline const float* word_sum(self, Py_ssize_t word, Py_ssize_t word_type) noexcept nogil:
+        """Return the summed weights of the templates that read this word alone, where it has this type."""
+        cdef float* sums = &self.word_sums[word_type, word, 0]
+        if not self.is_summed[word_type, word]:
+            memset(sums, 0, self.columns * sizeof(float))
+            self.word_features.add(
+                &self.reader.values[word_type - 1, 0] if word_type else &self.no_word[0],
+                self.word_offsets[word],
+                self.word_offsets[word + 1],
+                sums,
+            )
+            self.is_summed[word_type, word] = True
+        return sums
+
+
+def sum_features(classifier, plan, const int32_t[:, ::1] atoms):
+    result = np.zeros((atoms.shape[0], classifier.dense.shape[1]), np.float32)
     cdef float[:, ::1] totals = result
-    # Rows share many features. Taking one slot through a whole tile finds those still in the cache.
-    cdef Py_ssize_t size = min(max(TILE_CELLS // (width + 4), RUN), atoms.shape[0])
-    cdef int32_t[:, ::1] tile = np.empty((atoms.shape[1], size | 16), np.int32)  # [atom, row]
-    cdef Run run = Run(&table[0, 0], table.shape[0] - 1, NULL, 0, 1, tile.shape[1])
-    cdef Py_ssize_t start = 0, rows, row, atom, runs, step, slot, first, asked_first = 0, asked = 0, hit, hits = 0
-    cdef const Entry* weights = <const Entry*>&entries[0, 0]
-    cdef const Entry* sources[RUN]
-    cdef float* targets[RUN]
-    cdef int32_t feature
-    cdef Keys keys[2]
+    cdef _Features features = _Features(classifier, plan)
+    cdef Py_ssize_t row
     with nogil:
-        while start < atoms.shape[0]:
-            rows = min(size, atoms.shape[0] - start)
-            runs = (rows + RUN - 1) // RUN
-            for step in range(runs):
-                for atom in range(atoms.shape[1]):
-                    for row in range(step * RUN, min(step * RUN + RUN, rows)):
-                        tile[atom, row] = atoms[start + row, atom]
-            # Three runs are under way: one's buckets and another's weights are fetched while a third is added.
-            for step in range(templates.shape[0] * runs + 2):
-                slot, first = step // runs, step % runs * RUN
-                run.atoms, run.rows = &tile[0, first], min(<Py_ssize_t>RUN, rows - first) * (slot < templates.shape[0])
-                if run.rows:
-                    ask(&run, &keys[step & 1], templates[slot], &offsets[slot], &columns[0], &strides[0])
-                for hit in range(hits):
-                    add_run(targets[hit], sources[hit])
-                hits = 0
-                for row in range(asked):
-                    feature = answer(&run, &keys[~step & 1], row)
-                    sources[hits], targets[hits] = weights + feature, &totals[start + asked_first + row, 0]
-                    prefetch(weights + feature)
-                    hits += feature >= 0
-                asked_first, asked = first, run.rows
-            start += rows
+        for row in range(atoms.shape[0]):
+            features.add(&atoms[row, 0], 0, features.slots, &totals[row, 0])
     return result
 
 
-def pick_moves(const float[:, ::1] totals, const int64_t[::1] offsets, const int64_t[::1] moves):
-    cdef Py_ssize_t row, move
-    result = np.empty(moves.shape[0])
-    cdef double[::1] scores = result
+def add_dense(float[:, ::1] totals, const float[:, ::1] values, const float[:, ::1] weights):
+    cdef float[::1] sums = np.empty(totals.shape[1], np.float32)
+    cdef Py_ssize_t row
     with nogil:
-        for row in range(totals.shape[0]):
-            for move in range(offsets[row], offsets[row + 1]):
-                scores[move] = totals[row, moves[move]]
-    return result
-
-
-def add_dense(float[:, ::1] totals, const float[:, ::1] measures, const float[:, ::1] weights):
-    cdef Py_ssize_t row, measure, column
-    cdef float total
-    with nogil:
-        for row in range(totals.shape[0] if measures.shape[1] else 0):
-            for column in range(totals.shape[1]):
-                total = 0
-                for measure in range(measures.shape[1]):
-                    total += measures[row, measure] * weights[measure, column]
-                totals[row, column] += total
-
-
-def add_words(float[:, ::1] totals, const int32_t[:, ::1] atoms, const int64_t[::1] types, const float[:, :, ::1] sums):
-    cdef Py_ssize_t row, word, column
-    cdef const float* source
-    cdef float* total
-    with nogil:
-        for row in range(totals.shape[0]):
-            total = &totals[row, 0]
-            for word in range(types.shape[0]):
-                if row + 2 < totals.shape[0]:
-                    prefetch(&sums[word, atoms[row + 2, types[word]], 0])
-                if atoms[row, types[word]] >= 0:
-                    source = &sums[word, atoms[row, types[word]], 0]
-                    for column in range(totals.shape[1]):
-                        total[column] += source[column]
+        for row in range(totals.shape[0] if values.shape[1] else 0):
+            add_products(&totals[row, 0], &values[row, 0], &weights[0, 0], values.shape[1], totals.shape[1], &sums[0])

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.features.context import StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, KeyPlan
 from searncli.features.lexicon import Tokens
 from searncli.features.names import BIAS, FeatureNames
 from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
-from searncli.learners.linear._scores import add_dense, add_words, pick_moves, sum_features
+from searncli.learners.linear._scores import LinearScorer, add_dense, sum_features
+from searncli.learners.scorer import scores_of_moves
 from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, log_softmax
 
 _NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
@@ -120,27 +120,16 @@ class LinearClassifier:
             raise ValueError("a classifier has a weight that is out of range")
         self.index.check(len(self.weights))
 
-    def totals(self, plan: KeyPlan, atoms: Ids) -> Reals:
-        """Return the summed weights of each row's sparse features, as [row, column]."""
-        terms = plan.templates, plan.offsets, plan.atoms, plan.strides
-        return sum_features(self.index.table, atoms, *terms, self.weights, self.dense.shape[1])
-
     def scores(self, plan: KeyPlan, rows: Rows, offsets: Ints, moves: Ints | Ids) -> Floats:
         """Return each move's score. `rows` has a row for each state, or else for each candidate."""
-        return self.of_moves(self.row_totals(plan, rows), offsets, moves)
+        return scores_of_moves(self.row_totals(plan, rows), offsets, moves.astype(np.int64, copy=False))
 
     def row_totals(self, plan: KeyPlan, rows: Rows) -> Reals:
         """Return each row's scores as [row, column], with the intercepts and the dense features."""
-        totals = self.totals(plan, rows.atoms)
+        totals = sum_features(self, plan, rows.atoms)
         add_dense(totals, rows.dense_values, self.dense[1:])
         totals += self.dense[0]
         return totals
-
-    @staticmethod
-    def of_moves(totals: Reals, offsets: Ints, moves: Ints | Ids) -> Floats:
-        if totals.size != len(moves):  # some classes are not legal
-            return pick_moves(totals, offsets, moves.astype(np.int64, copy=False))
-        return totals.ravel().astype(np.float64)
 
     def calibrated(self, plan: KeyPlan, held_out: Examples) -> LinearClassifier:
         """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
@@ -157,27 +146,3 @@ class LinearClassifier:
 
         coarse = min(2.0 ** np.arange(-3, 6), key=surprise)
         return replace(self, scale=float(min(coarse * 2.0 ** (np.arange(-3, 4) / 4), key=surprise)))
-
-
-class LinearScorer:
-    """A classifier, made ready for these tokens. Its sums do not depend on which others are among them."""
-
-    def __init__(self, classifier: LinearClassifier, extractor: Extractor, tokens: Tokens) -> None:
-        self._classifier, self._tokens = classifier, tokens
-        self._extractor, plans = extractor.by_word
-        types = np.vstack([np.zeros((1, tokens.values.shape[1]), np.int32), tokens.values])  # first, no word
-        # [word that some templates read alone, type + 1, column]
-        self._sums = np.empty((len(plans), len(types), classifier.dense.shape[1]), np.float32)
-        for word, plan in enumerate(plans):
-            self._sums[word] = classifier.totals(plan, types)
-
-    def totals(self, context: StateContext) -> Reals:
-        """Return the score of every class in each state, as [row, column]."""
-        rows = self._extractor.rows(context, self._tokens)
-        totals = self._classifier.row_totals(self._extractor.plan, rows)
-        add_words(totals, rows.atoms, self._extractor.types, self._sums)
-        return totals
-
-    def scores(self, context: StateContext, offsets: Ints, moves: Ints) -> Floats:
-        """Return the score of each of these moves."""
-        return self._classifier.of_moves(self.totals(context), offsets, moves)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.features.dense import is_real
+from searncli.features.dense import is_dense
 from searncli.features.lexicon import Lexicon
 from searncli.features.resources.kinds import check_names
 from searncli.features.resources.resource import Resources
@@ -130,7 +130,7 @@ class _TemplateChooser:
         """Put the real-valued templates last, so that each of the others has its own index in its keys."""
         widths = dense_widths(self.design.decisions[number], self.resources)
         return sorted(
-            templates, key=lambda each: is_real(self.parser.parse(each), self.design.schema, widths)
+            templates, key=lambda each: is_dense(self.parser.parse(each), self.design.schema, widths)
         )
 
     def word_attributes(self, by_decision: Sequence[Sequence[Template]]) -> list[str]:

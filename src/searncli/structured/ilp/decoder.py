@@ -24,7 +24,7 @@ from searncli.structured.ilp.trees import best_trees
 from searncli.structured.ilp.trellis import Trellis
 from searncli.structured.scorer import PartScorer
 from searncli.tasks.dependency.projectivity import LIFTED, lowered
-from searncli.tasks.dependency.spaces import Parse
+from searncli.tasks.dependency.state import Parse
 
 
 class IlpDecoder(ABC):

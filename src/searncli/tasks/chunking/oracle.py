@@ -17,7 +17,7 @@ from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, ranges, run
 from searncli.search.oracle import Oracle
 from searncli.search.state import LegalActions
 from searncli.tasks.chunking.labels import OUT, begins, continuation, continues, labels_of, spans_of
-from searncli.tasks.chunking.spaces import LABEL, ChunkByChunk, WordByWord
+from searncli.tasks.chunking.state import LABEL, ChunkByChunk
 from searncli.tasks.f1 import corpus_f1, f1_loss
 from searncli.tasks.tagging.oracle import mistakes
 from searncli.tasks.tagging.state import Labelling
@@ -112,15 +112,15 @@ class ChunkOracle(Oracle[L]):
         return added.astype(np.float64)
 
 
-class WordOracle(ChunkOracle[WordByWord]):
+class WordOracle(ChunkOracle[Labelling]):
     """The oracle of word-at-a-time chunking. It breaks ties as the report's equation 2 does."""
 
-    def favourites(self, state: WordByWord, actions: LegalActions) -> Bools:
+    def favourites(self, state: Labelling, actions: LegalActions) -> Bools:
         gold = self.gold[self.offsets[state.sentence[actions.rows]] + state.position[actions.rows]]
-        possible = begins(gold) | (gold == continuation(state.earlier(actions.rows, 1)))
+        possible = begins(gold) | (gold == continuation(state.last_label(actions.rows)))
         return np.equal(actions.moves, np.where(possible, gold, OUT)[actions.owner])
 
-    def move_costs(self, state: WordByWord, actions: LegalActions, tally: Tally) -> Floats:
+    def move_costs(self, state: Labelling, actions: LegalActions, tally: Tally) -> Floats:
         owner, move = actions.owner, actions.moves
         token = tally.token[owner]
         gold, following = self.gold[token], self.gold[token + 1]
@@ -140,10 +140,10 @@ class PaperOracle(WordOracle):
     The policy is optimal under F1, but the costs are not exact, since equation 4 counts a chunk twice.
     """
 
-    def choices(self, state: WordByWord, actions: LegalActions) -> Bools:
+    def choices(self, state: Labelling, actions: LegalActions) -> Bools:
         return self.favourites(state, actions)
 
-    def move_costs(self, state: WordByWord, actions: LegalActions, tally: Tally) -> Floats:
+    def move_costs(self, state: Labelling, actions: LegalActions, tally: Tally) -> Floats:
         if self.loss_name != "f1":
             return super().move_costs(state, actions, tally)
         # The equations value a state, so they are read after the move: t is the next word.
@@ -169,7 +169,7 @@ class ChunkAtATimeOracle(ChunkOracle[ChunkByChunk]):
             )
         # A length costs what its best label does.
         labels = LegalActions.of(
-            LABEL, owner, (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
+            LABEL, owner, (np.arange(state.space.classes) != OUT) | (actions.moves[:, None] == 1)
         )
         costs = self._chunk_costs(
             state, actions.rows, tally, owner[labels.owner], actions.moves[labels.owner], labels.moves

@@ -9,8 +9,9 @@ from searncli.data.corpus import MISSING, Corpus
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.state import LegalActions
 from searncli.tasks.chunking.labels import OUT, continuation, continues, labels_of
-from searncli.tasks.chunking.spaces import LABEL, ChunkByChunk, WordByWord
+from searncli.tasks.chunking.state import LABEL, ChunkByChunk
 from searncli.tasks.tagging.partial import L, PartialLabelOracle
+from searncli.tasks.tagging.state import Labelling
 
 # In these schemes a label shows whether its chunk began earlier, and whether it goes on.
 _MARKING_STARTS, _MARKING_ENDS = ("iob2", "iobes", "bilou"), ("ioe2", "iobes", "bilou")
@@ -53,10 +54,10 @@ class _PartialChunkOracle(PartialLabelOracle[L]):
         self.must_continue = np.append(permitted.any(axis=1) & ~permitted[:, ~inside].any(axis=1), False)
 
 
-class PartialWordOracle(_PartialChunkOracle[WordByWord]):
+class PartialWordOracle(_PartialChunkOracle[Labelling]):
     """The partial-label oracle of word-at-a-time chunking."""
 
-    def costs(self, state: WordByWord, actions: LegalActions) -> Floats:
+    def costs(self, state: Labelling, actions: LegalActions) -> Floats:
         following = self.tokens(state, actions) + 1
         leads_on = self.permitted[following.clip(max=len(self.permitted) - 1), continuation(actions.moves)]
         costs: Floats = super().costs(state, actions) + (self.must_continue[following] & ~leads_on)
@@ -78,7 +79,7 @@ class PartialChunkAtATimeOracle(_PartialChunkOracle[ChunkByChunk]):
         if actions.decision == LABEL:
             return self._chunk_costs(token, state.length[actions.rows][actions.owner], actions.moves)
         # A length costs what its best label does.
-        legal = (np.arange(state.classes) != OUT) | (actions.moves[:, None] == 1)
+        legal = (np.arange(state.space.classes) != OUT) | (actions.moves[:, None] == 1)
         labels = LegalActions.of(LABEL, actions.owner, legal)
         costs = self._chunk_costs(token[labels.owner], actions.moves[labels.owner], labels.moves)
         return np.minimum.reduceat(costs, labels.offsets[:-1])

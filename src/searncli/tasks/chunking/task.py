@@ -41,7 +41,8 @@ from searncli.tasks.chunking import templates
 from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
 from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
 from searncli.tasks.chunking.partial import PartialChunkAtATimeOracle, PartialWordOracle, permitted_labels
-from searncli.tasks.chunking.spaces import INNER_WORDS, ChunkByChunk, WordByWord
+from searncli.tasks.chunking.space import INNER_WORDS, ChunkAtATime, WordAtATime
+from searncli.tasks.chunking.state import ChunkByChunk
 from searncli.tasks.f1 import SMOOTHING_HELP
 from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.state import Labelling
@@ -198,11 +199,8 @@ class Chunking(
 
     def start(self, corpus: Corpus) -> Labelling:
         if self.settings.space == "word":
-            return WordByWord.start(corpus, 2 * len(self.types) + 1)
-        length, previous = np.zeros((2, len(corpus)), np.int64)
-        return ChunkByChunk.start(
-            corpus, len(self.types) + 1, length=length, previous=previous, longest=self.longest
-        )
+            return Labelling.start(self, WordAtATime(2 * len(self.types) + 1), corpus)
+        return ChunkByChunk.start(self, ChunkAtATime(len(self.types) + 1, self.longest), corpus)
 
     def output(self, state: Labelling) -> Mapping[str, Column]:
         return {self.role: write_spans(spans_of(state.label, self.types), state.cells, self._scheme)}

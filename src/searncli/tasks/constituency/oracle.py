@@ -98,7 +98,7 @@ class BracketOracle(Oracle[SpanStack]):
         row = rows[owners(runs)]
         origin = self.offsets[state.sentence[row]]
         start, end = self.gold.start[phrases] - origin, self.gold.end[phrases] - origin
-        position, top = state.position[row], state.first.take(state.top(row), mode="clip")
+        position, top = state.position[row], state.first[np.maximum(state.top(row), 0)]
 
         boundary = np.zeros(state.cells[-1], np.bool_)  # [cell]; whether a span on the stack begins there
         depth, cells = state.depth[rows], state.cells[rows]

@@ -23,6 +23,7 @@ from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.constituency import templates
 from searncli.tasks.constituency.chains import Chains, collapse
 from searncli.tasks.constituency.oracle import BracketOracle
+from searncli.tasks.constituency.space import ShiftCombine
 from searncli.tasks.constituency.state import SIZES, STRUCTURE, VISIBLE_SPANS, SpanStack
 from searncli.tasks.f1 import SMOOTHING_HELP
 from searncli.tasks.true_losses import loss_of_matches
@@ -106,7 +107,7 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
         return parse_template_table(words, *map(column.format, [*tags, *others]))
 
     def start(self, corpus: Corpus) -> SpanStack:
-        return SpanStack.start(corpus, len(self.chains))
+        return SpanStack.start(self, ShiftCombine(len(self.chains)), corpus)
 
     def output(self, state: SpanStack) -> Mapping[str, Column]:
         _, phrases = state.phrases(np.arange(len(state)), state.cells)

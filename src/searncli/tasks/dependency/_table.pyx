@@ -80,10 +80,10 @@ cdef int64_t most_arcs(const Stacks* stacks, int64_t* table, const int64_t* runs
 
 
 def reachable_arcs(
-    const int64_t[::1] stack,
+    const int64_t[:] stack,
     const int64_t[::1] cells,
-    const int64_t[::1] depth,
-    const int64_t[::1] front,
+    const int64_t[:] depth,
+    const int64_t[:] front,
     const int64_t[::1] tokens,
     const int64_t[::1] heads,
     bint undirected,

@@ -10,7 +10,7 @@ from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners, ran
 from searncli.search.oracle import Oracle
 from searncli.search.state import LegalActions
 from searncli.tasks.dependency._table import reachable_arcs
-from searncli.tasks.dependency.spaces import LABEL, LEFT, MOVE, RIGHT, SHIFT, Parse
+from searncli.tasks.dependency.state import LABEL, LEFT, MOVE, RIGHT, SHIFT, Parse
 
 # A wrong label costs this much under an unlabelled loss, so labels are learned but never outweigh an arc.
 LABEL_TIE_BREAK = 2.0**-20

@@ -40,7 +40,8 @@ from searncli.tasks.dependency.oracle import (
     ShiftReduceOracle,
 )
 from searncli.tasks.dependency.projectivity import LIFTED, UNSPECIFIED, lowered, training_trees
-from searncli.tasks.dependency.spaces import COUNTS, FACTS, MOVE, MOVES, PLACES, ArcHybrid, Parse, ShiftReduce
+from searncli.tasks.dependency.space import ArcHybrid, ShiftReduce
+from searncli.tasks.dependency.state import COUNTS, FACTS, MOVE, MOVES, PLACES, Parse
 from searncli.tasks.tagging.targets import RAW_HELP, tag_targets
 
 if TYPE_CHECKING:
@@ -179,9 +180,8 @@ class Dependencies(
         return parse_template_table(main.format(t=tags[-1], c=tags[0]), *further)
 
     def start(self, corpus: Corpus) -> Parse:
-        return (ArcHybrid if self.settings.space == "arc-hybrid" else ShiftReduce).start(
-            corpus, self.legal_labels
-        )
+        space = ArcHybrid if self.settings.space == "arc-hybrid" else ShiftReduce
+        return Parse.start(self, space(self.legal_labels), corpus)
 
     def output(self, state: Parse) -> Mapping[str, Column]:
         heads, labels = lowered(state.head, Column(self.labels, state.label), state.cells)

@@ -1,7 +1,6 @@
 """The task that ends tokens and sentences: a label for each piece of text that may end either."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.tokens import GAPS
-from searncli.features.context import StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.features.vocabulary import Vocabulary
 from searncli.metrics.report import Report
@@ -18,9 +16,9 @@ from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask
 from searncli.search.protocols import Annotates
-from searncli.search.state import LegalActions
 from searncli.search.task import Decision, Target
 from searncli.tasks.splitting.settings import DEFAULTS, INFO, SplittingSettings
+from searncli.tasks.splitting.space import PieceByPiece
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.true_losses import loss_of_errors
@@ -51,38 +49,7 @@ _TEMPLATES = """
 """
 
 
-@dataclass
-class Splitting(Labelling):
-    """A tagging state over pieces of text. `position` skips the pieces that have only one legal label."""
-
-    first: Ints  # [sentence + 1]; its first piece
-    allowed: Bools  # [piece, label]
-    undecided: Ints  # [piece + 1]; the first piece from here on with a choice
-    spaced: Bools  # [piece]
-
-    def legal(self, decision: int, rows: Ints) -> LegalActions:
-        return LegalActions.of(decision, rows, self.allowed[self._piece(rows)])
-
-    def context(self, actions: LegalActions) -> StateContext:
-        rows = actions.rows
-        # Features see no decision from before a space, so text may be cut at any space.
-        last = np.where(self.spaced[self._piece(rows) - 1], -1, self.earlier(rows, 1))
-        return StateContext(self.sentence[rows], {"w": self.position[rows]}, facts={"last": last})
-
-    def step(self, decision: int, rows: Ints, moves: Ints) -> None:
-        super().step(decision, rows, moves)
-        self.advance(rows)
-
-    def advance(self, rows: Ints) -> None:
-        """Move each row on to its next piece with more than one legal label."""
-        start, end = self.first[self.sentence[rows]], self.first[self.sentence[rows] + 1]
-        self.position[rows] = np.minimum(self.undecided[self._piece(rows)], end) - start
-
-    def _piece(self, rows: Ints) -> Ints:
-        return self.first[self.sentence[rows]] + self.position[rows]
-
-
-class Boundaries(CheckableTask[Splitting], Annotates):
+class Boundaries(CheckableTask[Labelling], Annotates):
     """Decides what ends with each piece of text. Its "sentences" are the rows of `pieces.windows`."""
 
     info = INFO
@@ -151,21 +118,8 @@ class Boundaries(CheckableTask[Splitting], Annotates):
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return parse_template_table(_TEMPLATES)
 
-    def start(self, corpus: Corpus) -> Splitting:
-        allowed = self._allowed(corpus)
-        choices = np.append(np.flatnonzero(allowed.sum(axis=1) > 1), corpus.tokens)
-        undecided = choices[np.searchsorted(choices, np.arange(corpus.tokens + 1))]
-        state = Splitting.start(
-            corpus,
-            len(ENDS),
-            first=corpus.offsets,
-            allowed=allowed,
-            undecided=undecided,
-            spaced=_spaced(corpus),
-        )
-        state.label[:] = np.where(allowed.sum(axis=1) > 1, -1, allowed.argmax(axis=1))
-        state.advance(np.arange(len(state)))
-        return state
+    def start(self, corpus: Corpus) -> Labelling:
+        return Labelling.start(self, PieceByPiece(self._allowed(corpus), _spaced(corpus)), corpus)
 
     def _allowed(self, corpus: Corpus) -> Bools:
         """Return the legal labels of each piece, as [piece, label].
@@ -176,10 +130,10 @@ class Boundaries(CheckableTask[Splitting], Annotates):
         allowed: Bools = np.vstack([self._legal, np.arange(len(ENDS)) == SENTENCE_END])[_contexts(corpus)]
         return allowed
 
-    def output(self, state: Splitting) -> Mapping[str, Column]:
+    def output(self, state: Labelling) -> Mapping[str, Column]:
         return {self.roles[0]: Column(ENDS, state.label)}
 
-    def oracle(self, truth: Corpus) -> TagOracle:  # type: ignore[override]
+    def oracle(self, truth: Corpus) -> TagOracle:
         return TagOracle(truth, self.roles[0], ENDS, "hamming")
 
     @classmethod

@@ -7,10 +7,10 @@ from itertools import product
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import filled_in
-from searncli.features.context import OnDemand, StateContext
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags, wrong_tokens
@@ -20,10 +20,11 @@ from searncli.runtime.tables import Tables, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.oracle import Oracle
 from searncli.search.protocols import AdaptsTemplates, Annotates, NamesCandidates, PartialLabels
-from searncli.search.state import LegalActions, PerCell
+from searncli.search.state import LegalActions
 from searncli.search.task import Decision, Target
 from searncli.tasks.tagging import scripts
 from searncli.tasks.tagging.shortlists import LENGTH, SOURCES, Shortlists, pairs_of
+from searncli.tasks.tagging.space import FromShortlists
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.tagging.targets import tag_targets
 from searncli.tasks.tagging.task import Tagging, TaggingSettings
@@ -55,43 +56,31 @@ _TAG_CONTEXT = "choice w-2.{0} w-1.{0} | choice w+1.{0} w+2.{0} | choice w-3.{0}
 class Candidates:
     """The candidate labels of every word in a corpus. No two candidates of a word give the same result."""
 
-    first: Ints  # [sentence + 1]; the index of the sentence's first word
     offsets: Ints  # [word + 1]
     keys: Ints  # [candidate]; word * number of labels + label, in ascending order
     results: Column  # [candidate]; the value that it would output, such as a lemma
-    ranks: Ints  # [candidate, source]; an index into _RANKS
+    ranks: NDArray[np.int8]  # [candidate, source]; an index into _RANKS
 
 
 @dataclass
 class Choice(Labelling):
     """A tagging state in which a word's legal moves are the numbers of the labels on its shortlist."""
 
-    chosen: PerCell  # the index of the candidate that each word was given
     candidates: Candidates
-
-    def legal(self, decision: int, rows: Ints) -> LegalActions:
-        offsets, places = select_runs(self.candidates.offsets, self._word(rows))
-        return LegalActions(decision, rows, offsets, self.candidates.keys[places] % self.classes)
-
-    def context(self, actions: LegalActions) -> StateContext:
-        rows = actions.rows[actions.owner]
-        ranks, sources = self.candidates.ranks[self.find(rows, actions.moves)], list(SOURCES)
-        facts = OnDemand(lambda name: actions.moves if name == "choice" else ranks[:, sources.index(name)])
-        return StateContext(
-            self.sentence[rows], {"w": self.position[rows]}, {"label": self.label}, self.cells[rows], facts
-        )
-
-    def step(self, decision: int, rows: Ints, moves: Ints) -> None:
-        self.chosen[self.cells[rows] + self.position[rows]] = self.find(rows, moves)
-        super().step(decision, rows, moves)
 
     def find(self, rows: Ints, moves: Ints) -> Ints:
         """Return each move's index in `candidates`."""
-        return np.searchsorted(self.candidates.keys, self._word(rows) * self.classes + moves)
+        return self._find(self.first_tokens[self.sentence[rows]] + self.position[rows], moves)
 
-    def _word(self, rows: Ints) -> Ints:
-        """Return each row's next word, as a token of the whole corpus."""
-        return self.candidates.first[self.sentence[rows]] + self.position[rows]
+    def chosen(self, rows: Ints | None = None) -> Ints:
+        """Return the candidates that these rows, or else all, have chosen so far, end to end."""
+        rows = np.arange(len(self)) if rows is None else rows
+        return self._find(
+            ranges(self.first_tokens[self.sentence[rows]], self.position[rows]), self.decided(rows)
+        )
+
+    def _find(self, tokens: Ints, labels: Ints) -> Ints:
+        return np.searchsorted(self.candidates.keys, tokens * self.space.classes + labels)
 
 
 class ChoiceOracle(Oracle[Choice]):
@@ -107,7 +96,7 @@ class ChoiceOracle(Oracle[Choice]):
 
     def loss(self, state: Choice) -> Floats:
         truth = self.truth.take(select_runs(self.offsets, state.sentence)[1]).strings("")
-        pairs = zip(truth, state.candidates.results.take(state.chosen).strings(), strict=True)
+        pairs = zip(truth, state.candidates.results.take(state.chosen()).strings(), strict=True)
         wrong = run_sums(np.array([true not in ("", found) for true, found in pairs], bool), state.cells)
         return (np.minimum(wrong, 1) if self.zero_one else wrong).astype(np.float64)
 
@@ -115,7 +104,7 @@ class ChoiceOracle(Oracle[Choice]):
         rows, wrong = actions.rows, self._wrong_candidates(state)
         costs = wrong[state.find(rows[actions.owner], actions.moves)]
         if self.zero_one:  # all is lost after a mistake, or before a word that has no right candidate
-            made = wrong[state.chosen[ranges(state.cells[rows], state.position[rows])]]
+            made = wrong[state.chosen(rows)]
             hopeless = run_sums(np.minimum.reduceat(wrong, state.candidates.offsets[:-1]), self.offsets)
             lost = run_sums(made, offsets_of(state.position[rows])) + hopeless[state.sentence[rows]]
             costs = costs | (lost > 0)[actions.owner]
@@ -125,7 +114,7 @@ class ChoiceOracle(Oracle[Choice]):
         """Return 1 for each candidate whose result is wrong, and 0 for the others."""
         if self._cached_wrong is None or self._cached_wrong[0] is not state.candidates:
             found = state.candidates
-            truth = self.truth.ids[found.keys // state.classes]
+            truth = self.truth.ids[found.keys // state.space.classes]
             wrong = (truth != MISSING) & (found.results.encode(self._numbers) != truth)
             self._cached_wrong = found, wrong.astype(np.int64)
         return self._cached_wrong[1]
@@ -197,10 +186,9 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
             lists = np.stack(held_out, axis=1, dtype=np.int32)
         else:
             lists = self._shortlists.look_up(corpus)
-        chosen = np.full(corpus.tokens, -1)
-        return Choice.start(
-            corpus, len(self.labels), chosen=chosen, candidates=self._candidates(corpus, lists)
-        )
+        found = self._candidates(corpus, lists)
+        space = FromShortlists(len(self.labels), found.offsets, found.keys % len(self.labels), found.ranks)
+        return Choice.start(self, space, corpus, candidates=found)
 
     def _candidates(self, corpus: Corpus, lists: Ids) -> Candidates:
         """Merge each word's shortlists into its candidates. Equal words with equal lists share the work."""
@@ -221,10 +209,10 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         ranks = np.where(same.any(axis=2), same.argmax(axis=2), LENGTH + unseen).astype(np.int8)
         offsets, places = select_runs(offsets_of(np.bincount(kind, minlength=len(examples))), types)
         keys = np.repeat(np.arange(corpus.tokens), np.diff(offsets)) * len(self.labels) + label[places]
-        return Candidates(corpus.offsets, offsets, keys, results.take(places), ranks[places])
+        return Candidates(offsets, keys, results.take(places), ranks[places])
 
     def output(self, state: Choice) -> Mapping[str, Column]:
-        return {self.roles[0]: state.candidates.results.take(state.chosen)}
+        return {self.roles[0]: state.candidates.results.take(state.chosen())}
 
     def oracle(self, truth: Corpus) -> ChoiceOracle:
         return ChoiceOracle(self._true_outputs(truth, self.roles[0]), truth.offsets, self.loss)

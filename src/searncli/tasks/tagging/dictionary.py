@@ -10,10 +10,10 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.splits import folds_of
-from searncli.features.memory import WordMemory
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
-from searncli.runtime.arrays import Ids, Ints, owners
+from searncli.features.word_cache import WordCache
+from searncli.runtime.arrays import Ints, owners
 from searncli.runtime.tables import Tables, checked_numbers, checked_string_sequence, checked_strings
 
 _NAMES = ("seen", "seen_exact", "seen_case")
@@ -29,14 +29,12 @@ def _keys_and_values(corpus: Corpus, labels: Column) -> dict[str, tuple[Column, 
     case = form.map(SPELLINGS["case"])
     inner = case.ids.copy()
     inner[corpus.offsets[:-1][corpus.lengths > 0]] = MISSING  # a first word's capital says nothing
-    values = labels, labels, Column(case.values, inner)
-    return dict(zip(_NAMES, zip(_keys(form), values, strict=True), strict=True))
-
-
-def _keys(form: Column) -> tuple[Column, Column, Column]:
-    """Return the column that each dictionary is looked up by, in the order of `_NAMES`."""
     norm = form.map(SPELLINGS["norm"])
-    return norm, form, norm
+    return {
+        "seen": (norm, labels),
+        "seen_exact": (form, labels),
+        "seen_case": (norm, Column(case.values, inner)),
+    }
 
 
 class Dictionaries:
@@ -47,17 +45,17 @@ class Dictionaries:
     """
 
     def __init__(self, tables: Tables) -> None:
-        self._tables: dict[str, tuple[Vocabulary, list[str], Ints]] = {}
-        for name in _NAMES:
-            words, entries = (
-                checked_string_sequence(tables, f"{name}.words"),
-                checked_strings(tables, f"{name}.entries"),
-            )
+        self._tables: list[
+            tuple[Vocabulary, Ints]
+        ] = []  # the words, and their entries with the unseen one last
+        self._entries = [checked_strings(tables, f"{name}.entries") for name in _NAMES]
+        for name, entries in zip(_NAMES, self._entries, strict=True):
+            words = checked_string_sequence(tables, f"{name}.words")
             if _UNSEEN not in entries:
                 raise ValueError(f"the table {name}.entries has no entry for unseen words")
             ids = checked_numbers(tables, f"{name}.ids", np.int64, len(words), most=len(entries) - 1)
-            self._tables[name] = Vocabulary(words), entries, ids
-        self._memory = WordMemory(len(_NAMES))
+            self._tables.append((Vocabulary(words), np.append(ids, entries.index(_UNSEEN))))
+        self._cache = WordCache(len(_NAMES), self._entries_of)
 
     @staticmethod
     def prepare(corpus: Corpus, labels: Column) -> Tables:
@@ -72,20 +70,19 @@ class Dictionaries:
 
     def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
         """Return a column for each dictionary, with every token's entry."""
-        form = corpus.column("form").compacted()
-        found = self._memory.rows(Column(form.values, np.arange(len(form.values))), self._entries_of)
+        found = self._cache.rows(corpus.column("form")).T.astype(np.int64, order="C")
         return {
-            name: Column(entries, found[:, place].astype(np.int64)[form.ids])
-            for place, (name, (_, entries, _)) in enumerate(self._tables.items())
+            name: Column(entries, ids)
+            for name, entries, ids in zip(_NAMES, self._entries, found, strict=True)
         }
 
-    def _entries_of(self, words: Column) -> Ids:
-        """Return the number of each word's entry in each dictionary, as [word, dictionary]."""
-        found = [
-            np.append(ids, entries.index(_UNSEEN))[known.numbers(keys)]
-            for keys, (known, entries, ids) in zip(_keys(words), self._tables.values(), strict=True)
+    def _entries_of(self, word: str) -> list[int]:
+        """Return the number of the word's entry in each dictionary."""
+        norm = SPELLINGS["norm"](word)
+        return [
+            ids.item(known.number(key))
+            for key, (known, ids) in zip((norm, word, norm), self._tables, strict=True)
         ]
-        return np.stack(found, axis=1, dtype=np.int32)
 
     @staticmethod
     def held_out(corpus: Corpus, labels: Column) -> Mapping[str, Column]:

@@ -41,6 +41,7 @@ from searncli.tasks.tagging import templates
 from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.partial import PartialLabelOracle
+from searncli.tasks.tagging.space import LeftToRight
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.tagging.targets import RAW_HELP, tag_targets
 from searncli.tasks.true_losses import loss_of_errors
@@ -167,7 +168,7 @@ class Tagging(
         )
 
     def start(self, corpus: Corpus) -> Labelling:
-        return Labelling.start(corpus, len(self.labels))
+        return Labelling.start(self, LeftToRight(len(self.labels)), corpus)
 
     def output(self, state: Labelling) -> Mapping[str, Column]:
         return {self.roles[0]: Column(self.labels, state.label)}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searncli.data.corpus import Column
-from searncli.features.context import OnDemand, StateContext
+from searncli.features.context import StateContext
 from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive
 from searncli.search.state import DONE, LegalActions, PerCell, PerRow, State
@@ -51,10 +51,7 @@ class Prefix(State):
             return {"f": first, "e": first + size - 1, "length": size - 1, "skip": skipped}[name]
 
         dense_values = self.moves.dense_values(self.front[actions.rows], actions.offsets, actions.moves)
-        found = OnDemand(find)
-        return StateContext(
-            self.sentence[actions.rows][actions.owner], found, facts=found, dense_values=dense_values
-        )
+        return StateContext(self.sentence[actions.rows][actions.owner], find, dense_values=dense_values)
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         front, cells = self.front[rows], self.cells[rows] + self.phrases[rows]

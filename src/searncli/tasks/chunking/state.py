@@ -1,0 +1,12 @@
+"""A batch of the states of `ChunkAtATime`, as oracles read it."""
+
+from searncli.search.compiled_state import Field
+from searncli.tasks.tagging.state import Labelling
+
+LENGTH, LABEL = range(2)  # the decisions
+
+
+class ChunkByChunk(Labelling):
+    """The chunks at the start of each sentence, the last of which may have only its length."""
+
+    length = Field()  # [row]; of the chunk that awaits its label, or else 0
