@@ -257,7 +257,7 @@ def test_input_with_fields_is_refused(tagger, decode):
 @pytest.mark.parametrize(
     ("array", "change", "cause"),
     [
-        ("splitter0/tables/legal", np.zeros_like, "no label"),
+        ("splitter0/tables/legal", np.zeros_like, "allows none"),
         ("splitter1/tables/by_word.lists", lambda each: each + 1000, "out of range"),
         ("splitter1/tables/labels", lambda each: np.append(each, np.uint8([120, 10])), "no edit script"),
     ],
