@@ -22,6 +22,11 @@ def test_an_unknown_metric_is_an_error_that_names_the_nearest(name, nearest):
         REPORT.value(name)
 
 
+def test_a_name_that_is_like_no_metric_gets_no_suggestion():
+    with pytest.raises(SearnError, match=r"unknown metric 'bleu'\. Use one of f1, zero_one"):
+        REPORT.value("bleu")
+
+
 def test_json_has_unrounded_metrics_at_its_top_level(labels):
     report = score_chunks(labels("B-X B-X"), labels("B-X O"), "label")
     printed = json.loads(json.dumps(report.as_json()))

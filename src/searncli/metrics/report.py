@@ -102,9 +102,10 @@ class Report:
         from difflib import get_close_matches
 
         by_lower_case = {known.lower(): known for known in values}
-        nearest = get_close_matches(key.lower(), by_lower_case, n=1, cutoff=0)
+        nearest = get_close_matches(key.lower(), by_lower_case, n=1)
+        suggestion = f"; the nearest is {by_lower_case[nearest[0]]!r}" if nearest else ""
         raise SearnError(
-            f"unknown metric {name!r}; the nearest is {by_lower_case[nearest[0]]!r}. "
+            f"unknown metric {name!r}{suggestion}. "
             f"Use one of {', '.join(self.metrics)}, or METRIC.LABEL for a label in the data"
         )
 
