@@ -1,5 +1,6 @@
 """Read prose, whose lines run on in paragraphs, and split it into sentences as it arrives."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,13 +11,15 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.conllu import CONLLU, ConlluDocument
 from searncli.data.formats.documents import Request
 from searncli.data.formats.fields import normalized, with_plain_brackets
-from searncli.data.formats.lines import Lines
+from searncli.data.formats.lines import BATCH_BYTES, Lines
 from searncli.data.formats.size_limits import SizeGuard
 from searncli.data.formats.writing import FORM, ID, MISC, WIDTH
 from searncli.data.tokens import NO_SPACE, WORD_BREAK
 from searncli.runtime.arrays import Bools, Ints, offsets_of, owners, ranges
 from searncli.runtime.errors import SearnError
 from searncli.text.splitter import CONTEXT, Splitter, cut_out, gaps_after, starts_of
+
+_BETWEEN_WORDS = re.compile(r"(?<=\S)\s+(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -43,18 +46,36 @@ def read_prose(
         if batch.first == 1 and CONLLU.recognizes(batch, Request()):
             raise SearnError(f"{batch.name}: this is CoNLL-U, and is split already; leave out --raw")
         name = batch.name
-        held = held.extended(batch)
-        document, rest = _split_settled(name, held, splitter, preceding)
-        if document is not None:
-            guard.clear()
-            preceding += len(document.corpus)
-            if spell:
-                forms = document.corpus.column("form").map(spell)
-                document = replace(document, corpus=document.corpus.with_columns({"form": forms}))
-            yield document
-        elif held.text:
-            guard.add(batch.texts, f"{name}:{held.line_of(np.array([held.done]))[0]}")
-        held = rest
+        while batch.texts:
+            # The held text is split again with each portion, so a portion is at least as long.
+            portion, batch = _cut_long_line(batch, max(BATCH_BYTES, len(held.text)))
+            held = held.extended(portion)
+            document, rest = _split_settled(name, held, splitter, preceding)
+            if document is not None:
+                guard.clear()
+                preceding += len(document.corpus)
+                if spell:
+                    forms = document.corpus.column("form").map(spell)
+                    document = replace(document, corpus=document.corpus.with_columns({"form": forms}))
+                yield document
+            elif held.text:
+                guard.add(portion.texts, f"{name}:{held.line_of(np.array([held.done]))[0]}")
+            held = rest
+
+
+def _cut_long_line(batch: Lines, size: int) -> tuple[Lines, Lines]:
+    """Cut the batch in two within its first line of over `size` characters, between words.
+
+    If it has no such line, the second part is empty. A line break is only a space, so the text is the same.
+    """
+    for index, line in enumerate(batch.texts):
+        if len(line) > size and (gap := _BETWEEN_WORDS.search(line, size)):
+            before, after = line[: gap.start()], line[gap.end() :]
+            return (
+                replace(batch, texts=[*batch.texts[:index], before]),
+                replace(batch, first=batch.first + index, texts=[after, *batch.texts[index + 1 :]]),
+            )
+    return batch, replace(batch, texts=[])
 
 
 def _then_a_blank_line(batches: Iterable[Lines]) -> Iterator[Lines]:
