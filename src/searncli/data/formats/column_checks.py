@@ -77,7 +77,7 @@ def _is_numbered(row: list[str]) -> bool:
 
 def _header_error(row: list[str], where: str) -> SearnError:
     return SearnError(
-        f"{where}: {' '.join(row)!r} looks like a header row; delete it, and name the columns "
+        f"{where}: {' '.join(row)[:100]!r} looks like a header row; delete it, and name the columns "
         "with --columns if the form is not first or the label not last"
     )
 

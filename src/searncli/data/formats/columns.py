@@ -87,6 +87,8 @@ def _holds_known_values(table: list[list[str]], known: frozenset[str]) -> bool:
     known = frozenset(value for value in known if re.search(r"\w", value))
     known |= {value.lower() for value in known if value == "O" or value[1:2] == "-"}
     width = sorted(map(len, table))[len(table) // 2]
+    if len(table) <= 2 and width > 100:  # Among so many words, some are spelt like tags by chance.
+        return False
     for place in range(width if width > 1 else 0):
         values = [row[place] if place < len(row) else "absent" for row in table]
         values = [value for value in values if re.search(r"\w", value)]
