@@ -1,6 +1,7 @@
 """Optimal parsing policies. They are exact against the training tree, which is projective with one root."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -67,12 +68,11 @@ class ArcHybridOracle(ParseOracle):
 
     def lost_arcs(self, state: Parse, actions: LegalActions) -> Ints:
         rows = actions.rows
-        front, depth, rest = state.front[rows], state.depth[rows], state.rest(rows)
+        front, depth = state.front[rows], state.depth[rows]
         top, under = state.stacked(rows, 0), state.stacked(rows, 1)  # ROOT, in effect, under the bottom
         top_head, front_head = self.true_head(state, rows, top), self.true_head(state, rows, front)
 
-        buffered = self.true_head(state, np.repeat(rows, rest), ranges(front, rest))
-        orphans = run_sums(buffered == np.repeat(top, rest), offsets_of(rest))
+        orphans = self._dependents_from(self.offsets[state.sentence[rows]], top, front)
         stacked, offsets = state.stack[ranges(state.cells[rows], depth)], offsets_of(depth)
         owner = owners(offsets)
         buried = run_sums(self.true_head(state, rows[owner], stacked) == front[owner], offsets)
@@ -83,6 +83,21 @@ class ArcHybridOracle(ParseOracle):
         lost[:, RIGHT] = orphans + (top_head >= front)
         lost[:, SHIFT] = buried + (head_is_deep & (front_head != top))
         return lost[actions.owner, actions.moves]
+
+    def _dependents_from(self, first_token: Ints, head: Ints, word: Ints) -> Ints:
+        """Count each head's true dependents from this word on. `first_token` is that of their sentence."""
+        tokens = len(self.heads)
+        row = (first_token + head) * tokens
+        return np.searchsorted(self._arcs, row + tokens) - np.searchsorted(
+            self._arcs, row + first_token + word
+        )
+
+    @cached_property
+    def _arcs(self) -> Ints:
+        """Return the true arcs in order, as indices into a table [head's token, dependent's token]."""
+        dependents = np.flatnonzero(self.heads >= 0)
+        heads = self.offsets[owners(self.offsets)[dependents]] + self.heads[dependents]
+        return np.sort(heads * len(self.heads) + dependents)
 
 
 class ShiftReduceOracle(ParseOracle):
