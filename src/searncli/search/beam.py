@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Generic
 
 import numpy as np
 
 from searncli.data.splits import shards_of
-from searncli.runtime.arrays import Bools, Floats, Ints
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of
 from searncli.runtime.random import derive
 from searncli.runtime.ranking import best_of_groups
 from searncli.search.lattice import START, Lattice, Path
 from searncli.search.oracle import S
 from searncli.search.policy import all_legal_actions
+from searncli.search.row_copier import RowCopier
 from searncli.search.state import DONE, LegalActions, State
 
 MoveScorer = Callable[[State, LegalActions], Floats]  # [move]; scores that add up along a path
 
 _WAIT = -2  # in place of a decision: a hypothesis that is ahead of the others stays as it is
 _CELLS_AT_ONCE = 100_000  # words times the width
+_LONG_BEAM = 1 << 19  # bytes of cells in one sentence's beam; more take longer to copy than to score
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def n_best(start: S, score: MoveScorer, width: int, reach: int, count: int, dens
         for beam, rows in _Beam(score, width, reach, lattice).finish(start.take(shard)):
             for own in np.split(rows, np.flatnonzero(np.diff(beam.state.sentence[rows])) + 1):
                 sentence = int(beam.state.sentence[own[0]])
-                found += ((sentence, *each) for each in islice(lattice.paths(beam.node[own].tolist()), count))
+                found += ((sentence, *each) for each in lattice.paths(beam.node[own].tolist(), count))
     found.sort(key=lambda each: each[0])
     state = start.take(np.array([sentence for sentence, _, _ in found], np.int64))
     paths = [path for _, _, path in found]
@@ -75,15 +76,28 @@ def n_best(start: S, score: MoveScorer, width: int, reach: int, count: int, dens
 
 
 def _shards(start: State, width: int) -> list[Ints]:
-    return shards_of(np.arange(len(start)), np.diff(start.cells) + 1, max(_CELLS_AT_ONCE // width, 1))
+    """Group the sentences that are searched together. A long one is searched alone, by a `RowCopier`."""
+    long = _is_long(start, width)
+    short = shards_of(np.flatnonzero(~long), np.diff(start.cells) + 1, max(_CELLS_AT_ONCE // width, 1))
+    return [*short, *np.flatnonzero(long)[:, None]]
+
+
+def _is_long(start: State, width: int) -> Bools:
+    """Tell for each sentence whether its beam is worth a `RowCopier`, and can have one."""
+    if start.writable_cells(np.zeros(0, np.int64)) is None:
+        return np.zeros(len(start), bool)
+    cell_bytes: int = sum(array[:1].nbytes for array in start.arrays("cell").values())
+    long: Bools = np.diff(start.cells) * cell_bytes * width > _LONG_BEAM
+    return long
 
 
 def _replay(state: State, paths: Sequence[Path], dense_width: int) -> Floats:
     """Make each row's moves, and return the sums of their dense features."""
     sums, lengths = np.zeros((len(paths), dense_width)), np.array(list(map(len, paths)), np.int64)
+    steps, firsts = np.concatenate([np.zeros((0, 2), np.int64), *paths]), offsets_of(lengths)
     for step in range(lengths.max(initial=0)):
         rows = np.flatnonzero(lengths > step)
-        decisions, moves = np.array([paths[row][step] for row in rows.tolist()]).T
+        decisions, moves = steps[firsts[rows] + step].T
         for decision in np.unique(decisions).tolist():
             made = LegalActions(
                 decision,
@@ -110,18 +124,21 @@ class _Beam:
         """Run the search. Whenever some sentences are finished, yield the beam and their rows in it."""
         # `alive` is the rows that pruning kept; the others are dropped with the next copy.
         alive = np.arange(len(start))
+        take = RowCopier(start).take if _is_long(start, self.width).any() else type(start).take
         beam = _Hypotheses(start, np.zeros(len(alive)), np.zeros_like(alive), np.full_like(alive, START))
         while len(alive):
-            sentence = beam.state.sentence[alive] - start.sentence[0]
+            sentence = np.searchsorted(start.sentence, beam.state.sentence[alive])
             unfinished = beam.state.next_decision(alive) != DONE
             over = np.bincount(sentence[unfinished], minlength=len(start))[sentence] == 0
             if over.any():
                 yield beam, alive[over]
             alive = alive[~over]
             if len(alive):
-                beam, alive = self._advance(beam, alive, unfinished[~over])
+                beam, alive = self._advance(beam, alive, unfinished[~over], take)
 
-    def _advance(self, beam: _Hypotheses[S], rows: Ints, unfinished: Bools) -> tuple[_Hypotheses[S], Ints]:
+    def _advance(
+        self, beam: _Hypotheses[S], rows: Ints, unfinished: Bools, take: Callable[[S, Ints], S]
+    ) -> tuple[_Hypotheses[S], Ints]:
         """Extend each sentence's least advanced hypotheses, and keep the best `width` at each progress."""
         state = beam.state
         sentence = state.sentence - state.sentence.min()
@@ -143,7 +160,7 @@ class _Beam:
         stack = sentence[parent] * (ahead.max() + 1) + ahead
         # Twice the width is stepped, so that the beam is still full after merging.
         kept = best_of_groups(total, stack, 2 * self.width)
-        beam = _Hypotheses(state.take(parent[kept]), total[kept], progress[kept], beam.node[parent[kept]])
+        beam = _Hypotheses(take(state, parent[kept]), total[kept], progress[kept], beam.node[parent[kept]])
         decision, move = decision[kept], move[kept]
         for kind in np.unique(decision[decision != _WAIT]).tolist():
             moved = np.flatnonzero(decision == kind)

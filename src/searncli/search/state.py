@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searncli.features.context import StateContext
-from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, select_runs
+from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, ranges, select_runs
 
 DONE = -1  # what `next_decision` gives for a finished row
+_LONG_ROW = 100  # cells; longer rows are copied faster as slices than through an index for each cell
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,14 @@ class State(ABC):
         """
         return None
 
+    def writable_cells(self, rows: Ints) -> Ints | None:
+        """Return the cells that the next move of any of these rows may change, each counted within its row.
+
+        Extra ones do no harm, even outside the row. With them, a beam over a long sentence need not copy all
+        its cells at each step. None means that they are not known.
+        """
+        return None
+
     def contents(self) -> NDArray[Any]:
         """Return each row as one value that holds all its fields. The rows must have equally many cells."""
         arrays = [*self.arrays("row").values(), *self.arrays("cell").values()]
@@ -113,9 +122,16 @@ class State(ABC):
 
     def take(self, rows: Ints) -> Self:
         """Return a copy of these rows, in this order. A row may be taken several times."""
-        offsets, cells = select_runs(self.cells, rows)
+        starts, ends = self.cells[rows], self.cells[rows + 1]
+        offsets = offsets_of(ends - starts)
         taken = {name: array[rows] for name, array in self.arrays("row").items()}
-        taken |= {name: array[cells] for name, array in self.arrays("cell").items()}
+        if offsets[-1] > _LONG_ROW * len(rows):
+            runs = list(map(slice, starts.tolist(), ends.tolist()))
+            for name, array in self.arrays("cell").items():
+                taken[name] = np.concatenate([array[run] for run in runs])
+        else:
+            cells = ranges(starts, ends - starts)
+            taken |= {name: array[cells] for name, array in self.arrays("cell").items()}
         return replace(self, cells=offsets, **taken)
 
     def after(self, actions: LegalActions) -> Self:

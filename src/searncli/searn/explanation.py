@@ -8,6 +8,7 @@ from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.runtime.ranking import best_of_runs
 from searncli.search.beam import n_best
 from searncli.search.explanation import ScoredDecision, ScoreTerm
+from searncli.search.lattice import Path
 from searncli.search.policy import all_legal_actions, run
 from searncli.search.problem import Problem
 from searncli.search.protocols import move_name
@@ -36,15 +37,13 @@ def _greedy(mixture: Mixture, problem: Problem) -> list[ScoredDecision]:
     return found
 
 
-def _along(
-    mixture: Mixture, problem: Problem, paths: Sequence[Sequence[tuple[int, int]]]
-) -> list[ScoredDecision]:
+def _along(mixture: Mixture, problem: Problem, paths: Sequence[Path]) -> list[ScoredDecision]:
     """Return the choices along a beam's paths. A beam asks all members, so a score is their mean."""
     found: list[ScoredDecision] = []
     state, policies = problem.start(), [Mixture([each], [1], 0).policy(problem) for each in mixture.members]
     for step in range(max(map(len, paths), default=0)):
         for actions in all_legal_actions(state, np.arange(len(state))):
-            moves = np.array([paths[row][step][1] for row in actions.rows.tolist()])
+            moves = np.array([paths[row][step, 1] for row in actions.rows.tolist()])
             made = np.flatnonzero(actions.moves == moves[actions.owner])
             each = [policy.scores(state, actions, problem.seeds[actions.rows]) for policy in policies]
             shares = np.tile(mixture.shares, (len(moves), 1))

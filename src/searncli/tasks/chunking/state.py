@@ -1,5 +1,6 @@
 """A batch of the states of `ChunkAtATime`, as oracles read it."""
 
+from searncli.runtime.arrays import Ints, ranges
 from searncli.search.compiled_state import Field
 from searncli.tasks.tagging.state import Labelling
 
@@ -10,3 +11,6 @@ class ChunkByChunk(Labelling):
     """The chunks at the start of each sentence, the last of which may have only its length."""
 
     length = Field()  # [row]; of the chunk that awaits its label, or else 0
+
+    def writable_cells(self, rows: Ints) -> Ints:
+        return ranges(self.position[rows], self.length[rows])

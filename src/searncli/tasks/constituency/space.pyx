@@ -22,6 +22,7 @@ cdef struct Header:
     int64_t position  # the next word to shift
     int64_t depth  # of the stack
     int64_t decision
+    uint64_t marks_hash  # of all the words' `opens` and `closes`, kept up to date for `key`
 
 
 cdef struct StackedSpan:  # It ends where the next begins. Unused ones are all 0, so that equal states look equal.
@@ -30,6 +31,7 @@ cdef struct StackedSpan:  # It ends where the next begins. Unused ones are all 0
     int64_t children  # how many words and phrases it is directly made of
     int64_t left  # the last word of its first child
     int64_t right  # the first word of its last child
+    uint64_t below_hash  # of the spans under it, which cannot change while it is there
 
 
 cdef struct Cell:
@@ -58,11 +60,28 @@ cdef inline int64_t size(int64_t count) noexcept nogil:
     return min(count, 5) - 1 + (count >= 7) + (count >= 10) + (count >= 15) + (count >= 25)
 
 
+cdef uint64_t stack_hash(const Hypothesis* state) noexcept nogil:
+    """Return a hash of all the spans on the stack."""
+    if header(state).depth == 0:
+        return 0
+    cdef const StackedSpan* top = stacked(state, 0)
+    cdef uint64_t key = derive(derive(derive(top.below_hash, top.first), top.chain), top.children)
+    return derive(derive(key, top.left), top.right)
+
+
+cdef inline void set_mark(Hypothesis* state, int64_t* mark, int64_t chain) noexcept nogil:
+    """Set a word's `opens` or `closes`. The marks' hash is a sum, so only this mark's term changes."""
+    cdef uint64_t place = derive(0, mark - state.cells)
+    header(state).marks_hash += derive(place, chain) - derive(place, mark[0])
+    mark[0] = chain
+
+
 cdef void shift(Hypothesis* state) noexcept nogil:
     cdef int64_t word = header(state).position
+    cdef uint64_t below_hash = stack_hash(state)
     header(state).position += 1
     header(state).depth += 1
-    stacked(state, 0)[0] = StackedSpan(word, NO_LABEL, 1, word, word)
+    stacked(state, 0)[0] = StackedSpan(word, NO_LABEL, 1, word, word, below_hash)
 
 
 cdef void combine(Hypothesis* state) noexcept nogil:
@@ -73,7 +92,7 @@ cdef void combine(Hypothesis* state) noexcept nogil:
         below.left, below.children, below.chain = top.first - 1, 1, NO_LABEL
     below.right = top.right if top.chain == NO_LABEL else top.first
     below.children += top.children if top.chain == NO_LABEL else 1
-    top[0] = StackedSpan(0, 0, 0, 0, 0)
+    top[0] = StackedSpan(0, 0, 0, 0, 0, 0)
     header(state).depth -= 1
 
 
@@ -81,7 +100,9 @@ cdef void label(Hypothesis* state, int64_t chain) noexcept nogil:
     cdef StackedSpan* top = stacked(state, 0)
     cdef Cell* owner = &cells(state)[top.right]
     cdef int64_t end = header(state).position
-    top.chain = cells(state)[top.first].opens = cells(state)[end - 1].closes = chain
+    top.chain = chain
+    set_mark(state, &cells(state)[top.first].opens, chain)
+    set_mark(state, &cells(state)[end - 1].closes, chain)
     if end - top.first == 1:
         owner.word_chain = chain
     else:
@@ -93,9 +114,9 @@ cdef class ShiftCombine(Space):
 
     def __init__(self, chains):
         super().__init__(
-            ("position", "depth", "decision"),
+            ("position", "depth", "decision", "marks_hash"),
             ("opens", "closes", "word_chain", "parent_chain", "parent_start", "parent_end")
-            + ("first", "chain", "children", "left", "right"),
+            + ("first", "chain", "children", "left", "right", "below_hash"),
             most_moves=chains,
             has_keys=True,
         )
@@ -143,13 +164,4 @@ cdef class ShiftCombine(Space):
 
     cdef uint64_t key(self, const Hypothesis* state, Py_ssize_t reach) noexcept nogil:
         # Any span may come to the top again, so all count. What merges is the orders of combining children.
-        cdef uint64_t key = 0
-        cdef Py_ssize_t n
-        cdef const StackedSpan* span
-        for n in range(header(state).position):
-            key = derive(derive(key, cells(state)[n].opens), cells(state)[n].closes)
-        for n in range(header(state).depth):
-            span = stacked(state, n)
-            key = derive(derive(derive(key, span.first), span.chain), span.children)
-            key = derive(derive(key, span.left), span.right)
-        return key
+        return derive(stack_hash(state), header(state).marks_hash)

@@ -17,7 +17,7 @@ class SpanStack(CompiledState):
     """A stack of adjacent spans, and the phrases so far. `space.pyx` describes the fields."""
 
     position, depth = Field(), Field()  # [row]
-    first, word_chain = Field(), Field()  # [cell]
+    first, right, word_chain = Field(), Field(), Field()  # [cell]
     parent_chain, parent_start, parent_end = Field(), Field(), Field()  # [cell]
 
     def remaining(self, rows: Ints) -> Ints:
@@ -26,6 +26,10 @@ class SpanStack(CompiledState):
     def top(self, rows: Ints) -> Ints:
         """Return the cell of the span on top of the stack."""
         return self.cells[rows] + self.depth[rows] - 1
+
+    def writable_cells(self, rows: Ints) -> Ints:
+        words = self.first[self.top(rows)], self.right[self.top(rows)], self.position[rows] - 1
+        return np.concatenate([*words, *(self.depth[rows] - down for down in range(3))])
 
     def phrases(self, rows: Ints, origins: Ints) -> tuple[Ints, Phrases]:
         """Return each phrase's index into `rows`, and the phrases, counted from their rows' origins."""

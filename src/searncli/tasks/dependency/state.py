@@ -38,3 +38,7 @@ class Parse(CompiledState):
         """Return the word that lies so far below the top of the stack, or NO_WORD."""
         height = self.depth[rows] - 1 - down
         return np.where(height >= 0, self.stack[self.cells[rows] + np.maximum(height, 0)], NO_WORD)
+
+    def writable_cells(self, rows: Ints) -> Ints:
+        words = self.stacked(rows, 0), self.stacked(rows, 1), self.front[rows], self.unlabelled[rows]
+        return np.concatenate([*words, *(self.depth[rows] - down for down in range(3))])

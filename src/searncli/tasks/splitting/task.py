@@ -49,6 +49,13 @@ _TEMPLATES = """
 """
 
 
+class _LabelledPieces(Labelling):
+    """The labels of the first pieces of each row. A move also makes all the forced moves that follow it."""
+
+    def writable_cells(self, rows: Ints) -> None:
+        return None
+
+
 class Boundaries(CheckableTask[Labelling], Annotates):
     """Decides what ends with each piece of text. Its "sentences" are the rows of `pieces.windows`."""
 
@@ -119,7 +126,7 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         return parse_template_table(_TEMPLATES)
 
     def start(self, corpus: Corpus) -> Labelling:
-        return Labelling.start(self, PieceByPiece(self._allowed(corpus), _spaced(corpus)), corpus)
+        return _LabelledPieces.start(self, PieceByPiece(self._allowed(corpus), _spaced(corpus)), corpus)
 
     def _allowed(self, corpus: Corpus) -> Bools:
         """Return the legal labels of each piece, as [piece, label].

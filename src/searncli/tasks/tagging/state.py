@@ -25,3 +25,6 @@ class Labelling(CompiledState):
     def decided(self, rows: Ints) -> Ints:
         """Return the labels so far of each of these rows, end to end."""
         return self.label[ranges(self.cells[rows], self.position[rows])]
+
+    def writable_cells(self, rows: Ints) -> Ints | None:
+        return self.position[rows]

@@ -65,6 +65,9 @@ class Prefix(State):
     def key(self, reach: int) -> Hashes | None:
         return derive(np.zeros(len(self), np.uint64), *self.front.T[GAP:])
 
+    def writable_cells(self, rows: Ints) -> Ints:
+        return self.phrases[rows]
+
     def words(self) -> list[list[str]]:
         """Return the words of each row's output so far."""
         cells = ranges(self.cells[:-1], self.phrases)

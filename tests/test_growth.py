@@ -1,0 +1,143 @@
+"""Below the limits, the work on one long sentence or line grows no faster than its length."""
+
+import tracemalloc
+from itertools import product
+
+import numpy as np
+import pytest
+from toys import every_truth
+
+from searncli.data.corpus import Corpus
+from searncli.data.formats.lines import Lines
+from searncli.runtime.random import derive, seeds_of, uniform
+from searncli.search import beam
+from searncli.search.lattice import START, Lattice
+from searncli.search.row_copier import RowCopier
+from searncli.search.state import State
+from searncli.text import prose_reader
+from searncli.text.rules import RuleSplitter
+
+SPACES = [
+    ("pos", {}),
+    ("chunk", {"space": "word"}),
+    ("chunk", {"space": "chunk"}),
+    ("dep", {"space": "arc-hybrid"}),
+    ("dep", {"space": "shift-reduce"}),
+    ("const", {}),
+]
+
+
+def peak_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def two_way_lattice(penalties):
+    """Return a lattice in which move 1 costs each step's penalty and merges with move 0, and its end."""
+    lattice, node = Lattice(), START
+    for penalty in penalties:
+        nodes = lattice.extend(np.full(2, node), 0, np.arange(2), np.array([0.0, -penalty]))
+        lattice.merge(nodes[1:], nodes[:1])
+        node = int(nodes[0])
+    return lattice, node
+
+
+@pytest.mark.parametrize("most", [1, 3, 10, 100])
+def test_a_lattice_s_best_paths_are_those_that_enumeration_finds(most):
+    penalties = [4, 32, 1, 16, 2, 8]
+    lattice, end = two_way_lattice(penalties)
+    every = sorted((np.dot(moves, penalties), list(moves)) for moves in product([0, 1], repeat=6))
+    assert [(-total, path[:, 1].tolist()) for total, path in lattice.paths([end], most)] == every[:most]
+
+
+def test_each_further_path_of_a_lattice_takes_memory_only_for_its_own_moves():
+    def peak(steps, most):
+        lattice, end = two_way_lattice(range(steps, 0, -1))
+        return peak_bytes(lambda: list(lattice.paths([end], most)))
+
+    assert peak(8000, 2) < 8 * peak(2000, 2)
+    assert peak(2000, 22) - peak(2000, 2) < 20 * 2000 * 80
+
+
+def start_of(space, lengths):
+    task = every_truth(space[0], 3, space[1])[0]
+    return task.start(Corpus.of(form=[["a"] * length for length in lengths]))
+
+
+def random_scores(state, actions):
+    """Score a move by all its row's fields, so that one wrongly copied cell changes the search."""
+    rows = [
+        np.append(state.headers[row], state.word_cells[state.cells[row] : state.cells[row + 1]])
+        for row in actions.rows
+    ]
+    sums = np.array([np.dot(row, np.arange(1, len(row) + 1) ** 2) for row in rows])
+    return np.log(uniform(derive(seeds_of(0, actions.moves), sums[actions.owner])))
+
+
+@pytest.mark.parametrize("space", SPACES, ids=str)
+def test_a_beam_that_copies_only_disputed_cells_finds_what_one_that_copies_all_does(space, monkeypatch):
+    start = start_of(space, [3, 25, 0, 2])
+    expected = beam.n_best(start, random_scores, 4, 1, 6)
+    best = beam.beam_search(start, random_scores, 4, 1)
+    monkeypatch.setattr(beam, "_LONG_BEAM", 10 * 4 * start.word_cells[0].nbytes)
+    found = beam.n_best(start, random_scores, 4, 1, 6)
+    assert found.total.tolist() == expected.total.tolist()
+    assert found.state.word_cells.tolist() == expected.state.word_cells.tolist()
+    assert beam.beam_search(start, random_scores, 4, 1).word_cells.tolist() == best.word_cells.tolist()
+
+
+def test_a_beam_copies_as_many_cells_for_each_word_of_a_long_sentence_as_of_a_short_one(monkeypatch):
+    take, copy_disputed, copied = State.take, RowCopier._copy_disputed, []
+
+    def counted_take(state, rows):
+        copied.append(np.diff(state.cells)[rows].sum())
+        return take(state, rows)
+
+    def counted_copy(copier, sources):
+        copied.append(len(sources) * len(copier._disputed))
+        copy_disputed(copier, sources)
+
+    def cells_a_word(length):
+        copied.clear()
+        beam.beam_search(start_of(SPACES[0], [length]), random_scores, 2, 1)
+        return sum(copied) / length
+
+    monkeypatch.setattr(State, "take", counted_take)
+    monkeypatch.setattr(RowCopier, "_copy_disputed", counted_copy)
+    monkeypatch.setattr(beam, "_LONG_BEAM", 0)
+    assert cells_a_word(400) < 1.5 * cells_a_word(100)
+
+
+def test_long_rows_are_taken_as_short_ones_are():
+    state = start_of(SPACES[0], [300, 2, 200])
+    state.label[:] = np.arange(502)
+    taken = state.take(np.array([2, 1, 2]))
+    assert taken.cells.tolist() == [0, 200, 202, 402]
+    assert taken.label.tolist() == [*range(302, 502), 300, 301, *range(302, 502)]
+
+
+def test_a_long_line_of_prose_is_split_in_portions_with_the_same_result(monkeypatch):
+    lines = ["So.", "Dr. Who  ran.\tA dog, too! " * 40 + "And" + " " * 300, "then? No", "\u00a0" * 300, "Go."]
+
+    def read():
+        documents = list(prose_reader.read_prose([Lines("a", 1, lines)], RuleSplitter({"Dr."})))
+        text = "".join(each.render({}, "conllu") for each in documents)
+        numbers = np.concatenate([each.corpus.lines for each in documents]).tolist()
+        return (text, numbers), max(each.corpus.tokens for each in documents)
+
+    expected, largest = read()
+    assert largest > 300
+    monkeypatch.setattr(prose_reader, "BATCH_BYTES", 100)
+    found, largest = read()
+    assert found == expected
+    assert largest < 60
+
+
+def test_one_long_line_is_text_although_a_word_in_it_is_spelt_like_a_tag(tagger, tmp_path):
+    (tmp_path / "input").write_text("the text and the label say NOUN here . " * 20 + "\n", encoding="utf-8")
+    tagger.decode(tmp_path / "input", tmp_path / "output", output_format="conllu", jobs=1)
+    assert "\n180\t.\t" in (tmp_path / "output").read_text(encoding="utf-8")
