@@ -7,7 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # Without fused multiply-adds, a score does not depend on the instructions that the compiler may use.
-LEVEL = os.environ.get("SEARN_OPTIMISE", "2")  # lowered by `make check-wheel`
+LEVEL = os.environ.get("SEARN_OPTIMISE", "3")  # lowered by `make check-wheel`
 FLAGS = [] if os.name == "nt" else [f"-O{LEVEL}", "-g0", "-ffp-contract=off"]
 SANITIZER = ["-fsanitize=address"] if os.environ.get("SEARN_SANITIZE") else []  # set by `make sanitize`
 if SANITIZER:

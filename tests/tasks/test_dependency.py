@@ -13,10 +13,15 @@ from searncli.search.checkable import numbered_words
 from searncli.search.exhaustive import Findings, check
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.protocols import move_name
-from searncli.tasks.dependency.projectivity import lowered, training_trees
+from searncli.tasks.dependency.projectivity import Lowering, training_trees
 
 SHIFT_REDUCE = {"space": "shift-reduce"}
 QUICK = {"searn.iterations": 1, "tags": "given"}
+
+
+def lowered(heads, labels, offsets):
+    lowering = Lowering(labels.values)
+    return lowering.heads(heads, labels.ids, offsets), lowering.relations(labels.ids)
 
 
 def trees(*sentences):

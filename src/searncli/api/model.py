@@ -64,7 +64,8 @@ class Model:
         """
         corpus = self._corpus_of(sentences)
         columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
-        found = {role: corpus.with_columns(columns).sentences(role) for role in columns}
+        decoded = corpus.with_columns(columns)
+        found = {role: decoded.sentences(role) for role in columns}
         return [{role: found[role][n] for role in columns} for n in range(len(corpus))]
 
     def decode(

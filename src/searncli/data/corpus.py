@@ -59,12 +59,12 @@ class Column:
 
     def strings(self, missing: str = "_") -> list[str]:
         """Return each token's value, and `missing` for a token that has none."""
-        strings: list[str] = np.array([*self.values, missing], object)[self.ids].tolist()
-        return strings
+        values = [*self.values, missing]
+        return [values[number] for number in self.ids.tolist()]
 
     def take(self, tokens: Ints) -> Column:
         """Return the column of these tokens, in this order."""
-        return replace(self, ids=self.ids[tokens])
+        return Column(self.values, self.ids[tokens], self.per_sentence)
 
     def compacted(self) -> Column:
         """Return the column without the values that no token has."""
@@ -143,7 +143,7 @@ class Corpus:
     @cached_property
     def lengths(self) -> Ints:
         """The number of tokens in each sentence."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def column(self, role: str) -> Column:
         """Return the column with this role, or one of missing values if there is none."""
@@ -160,8 +160,9 @@ class Corpus:
 
     def sentences(self, role: str) -> list[list[str]]:
         """Return a column as a list of strings for each sentence."""
-        strings = self.column(role).strings()
-        if self.column(role).per_sentence:
+        column = self.column(role)
+        strings = column.strings()
+        if column.per_sentence:
             return [[string] for string in strings]
         return [strings[start:end] for start, end in pairwise(self.offsets.tolist())]
 
@@ -176,15 +177,20 @@ class Corpus:
 
     def with_columns(self, columns: Mapping[str, Column]) -> Corpus:
         """Return the corpus with these columns added, each in place of any that has its role."""
-        return replace(self, columns={**self.columns, **columns})
+        return self._holding({**self.columns, **columns}) if columns else self
 
     def only(self, roles: Iterable[str]) -> Corpus:
         """Return the corpus with only those of its columns that have these roles."""
-        return replace(self, columns={role: self.columns[role] for role in roles if role in self.columns})
+        return self._holding({role: self.columns[role] for role in roles if role in self.columns})
 
     def without(self, roles: Sequence[str]) -> Corpus:
         """Return the corpus without the columns that have these roles."""
-        return self.only(role for role in self.columns if role not in roles)
+        columns = {role: column for role, column in self.columns.items() if role not in roles}
+        return self if len(columns) == len(self.columns) else self._holding(columns)
+
+    def _holding(self, columns: Mapping[str, Column]) -> Corpus:
+        # Decoding one sentence does this a dozen times, and `dataclasses.replace` is three times as slow.
+        return Corpus(self.offsets, columns, self.files, self.lines, self.layout)
 
     def where(self, token: int) -> str:
         """Return `file:line`, to open a message about this token."""

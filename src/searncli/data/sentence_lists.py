@@ -62,7 +62,7 @@ class SentenceList:
 
     @cached_property
     def _dictionaries(self) -> list[Mapping[str, Any]]:
-        return [token for token in chain.from_iterable(self.sentences) if isinstance(token, Mapping)]
+        return [token for token in chain.from_iterable(self.sentences) if _is_dictionary(token)]
 
     def tokens(self) -> Corpus:
         """Return the sentences as a corpus, with a column for each key."""
@@ -70,21 +70,13 @@ class SentenceList:
         lines = owners(offsets) + 1
         tokens = list(chain.from_iterable(self.sentences))
         corpus = Corpus(offsets, {}, Column([self.name], np.zeros_like(lines)), lines)
-        rows = [token if isinstance(token, Mapping) else None for token in tokens]
-        forms = [token if row is None else row.get(FORM) for token, row in zip(tokens, rows, strict=True)]
-        for place, form in enumerate(forms):
-            if not isinstance(form, str):
-                raise SearnError(
-                    f"{corpus.where(place)}: {tokens[place]!r:.80} has no word; "
-                    f"give a string, or a dictionary with one under {FORM!r}"
-                )
-        columns = {FORM: with_plain_brackets(normalized(Column.of(list(map(str, forms)))))}
-        for key in dict.fromkeys([*self.keys, *self.sparse] if self._dictionaries else ()):
-            if key != FORM:
-                columns[key] = normalized(self._column(corpus, rows, key))
+        only_words = set(map(type, tokens)) <= {str}
+        columns = {FORM: _words(tokens)} if only_words else self._columns(corpus, tokens)
         corpus = corpus.with_columns(columns)
-        _refuse(corpus, [FORM], lambda value: not value, "give some text, or drop the token")
-        _refuse(corpus, columns, _SURROGATE.search, "it has a lone surrogate, so decode the text anew")
+        if not all(columns[FORM].values):
+            _refuse(corpus, [FORM], lambda value: not value, "give some text, or drop the token")
+        if not all("".join(column.values).isascii() for column in columns.values()):
+            _refuse(corpus, columns, _SURROGATE.search, "it has a lone surrogate, so decode the text anew")
         return corpus
 
     def labelled(self, *, laid_out: bool) -> Corpus:
@@ -133,6 +125,22 @@ class SentenceList:
             self, sentences=[re.findall(r"[^ \t]+", row[0]) if row else each for each, row in sides]
         )
 
+    def _columns(self, corpus: Corpus, tokens: Sequence[Any]) -> dict[str, Column]:
+        """Return a column for each key, where a token may be a dictionary or a bare word."""
+        rows = [token if _is_dictionary(token) else None for token in tokens]
+        forms = [token if row is None else row.get(FORM) for token, row in zip(tokens, rows, strict=True)]
+        for place, form in enumerate(forms):
+            if not isinstance(form, str):
+                raise SearnError(
+                    f"{corpus.where(place)}: {tokens[place]!r:.80} has no word; "
+                    f"give a string, or a dictionary with one under {FORM!r}"
+                )
+        columns = {FORM: _words(list(map(str, forms)))}
+        for key in dict.fromkeys([*self.keys, *self.sparse] if self._dictionaries else ()):
+            if key != FORM:
+                columns[key] = normalized(self._column(corpus, rows, key))
+        return columns
+
     def _column(self, corpus: Corpus, rows: Sequence[Mapping[str, Any] | None], key: Any) -> Column:
         """Return each token's value for this key, as text. A row is None for a token that is a bare word."""
         if not isinstance(key, str) or not ROLE.fullmatch(key) or key == IGNORE:
@@ -156,6 +164,15 @@ class SentenceList:
                     "give a string or a number"
                 )
         return Column.of(texts)
+
+
+def _is_dictionary(token: object) -> bool:
+    return isinstance(token, dict) or (not isinstance(token, str) and isinstance(token, Mapping))
+
+
+def _words(forms: list[str]) -> Column:
+    """Return the column of these words, spelt as the readers of files spell them."""
+    return with_plain_brackets(normalized(Column.of(forms)))
 
 
 def is_cell(text: str) -> bool:

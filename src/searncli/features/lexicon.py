@@ -61,16 +61,21 @@ class Lexicon:
         columns = dict(corpus.columns)
         return cls({name: sorted(_derive(name, columns, patterns).counts()) for name in attributes}, patterns)
 
-    def encode(self, corpus: Corpus) -> Tokens:
+    def encode(self, corpus: Corpus, reals: Mapping[str, Reals] | None = None) -> Tokens:
         """Return the corpus with its attributes' values as numbers. Values unseen in training are MISSING."""
         columns = [corpus.column(role) for role in self._caches]
-        types, examples = _types(columns, corpus.tokens)
-        parts = [
-            cache.rows(Column(column.values, column.ids[examples]))
-            for cache, column in zip(self._caches.values(), columns, strict=True)
-        ]
-        numbers = np.arange(1, len(examples) + 1, dtype=np.int32)[:, None]
-        return Tokens(corpus.offsets, types, np.concatenate([*parts, numbers], axis=1))
+        if corpus.tokens <= _FEW_TOKENS:
+            types = np.arange(corpus.tokens)
+            count = len(types)
+        else:
+            types, examples = _types(columns, corpus.tokens)
+            columns, count = [column.take(examples) for column in columns], len(examples)
+        values, start = np.empty((count, len(self.attributes)), np.int32), 0
+        for cache, column in zip(self._caches.values(), columns, strict=True):
+            cache.fill(column.values, column.ids, values, start)
+            start += cache.width
+        values[:, -1] = np.arange(1, count + 1)
+        return Tokens(corpus.offsets, types, values, reals or {})
 
 
 class _Analyser:
@@ -107,8 +112,6 @@ def _types(columns: Sequence[Column], tokens: int) -> tuple[Ints, Ints]:
 
     All tokens start as one type, and each column splits the types whose tokens differ in it.
     """
-    if tokens <= _FEW_TOKENS:
-        return np.arange(tokens), np.arange(tokens)
     types, examples = np.zeros(tokens, np.int64), np.zeros(1, np.int64)
     for column in columns:
         if not np.array_equal(column.ids[examples][types], column.ids):

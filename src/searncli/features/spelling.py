@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from operator import itemgetter
 
 Spelling = Callable[[str], str | None]  # None means that the word has no value, and gives no feature
 
@@ -65,8 +66,7 @@ def spelling(column: str, name: str, patterns: Mapping[str, str]) -> Spelling | 
         return _matcher(re.compile(patterns[name]))
     if affix := _AFFIX.fullmatch(name):
         size = int(affix[2])
-        part = slice(size) if affix[1] == "prefix" else slice(-size, None)
-        return lambda word: word[part]
+        return itemgetter(slice(size) if affix[1] == "prefix" else slice(-size, None))
     if column == "feats" and name[:1].isupper():
         feature = re.compile(rf"(?:^|\|){name}=([^|]*)")
         return lambda feats: found[1] if (found := feature.search(feats)) else None

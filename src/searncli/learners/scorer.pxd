@@ -1,7 +1,10 @@
 from searncli.features.reader cimport View
 
+cdef enum:
+    LANES = 8  # the most states that are scored in one call
+
 
 cdef class Scorer:
     cdef readonly Py_ssize_t columns
 
-    cdef void score(self, const View* view, float* totals) noexcept nogil
+    cdef void score(self, const View* views, Py_ssize_t count, float* totals) noexcept nogil

@@ -13,18 +13,23 @@ cdef class Scorer:
     A state's scores must not depend on the other sentences, or on what was scored before.
     """
 
-    cdef void score(self, const View* view, float* totals) noexcept nogil:
-        """Write a score for each of its `columns`: one for each class, or a single one for a candidate."""
+    cdef void score(self, const View* views, Py_ssize_t count, float* totals) noexcept nogil:
+        """Write `columns` scores for each view: one for each class, or a single one for a candidate.
+
+        It is given up to LANES views at once, so that it can work on one while it waits for another's memory.
+        """
 
     def totals(self, Views views):
         result = np.empty((views.slots.shape[0], self.columns), np.float32)
         cdef float[:, ::1] totals = result
-        cdef Py_ssize_t row
-        cdef View view
+        cdef Py_ssize_t row, lane
+        cdef View waiting[LANES]
         with nogil:
             for row in range(totals.shape[0]):
-                view = views.row(row)
-                self.score(&view, &totals[row, 0])
+                lane = row % LANES
+                waiting[lane] = views.row(row)
+                if lane == LANES - 1 or row == totals.shape[0] - 1:
+                    self.score(waiting, lane + 1, &totals[row - lane, 0])
         return result
 
 

@@ -70,17 +70,17 @@ class Pipeline:
         """Return the task of the last stage, which reads, writes and scores for the whole model."""
         return self.stages[-1].task
 
-    @property
+    @cached_property
     def own_stages(self) -> Sequence[Stage]:
         """Return the stages that predict the task's targets."""
         return self.stages[self.taggers :]
 
-    @property
+    @cached_property
     def roles(self) -> list[str]:
         """Return the columns that the task predicts."""
         return [role for stage in self.own_stages for role in stage.roles]
 
-    @property
+    @cached_property
     def usual_beam(self) -> int:
         """Return the beam to use when none is given.
 
@@ -88,13 +88,20 @@ class Pipeline:
         """
         return int(str(self.stages[-1].settings.get("mert.beam", 1)))
 
-    @property
+    @cached_property
     def max_length(self) -> int:
         return int(str(self.stages[-1].settings["data.max_length"]))
 
     @cached_property
     def known_words(self) -> Vocabulary:
         return Vocabulary(self.words)
+
+    @cached_property
+    def sparse_features(self) -> list[str]:
+        """Return the columns of the training data's layout in which some token had `_`, for no value."""
+        known = [stage.features.lexicon.vocabularies for stage in self.stages]
+        features = [role for role in self.layout if role not in ("form", *self.roles)]
+        return [role for role in features if any("_" in each.get(role, ()) for each in known)]
 
     def check(self, resolved: ResolvedConfig) -> None:
         """Raise ValueError or SearnError unless the stages are as training makes them for this config."""
@@ -151,7 +158,7 @@ class Pipeline:
             kept = given_labels(
                 corpus, [stage.task for stage in self.own_stages], self.labels[self.roles[-1]]
             )
-        if options.retag:
+        if options.retag or len(corpus.columns) == 1:
             return corpus.only(["form"]).with_columns(kept)
         tag_sets = {stage.roles[0]: self.labels[stage.roles[0]] for stage in self.stages[: self.taggers]}
         remedy = "use --retag to have the model tag the words itself"
@@ -199,7 +206,9 @@ class Pipeline:
         tags: dict[str, Column] = {}
         for stage in self.stages[: self.taggers]:
             (role,) = stage.roles
-            tags[role] = inputs.column(role)
-            if (tags[role].ids == MISSING).any():
-                tags[role] = filled_in(tags[role], stage.predict(inputs.with_columns(tags))[role])
+            given = inputs.columns.get(role)
+            if given is None or MISSING in given.ids:
+                found = stage.predict(inputs.with_columns(tags))[role]
+                given = found if given is None else filled_in(given, found)
+            tags[role] = given
         return tags

@@ -37,8 +37,4 @@ def for_model(data: SentenceList, model: Pipeline) -> SentenceList:
 
     Its taggers fill in any others.
     """
-    known = [stage.features.lexicon.vocabularies for stage in model.stages]
-    features = [role for role in model.layout if role not in ("form", *model.roles)]
-    return replace(
-        data, sparse=[role for role in features if any("_" in each.get(role, ()) for each in known)]
-    )
+    return replace(data, sparse=model.sparse_features) if model.sparse_features else data

@@ -14,8 +14,8 @@ from searncli.config import JSON, Config
 from searncli.data.corpus import Column, Corpus
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS
 from searncli.pipeline.stage_features import StageFeatures
-from searncli.runtime.arrays import Hashes, ranges
-from searncli.runtime.random import derive
+from searncli.runtime._seeds import seeds_of_runs
+from searncli.runtime.arrays import Hashes
 from searncli.search.method import Method
 from searncli.search.predictor import Alternatives, Decoder, Predictor
 from searncli.search.problem import Problem
@@ -58,9 +58,8 @@ class Stage:
     def problem(self, corpus: Corpus, keep_labels: bool = False) -> Problem:
         """Make a corpus ready for decoding. Its answers are dropped, unless they are to be kept."""
         visible = corpus if keep_labels else corpus.only(self.features.columns)
-        return replace(
-            self.features.problem(self.task, visible, seeds_of_words(corpus)), keep_labels=keep_labels
-        )
+        problem = self.features.problem(self.task, visible, seeds_of_words(corpus))
+        return replace(problem, keep_labels=True) if keep_labels else problem
 
     def predict(self, corpus: Corpus, beam: int = 1, keep_labels: bool = False) -> Mapping[str, Column]:
         """Return the predicted columns, by role."""
@@ -91,7 +90,6 @@ class Stage:
 
 def seeds_of_words(corpus: Corpus) -> Hashes:
     """Hash each sentence's words into its seed, so that a mixture decodes it alike wherever it stands."""
-    form = corpus.column("form").compacted()
-    words = np.fromiter(map(zlib.crc32, map(str.encode, form.values)), np.uint64)[form.ids]
-    totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(derive(words, ranges(0, corpus.lengths)))])
-    return np.diff(totals[corpus.offsets])
+    form = corpus.column("form")
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, form.values)), np.uint64, len(form.values))
+    return seeds_of_runs(hashes, form.ids, corpus.offsets)

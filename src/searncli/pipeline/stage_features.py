@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, product
 from typing import TYPE_CHECKING, Any
@@ -72,11 +72,11 @@ class StageFeatures:
         corpus = tokenized(task, corpus)
         inputs = corpus.only(self.columns)
         added = annotations_of(task, inputs, training=False) if held_out is None else held_out
-        tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_columns(added))
         reals = {name: each.reals(inputs) for name, each in self.resources.items() if each.width}
+        tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_columns(added), reals)
         for_states = {name: column for name, column in added.items() if name.startswith("_")}
         corpus = corpus.only([*self.columns, *task.roles]).with_columns(for_states)
-        return Problem(task, self.extractors, corpus, replace(tokens, reals=reals), seeds)
+        return Problem(task, self.extractors, corpus, tokens, seeds)
 
 
 def dense_widths(decision: Decision, resources: Resources) -> dict[str, int]:

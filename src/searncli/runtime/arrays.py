@@ -29,13 +29,13 @@ def is_within(values: NDArray[Any], least: float = -LARGEST, most: float = LARGE
 def offsets_of(lengths: Ints) -> Ints:
     """Return the offsets of runs with these lengths: `[2, 0, 1]` gives `[0, 2, 2, 3]`."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, out=offsets[1:])
     return offsets
 
 
 def owners(offsets: Ints) -> Ints:
     """Return the index of the run that holds each value: `[0, 2, 2, 3]` gives `[0, 0, 2]`."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:

@@ -65,10 +65,9 @@ cdef class Batch:
     def start(self):
         cdef Py_ssize_t row
         cdef Hypothesis state
-        with nogil:
-            for row in range(self.headers.shape[0]):
-                state = self.row(row)
-                self.space.start(&state)
+        for row in range(self.headers.shape[0]):  # This is too little work to hand over the GIL for.
+            state = self.row(row)
+            self.space.start(&state)
 
     def next_decision(self, const int64_t[:] rows):
         result = np.empty(rows.shape[0], np.int64)

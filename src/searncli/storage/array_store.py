@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.features.vocabulary import PackedWords
+from searncli.features.packed_words import PackedWords
 from searncli.runtime.tables import Tables
 from searncli.storage.manifest import Reference
 

@@ -6,12 +6,14 @@ the sparse features by slot, the dense features, the intercept, and then each su
 
 import numpy as np
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from searncli.features.probes cimport PROBES, Index, Plan, find_features
+from searncli.features.probes cimport Index, Plan, Probe, answer, ask
 from searncli.features.reader cimport Reader, View
-from searncli.learners.scorer cimport Scorer
+from searncli.learners.scorer cimport LANES, Scorer
+from searncli.runtime.prefetch cimport prefetch
 
 
 cdef struct Entry:  # a row of `LinearClassifier.weights`
@@ -19,13 +21,19 @@ cdef struct Entry:  # a row of `LinearClassifier.weights`
     float weight
 
 
+@cython.final
 cdef class _Features:
-    """Some slots of a `KeyPlan`, with the weights of their features."""
+    """The slots of a `KeyPlan`, with the weights of their features, and room to look up a row in each lane.
+
+    A row goes through `ask`, `find` and `add`. Each of the first two prefetches what the next one reads.
+    """
 
     cdef Index index
     cdef Plan plan
     cdef const Entry* entries
     cdef Py_ssize_t slots
+    cdef Probe* probes  # [lane, slot]; `find` puts each feature's first entry in the place of a key
+    cdef Py_ssize_t counts[LANES]  # how many of a lane's probes are in use
     cdef object owners  # of the memory that the pointers lead to
 
     def __init__(self, classifier, plan):
@@ -33,26 +41,45 @@ cdef class _Features:
         cdef const int32_t[:, ::1] entries = classifier.weights
         cdef const uint64_t[::1] templates = plan.templates, strides = plan.strides
         cdef const int64_t[::1] offsets = plan.offsets, atoms = plan.atoms
-        self.entries, self.slots, self.owners = <const Entry*>&entries[0, 0], templates.shape[0], (classifier, plan)
+        room = bytearray(LANES * templates.shape[0] * sizeof(Probe))
         self.index = Index(&table[0, 0], table.shape[0] - 1)
         self.plan = Plan(&templates[0], &offsets[0], &atoms[0], &strides[0])
+        self.entries, self.slots = <const Entry*>&entries[0, 0], templates.shape[0]
+        self.probes, self.owners = <Probe*><char*>room, (classifier, plan, room)
 
-    cdef void add(self, const int32_t* atoms, Py_ssize_t start, Py_ssize_t end, float* totals) noexcept nogil:
-        """Add the weights of the features that the slots from `start` to before `end` have in a row."""
-        cdef int32_t found[PROBES]
-        cdef Py_ssize_t n, count
+    cdef inline void ask(self, Py_ssize_t lane, const int32_t* atoms, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+        """Begin to look up the slots from `start` to before `end`."""
+        cdef Probe* probes = self.probes + lane * self.slots
+        cdef Index index = self.index
+        cdef Plan plan = self.plan
+        cdef Py_ssize_t slot, count = 0
+        for slot in range(start, end):
+            count += ask(index, plan, atoms, slot, &probes[count])
+        self.counts[lane] = count
+
+    cdef inline void find(self, Py_ssize_t lane) noexcept nogil:
+        cdef Probe* probes = self.probes + lane * self.slots
+        cdef Index index = self.index
+        cdef const Entry* entries = self.entries
+        cdef Py_ssize_t n, first, count = 0
+        for n in range(self.counts[lane]):
+            probes[count].key = first = answer(index, probes[n])
+            prefetch(entries + first)
+            prefetch(entries + first + 2)  # A few entries often reach into the next line of the cache.
+            count += first >= 0
+        self.counts[lane] = count
+
+    cdef inline void add(self, Py_ssize_t lane, float* totals) noexcept nogil:
+        """Add the weights of the features that were found."""
+        cdef const Probe* probes = self.probes + lane * self.slots
         cdef const Entry* entry
-        while start < end:
-            count = find_features(
-                self.index, self.plan, atoms, start, min(start + PROBES, end), self.entries, sizeof(Entry), found
-            )
-            for n in range(count):
-                entry = self.entries + found[n]
-                while entry.column >= 0:
-                    totals[entry.column] += entry.weight
-                    entry += 1
-                totals[~entry.column] += entry.weight
-            start += PROBES
+        cdef Py_ssize_t n
+        for n in range(self.counts[lane]):
+            entry = self.entries + probes[n].key
+            while entry.column >= 0:
+                totals[entry.column] += entry.weight
+                entry += 1
+            totals[~entry.column] += entry.weight
 
 
 cdef inline void add_row(float* totals, const float* row, Py_ssize_t columns) noexcept nogil:
@@ -73,6 +100,7 @@ cdef inline void add_products(
     add_row(totals, sums, columns)
 
 
+@cython.final
 cdef class LinearScorer(Scorer):
     """A linear classifier over some tokens. It remembers the summed weights of each word type that it meets."""
 
@@ -81,8 +109,9 @@ cdef class LinearScorer(Scorer):
     cdef const float[:, ::1] dense
     cdef const int64_t[::1] type_columns, word_offsets
     cdef float[:, :, ::1] word_sums  # [type + 1, word, column]; the first type stands for no word
-    cdef unsigned char[:, ::1] is_summed  # [type + 1, word]
-    cdef int32_t[::1] atoms, no_word  # room for one row; the attributes of no word
+    cdef unsigned char[::1] is_summed  # [type + 1]
+    cdef int32_t[:, ::1] atoms  # [lane, atom]
+    cdef int32_t[::1] no_word  # the attributes of no word
     cdef float[::1] scratch  # room for a sum for each column, and then for the dense features
 
     def __init__(self, classifier, extractor, tokens):
@@ -90,50 +119,79 @@ cdef class LinearScorer(Scorer):
         self.reader, self.dense = Reader(split.tables, tokens), classifier.dense
         self.features, self.word_features = _Features(classifier, split.plan), _Features(classifier, split.word_plan)
         self.columns, self.type_columns, self.word_offsets = self.dense.shape[1], split.types, split.word_offsets
-        shape = self.reader.values.shape[0] + 1, self.type_columns.shape[0]
-        self.word_sums, self.is_summed = np.empty((*shape, self.columns), np.float32), np.zeros(shape, np.uint8)
-        self.atoms = np.empty(self.reader.atom_count, np.int32)
+        types = self.reader.values.shape[0] + 1
+        self.word_sums = np.empty((types, self.type_columns.shape[0], self.columns), np.float32)
+        self.is_summed = np.zeros(types, np.uint8)
+        self.atoms = np.empty((LANES, self.reader.atom_count), np.int32)
         self.no_word = np.zeros(self.reader.values.shape[1], np.int32)
         self.scratch = np.empty(self.columns + self.dense.shape[0], np.float32)
 
-    cdef void score(self, const View* view, float* totals) noexcept nogil:
-        cdef Py_ssize_t word, dense_count = self.dense.shape[0] - 1
-        cdef int32_t* atoms = &self.atoms[0]
+    cdef void score(self, const View* views, Py_ssize_t count, float* totals) noexcept nogil:
+        cdef Py_ssize_t lane
+        for lane in range(count):
+            self.reader.read_atoms(&views[lane], &self.atoms[lane, 0])
+            self.features.ask(lane, &self.atoms[lane, 0], 0, self.features.slots)
+            self.fetch_word_sums(&self.atoms[lane, 0])
+        for lane in range(count):
+            self.features.find(lane)
+        memset(totals, 0, count * self.columns * sizeof(float))
+        for lane in range(count):
+            self.add_up(lane, &views[lane], totals + lane * self.columns)
+
+    cdef inline void add_up(self, Py_ssize_t lane, const View* view, float* totals) noexcept nogil:
+        cdef Py_ssize_t word, word_type, dense_count = self.dense.shape[0] - 1
         cdef float* values = &self.scratch[self.columns]
-        self.reader.read_atoms(view, atoms)
-        memset(totals, 0, self.columns * sizeof(float))
-        self.features.add(atoms, 0, self.features.slots, totals)
+        self.features.add(lane, totals)
         if dense_count:
             self.reader.read_dense(view, values)
             add_products(totals, values, &self.dense[1, 0], dense_count, self.columns, &self.scratch[0])
         add_row(totals, &self.dense[0, 0], self.columns)
         for word in range(self.type_columns.shape[0]):
-            if atoms[self.type_columns[word]] >= 0:
-                add_row(totals, self.word_sum(word, atoms[self.type_columns[word]]), self.columns)
+            word_type = self.atoms[lane, self.type_columns[word]]
+            if word_type >= 0:
+                add_row(totals, &self.word_sums[word_type, word, 0], self.columns)
 
-    cdef inline const float* word_sum(self, Py_ssize_t word, Py_ssize_t word_type) noexcept nogil:
-        """Return the summed weights of the templates that read this word alone, where it has this type."""
-        cdef float* sums = &self.word_sums[word_type, word, 0]
-        if not self.is_summed[word_type, word]:
-            memset(sums, 0, self.columns * sizeof(float))
-            self.word_features.add(
-                &self.reader.values[word_type - 1, 0] if word_type else &self.no_word[0],
-                self.word_offsets[word],
-                self.word_offsets[word + 1],
-                sums,
-            )
-            self.is_summed[word_type, word] = True
-        return sums
+    cdef inline void fetch_word_sums(self, const int32_t* atoms) noexcept nogil:
+        """Have the summed weights of a state's words ready."""
+        cdef Py_ssize_t word, word_type
+        for word in range(self.type_columns.shape[0]):
+            word_type = atoms[self.type_columns[word]]
+            if word_type >= 0:
+                if not self.is_summed[word_type]:
+                    self.sum_type(word_type)
+                prefetch(&self.word_sums[word_type, word, 0])
+                prefetch(&self.word_sums[word_type, word, self.columns - 1])
+
+    cdef void sum_type(self, Py_ssize_t word_type) noexcept nogil:
+        """Sum the weights of the templates that read a single word, for this type at each such word."""
+        cdef const int32_t* values = &self.reader.values[word_type - 1, 0] if word_type else &self.no_word[0]
+        cdef Py_ssize_t lane, count, first = 0, words = self.type_columns.shape[0]
+        memset(&self.word_sums[word_type, 0, 0], 0, words * self.columns * sizeof(float))
+        while first < words:
+            count = min(words - first, <Py_ssize_t>LANES)
+            for lane in range(count):
+                self.word_features.ask(lane, values, self.word_offsets[first + lane], self.word_offsets[first + lane + 1])
+            for lane in range(count):
+                self.word_features.find(lane)
+            for lane in range(count):
+                self.word_features.add(lane, &self.word_sums[word_type, first + lane, 0])
+            first += count
+        self.is_summed[word_type] = True
 
 
 def sum_features(classifier, plan, const int32_t[:, ::1] atoms):
     result = np.zeros((atoms.shape[0], classifier.dense.shape[1]), np.float32)
     cdef float[:, ::1] totals = result
     cdef _Features features = _Features(classifier, plan)
-    cdef Py_ssize_t row
+    cdef Py_ssize_t row, rows = atoms.shape[0]
     with nogil:
-        for row in range(atoms.shape[0]):
-            features.add(&atoms[row, 0], 0, features.slots, &totals[row, 0])
+        for row in range(rows + 2):  # Three rows are under way at a time.
+            if row < rows:
+                features.ask(row % LANES, &atoms[row, 0], 0, features.slots)
+            if 1 <= row <= rows:
+                features.find((row - 1) % LANES)
+            if row >= 2:
+                features.add((row - 2) % LANES, &totals[row - 2, 0])
     return result
 
 

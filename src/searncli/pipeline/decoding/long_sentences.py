@@ -13,8 +13,7 @@ from searncli.runtime.errors import SearnError, log
 
 def check_lengths(corpus: Corpus, most: int) -> None:
     """Raise SearnError at the first sentence with more words than this."""
-    too_long = np.flatnonzero(corpus.lengths > most)
-    if len(too_long):
+    if corpus.tokens > most and len(too_long := np.flatnonzero(corpus.lengths > most)):
         sentence = too_long[0]
         raise SearnError(
             f"{corpus.where(corpus.offsets[sentence])}: this sentence has {corpus.lengths[sentence]:,} "

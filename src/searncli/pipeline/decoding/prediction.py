@@ -45,8 +45,10 @@ class Prediction:
 
     def without_given_tags(self, inputs: Corpus) -> Prediction:
         """Drop the columns of tags that the input had in full, which are no prediction."""
-        lacked = [role for role in self.tags if (inputs.column(role).ids == MISSING).any()]
-        return replace(self, tags={role: self.tags[role] for role in lacked})
+        full = [role for role, column in inputs.only(self.tags).columns.items() if MISSING not in column.ids]
+        if not full:
+            return self
+        return replace(self, tags={role: column for role, column in self.tags.items() if role not in full})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Prediction], starts: Sequence[int]) -> Prediction:

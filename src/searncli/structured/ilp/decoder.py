@@ -23,7 +23,7 @@ from searncli.structured.ilp.settings import Constraints, IlpSettings
 from searncli.structured.ilp.trees import best_trees
 from searncli.structured.ilp.trellis import Trellis
 from searncli.structured.scorer import PartScorer
-from searncli.tasks.dependency.projectivity import LIFTED, lowered
+from searncli.tasks.dependency.projectivity import LIFTED
 from searncli.tasks.dependency.state import Parse
 
 
@@ -121,7 +121,7 @@ class TreeDecoder(IlpDecoder):
 
         Arcs that are labelled as lifted are lowered first, since that changes which words share a head.
         """
-        heads, _ = lowered(state.head, Column(self._arcs.task.labels, state.label), state.cells)
+        heads = self._arcs.task.lowering.heads(state.head, state.label, state.cells)
         labels = self._plain[state.label]
         for row, (start, end) in enumerate(pairwise(state.cells.tolist())):
             words = slice(start, end)

@@ -12,7 +12,7 @@ import numpy as np
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads
-from searncli.runtime.arrays import Ints, owners
+from searncli.runtime.arrays import Ints
 
 LIFTED = "\t"  # between a lifted arc's own label and its true head's; no label in a file holds a tab
 UNSPECIFIED = "dep"  # the label of an arc for which the data has none
@@ -50,24 +50,47 @@ def _known_part(label: str) -> str | None:
     return None if label.partition(LIFTED)[0] == "_" else label
 
 
-def lowered(heads: Ints, labels: Column, offsets: Ints) -> tuple[Ints, Column]:
-    """Undo the lifts that the labels record, where a word with the noted relation can be found."""
-    plain, heads = labels.map(lambda label: label.partition(LIFTED)[0]), heads.copy()
-    is_lifted = np.array([LIFTED in label for label in labels.values], bool)[labels.ids]
-    for sentence in np.unique(owners(offsets)[is_lifted]).tolist():
-        tokens = np.arange(offsets[sentence], offsets[sentence + 1])
-        tree, parts = heads[tokens].tolist(), [labels.values[n].split(LIFTED) for n in labels.ids[tokens]]
-        waiting = [word for word in _descendants(tree, ROOT) if len(parts[word]) > 1]
-        for _ in range(2):  # a word's true head may first have to be lowered itself
-            for word in list(waiting):
-                found = [
-                    head for head in _descendants(tree, tree[word], word) if parts[head][0] == parts[word][1]
-                ]
-                if found:
-                    tree[word] = found[0]
-                    waiting.remove(word)
-        heads[tokens] = tree
-    return heads, plain
+class Lowering:
+    """The way back from a parser's trees and labels to those of the treebank."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._parts = [label.split(LIFTED) for label in labels]
+        self._is_lifted = np.array([len(parts) > 1 for parts in self._parts], bool)
+        self._relations = Column.of([None if parts[0] == "_" else parts[0] for parts in self._parts])
+
+    def relations(self, labels: Ints) -> Column:
+        """Return the labels with these numbers, without their notes of lifts. `_` is no relation."""
+        return self._relations.take(labels)
+
+    def heads(self, heads: Ints, labels: Ints, offsets: Ints) -> Ints:
+        """Undo the lifts that the labels record, where a word with the noted relation can be found."""
+        (lifted,) = self._is_lifted[labels].nonzero()
+        if not len(lifted):
+            return heads
+        heads = heads.copy()
+        for sentence in set((offsets.searchsorted(lifted, "right") - 1).tolist()):
+            own = slice(offsets[sentence], offsets[sentence + 1])
+            heads[own] = _lowered(heads[own].tolist(), [self._parts[n] for n in labels[own].tolist()])
+        return heads
+
+
+def _lowered(heads: list[int], labels: Sequence[Sequence[str]]) -> list[int]:
+    """Lower one tree. A word's label is its relation, and then that of its true head if it was lifted."""
+    children = _children(heads)
+    waiting = [word for word in _descendants(children, ROOT) if len(labels[word]) > 1]
+    for _ in range(2):  # a word's true head may first have to be lowered itself
+        unplaced = []
+        for word in waiting:
+            others = _descendants(children, heads[word], word)
+            head = next((other for other in others if labels[other][0] == labels[word][1]), None)
+            if head is None:
+                unplaced.append(word)
+            else:
+                children[heads[word]].remove(word)
+                children[head].append(word)
+                heads[word] = head
+        waiting = unplaced
+    return heads
 
 
 def _is_projective(heads: Sequence[int]) -> bool:
@@ -93,7 +116,7 @@ def _lifted(tree: Sequence[int]) -> list[int]:
     heads = list(tree)
     while not _is_projective(heads):
         under = np.eye(len(heads), dtype=bool)  # [word, ancestor]
-        for word in _descendants(heads, ROOT):
+        for word in _descendants(_children(heads), ROOT):
             if heads[word] != ROOT:
                 under[word] |= under[heads[word]]
         arcs = sorted((abs(head - word), word, head) for word, head in enumerate(heads) if head != ROOT)
@@ -104,16 +127,22 @@ def _lifted(tree: Sequence[int]) -> list[int]:
     return heads
 
 
-def _descendants(heads: Sequence[int], top: int, avoided: int | None = None) -> Iterator[int]:
+def _children(heads: Sequence[int]) -> list[list[int]]:
+    """Return the dependents of each word, and then the roots, so that ROOT is an index too."""
+    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads):
+        children[head].append(word)
+    return children
+
+
+def _descendants(children: Sequence[Sequence[int]], top: int, avoided: int = -1) -> Iterator[int]:
     """Yield the descendants of `top` that are outside the subtree of `avoided`.
 
-    The order is breadth first. Of two siblings, the one nearer to `avoided` comes first.
+    The order is breadth first. Of two siblings, the one nearer to `avoided` comes first, or else the earlier.
     """
-    children: dict[int, list[int]] = {}
-    for word in sorted(range(len(heads)), key=lambda word: abs(word - (avoided or 0))):
-        if word != avoided:
-            children.setdefault(heads[word], []).append(word)
-    queue = deque(children.get(top, ()))
+    queue = deque([top])
     while queue:
-        yield (word := queue.popleft())
-        queue.extend(children.get(word, ()))
+        for word in sorted(children[queue.popleft()], key=lambda word: (abs(word - avoided), word)):
+            if word != avoided:
+                yield word
+                queue.append(word)

@@ -39,7 +39,7 @@ from searncli.tasks.dependency.oracle import (
     ParseOracle,
     ShiftReduceOracle,
 )
-from searncli.tasks.dependency.projectivity import LIFTED, UNSPECIFIED, lowered, training_trees
+from searncli.tasks.dependency.projectivity import LIFTED, UNSPECIFIED, Lowering, training_trees
 from searncli.tasks.dependency.space import ArcHybrid, ShiftReduce
 from searncli.tasks.dependency.state import COUNTS, FACTS, MOVE, MOVES, PLACES, Parse
 from searncli.tasks.tagging.targets import RAW_HELP, tag_targets
@@ -112,6 +112,7 @@ class Dependencies(
         self.legal_labels = checked_numbers(tables, "legal_labels", np.bool_, 2, len(self.labels))
         if not self.legal_labels.any(axis=1).all():
             raise ValueError("the table legal_labels allows no label for the root, or for other words")
+        self.lowering = Lowering(self.labels)
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
             Decision("move", MOVES, focus=("s1", "s0", "b0", "b0+1")),
@@ -184,11 +185,8 @@ class Dependencies(
         return Parse.start(self, space(self.legal_labels), corpus)
 
     def output(self, state: Parse) -> Mapping[str, Column]:
-        heads, labels = lowered(state.head, Column(self.labels, state.label), state.cells)
-        return {
-            "head": write_heads(heads),
-            "deprel": labels.map(lambda label: None if label == "_" else label),
-        }
+        heads = self.lowering.heads(state.head, state.label, state.cells)
+        return {"head": write_heads(heads), "deprel": self.lowering.relations(state.label)}
 
     def oracle(self, truth: Corpus) -> ParseOracle:
         return self._oracle(self._exact_oracle_type, truth, self.settings.loss, self.settings.partial)

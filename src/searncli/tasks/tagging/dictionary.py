@@ -45,9 +45,8 @@ class Dictionaries:
     """
 
     def __init__(self, tables: Tables) -> None:
-        self._tables: list[
-            tuple[Vocabulary, Ints]
-        ] = []  # the words, and their entries with the unseen one last
+        # For each dictionary, its words, and their entries followed by that of an unseen word.
+        self._tables: list[tuple[Vocabulary, Ints]] = []
         self._entries = [checked_strings(tables, f"{name}.entries") for name in _NAMES]
         for name, entries in zip(_NAMES, self._entries, strict=True):
             words = checked_string_sequence(tables, f"{name}.words")
@@ -70,11 +69,10 @@ class Dictionaries:
 
     def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
         """Return a column for each dictionary, with every token's entry."""
-        found = self._cache.rows(corpus.column("form")).T.astype(np.int64, order="C")
-        return {
-            name: Column(entries, ids)
-            for name, entries, ids in zip(_NAMES, self._entries, found, strict=True)
-        }
+        form, found = corpus.column("form"), np.empty((corpus.tokens, len(_NAMES)), np.int32)
+        self._cache.fill(form.values, form.ids, found, 0)
+        ids = found.T.astype(np.int64, order="C")
+        return {name: Column(self._entries[n], ids[n]) for n, name in enumerate(_NAMES)}
 
     def _entries_of(self, word: str) -> list[int]:
         """Return the number of the word's entry in each dictionary."""
