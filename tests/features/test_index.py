@@ -27,11 +27,16 @@ def test_each_feature_of_enough_sentences_has_an_id_of_its_own(min_count, size):
         each for each, where in sentences.items() if len(where) >= min(min_count, 30) and -1 not in each
     }
 
-    index, atoms = FeatureIndex.of(frequent_keys(plan, seen, sentence, min_count)), np.vstack([seen, asked])
+    keys, counts = frequent_keys(plan, [(seen[:40], sentence[:40]), (seen[40:], sentence[40:])], min_count)
+    index, atoms = FeatureIndex.of(keys), np.vstack([seen, asked])
     features = [feature for row in atoms for feature in features_of(row)]
     pairs = set(zip(features, index.ids(plan, atoms).ravel().tolist(), strict=True))
     assert {feature for feature, number in pairs if number >= 0} == frequent
     assert sorted(number for feature, number in pairs if feature in frequent) == list(range(len(frequent)))
+    # A checkpoint of a score-based method holds its weights in this order: by template, then by first use.
+    in_order = sorted((each for each in sentences if each in frequent), key=lambda each: each[0])
+    assert [feature for feature, number in sorted(pairs, key=lambda pair: pair[1]) if number >= 0] == in_order
+    assert counts.tolist() == [len(sentences[feature]) for feature in in_order]
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_the_members_of_a_group_share_their_features():
     extractor, atoms = extract(
         [["in.form"]], StateContext(sentences, {"in": np.array([[0, 0, 1], [1, 1, OUTSIDE]])}.get)
     )
-    index = FeatureIndex.of(frequent_keys(extractor.plan, atoms, sentences, 1))
+    index = FeatureIndex.of(frequent_keys(extractor.plan, [(atoms, sentences)], 1)[0])
     (a, b), *others = index.ids(extractor.plan, atoms).tolist()
     assert {a, b} == {0, 1}
     assert others == [[b, a], [a, -1]]

@@ -38,7 +38,7 @@ def test_summing_each_words_own_features_once_gives_the_plain_sum(columns):
     labels = random.integers(-1, 2, (len(word), 1))
     context = StateContext(sentence, places.get, labels, corpus.offsets[sentence])
     atoms = extractor.rows(context, tokens).atoms
-    keys = frequent_keys(extractor.plan, atoms, sentence, 1)[::2].copy()
+    keys = frequent_keys(extractor.plan, [(atoms, sentence)], 1)[0][::2].copy()
     weights = random.random((len(keys), columns), np.float32) * (random.random((len(keys), columns)) < 0.5)
     ids = FeatureIndex.of(keys).ids(extractor.plan, atoms)
     scorer = LinearClassifier.of(keys, weights, np.ones((1, columns))).scorer(extractor, tokens)

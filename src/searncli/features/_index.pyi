@@ -1,17 +1,15 @@
+from searncli.features.index import KeyPlan
 from searncli.runtime.arrays import Hashes, Ids, Ints
 
 def insert(table: Hashes, keys: Hashes, ids: Ints) -> None:
     """Put distinct keys and their ids into `table[bucket, 2]`, which must have room to spare."""
 
-def look_up(
-    table: Hashes, atoms: Ids, templates: Hashes, offsets: Ints, columns: Ints, strides: Hashes
-) -> Ids:
-    """Return [row, slot]: each slot's feature id, or -1. The last four arguments are a `KeyPlan`'s arrays."""
+def look_up(table: Hashes, key_plan: KeyPlan, atoms: Ids) -> Ids:
+    """Return [row, slot]: each slot's feature id, or -1."""
 
-def count(
-    atoms: Ids, sentence: Ints, min_count: int, template: int, offsets: Ints, columns: Ints, strides: Hashes
-) -> Hashes:
-    """Return the keys of one template that occur in at least `min_count` sentences, in order of first use.
+class KeyCounter:
+    def add(self, key_plan: KeyPlan, start: int, end: int, atoms: Ids, sentence: Ints) -> None:
+        """Count the keys of the slots from `start` to before `end`. A sentence's rows must be adjacent."""
 
-    `offsets` delimits the terms of the template's slots. The rows of a sentence must be adjacent.
-    """
+    def counts(self) -> tuple[Hashes, Hashes, Ints]:
+        """Return the keys in order of first use, the template of each, and how many sentences have it."""

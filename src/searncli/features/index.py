@@ -10,11 +10,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from searncli.features import _index
 from searncli.runtime.arrays import Hashes, Ids, Ints, offsets_of
+
+_TEMPLATES_AT_ONCE = 8  # are counted in one pass over the rows; more would need a larger table
 
 
 @dataclass(frozen=True)
@@ -87,20 +90,27 @@ class FeatureIndex:
 
     def ids(self, plan: KeyPlan, atoms: Ids) -> Ids:
         """Return [row, slot]: the id of each slot's feature, or -1 if it is not in the index."""
-        return _index.look_up(self.table, atoms, plan.templates, plan.offsets, plan.atoms, plan.strides)
+        return _index.look_up(self.table, plan, atoms)
 
 
-def frequent_keys(plan: KeyPlan, atoms: Ids, sentence: Ints, min_count: int) -> Hashes:
-    """Return the keys of the features that occur in at least `min_count` sentences.
+def frequent_keys(plan: KeyPlan, parts: Sequence[tuple[Ids, Ints]], min_count: int) -> tuple[Hashes, Ints]:
+    """Return the keys of the features that occur in at least `min_count` sentences, and in how many they do.
 
-    `sentence[row]` is each row's sentence, and the rows of a sentence must be adjacent. Counting sentences,
-    not rows, keeps the threshold's meaning when a sentence is rolled in many times.
+    A part is rows of atoms with the sentence of each, and the rows of a sentence must be adjacent in one
+    part. Counting sentences, not rows, keeps the threshold's meaning when a sentence is rolled in many times.
+    The keys come by template, and then in order of first use.
     """
-    sentences = 1 + int(np.count_nonzero(np.diff(sentence)))
+    sentences = sum(int(np.count_nonzero(np.diff(sentence, prepend=-1))) for _, sentence in parts)
     min_count = min(min_count, sentences)  # A higher threshold would keep nothing.
     found = []
-    for template in np.unique(plan.templates):
-        slots = np.flatnonzero(plan.templates == template)
-        offsets = plan.offsets[slots[0] : slots[-1] + 2]
-        found.append(_index.count(atoms, sentence, min_count, template, offsets, plan.atoms, plan.strides))
-    return np.concatenate(found)
+    starts = np.flatnonzero(np.diff(plan.templates.astype(np.int64), prepend=-1))[::_TEMPLATES_AT_ONCE]
+    for start, end in pairwise([*starts.tolist(), len(plan.templates)]):
+        counter = _index.KeyCounter()
+        for atoms, sentence in parts:
+            counter.add(plan, start, end, atoms, sentence)
+        keys, templates, counts = counter.counts()
+        kept = np.flatnonzero(counts >= min_count)
+        kept = kept[np.argsort(templates[kept], kind="stable")]
+        found.append((keys[kept], counts[kept]))
+    keys, counts = map(np.concatenate, zip(*found, strict=True))
+    return keys, counts

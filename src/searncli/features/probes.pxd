@@ -27,6 +27,13 @@ cdef struct Probe:
     uint64_t bucket  # where the search for the key begins
 
 
+cdef inline Plan plan_of(key_plan):
+    """Return pointers into a `KeyPlan`, which the caller must keep alive."""
+    cdef const uint64_t[::1] templates = key_plan.templates, strides = key_plan.strides
+    cdef const int64_t[::1] offsets = key_plan.offsets, atoms = key_plan.atoms
+    return Plan(&templates[0], &offsets[0], &atoms[0], &strides[0])
+
+
 cdef inline bint key_of(Plan plan, const int32_t* atoms, Py_ssize_t slot, uint64_t* key) noexcept nogil:
     """Compute a slot's key. Return false if it gives no feature, since an atom is unknown, which is negative."""
     cdef Py_ssize_t term

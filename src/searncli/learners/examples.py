@@ -78,6 +78,9 @@ class Examples:
             self.visits[examples],
         )
 
+    def without_atoms(self) -> Examples:
+        return replace(self, rows=Rows(np.empty((0, 0), np.int32), self.rows.dense_values))
+
     def by_sentence(self) -> Examples:
         return self.take(np.argsort(self.sentence, kind="stable"))
 

@@ -113,7 +113,7 @@ class Trainer:
         """Return zero weights for those features of a block that are frequent enough."""
         context, extractor = self.structure.sample(self.train, block, gold), self.train.extractors[block]
         atoms = extractor.rows(context, self.train.tokens).atoms
-        keys = frequent_keys(extractor.plan, atoms, context.sentence, self.min_count)
+        keys, _ = frequent_keys(extractor.plan, [(atoms, context.sentence)], self.min_count)
         columns = len(self.structure.decisions[block].classes or [None])
         return Weights(keys, columns, self.settings.rate, len(extractor.dense_features.names))
 

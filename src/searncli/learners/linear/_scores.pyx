@@ -10,7 +10,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from searncli.features.probes cimport Index, Plan, Probe, answer, ask
+from searncli.features.probes cimport Index, Plan, Probe, answer, ask, plan_of
 from searncli.features.reader cimport Reader, View
 from searncli.learners.scorer cimport LANES, Scorer
 from searncli.runtime.prefetch cimport prefetch
@@ -39,12 +39,9 @@ cdef class _Features:
     def __init__(self, classifier, plan):
         cdef const uint64_t[:, ::1] table = classifier.index.table
         cdef const int32_t[:, ::1] entries = classifier.weights
-        cdef const uint64_t[::1] templates = plan.templates, strides = plan.strides
-        cdef const int64_t[::1] offsets = plan.offsets, atoms = plan.atoms
-        room = bytearray(LANES * templates.shape[0] * sizeof(Probe))
-        self.index = Index(&table[0, 0], table.shape[0] - 1)
-        self.plan = Plan(&templates[0], &offsets[0], &atoms[0], &strides[0])
-        self.entries, self.slots = <const Entry*>&entries[0, 0], templates.shape[0]
+        self.index, self.plan = Index(&table[0, 0], table.shape[0] - 1), plan_of(plan)
+        self.entries, self.slots = <const Entry*>&entries[0, 0], len(plan.templates)
+        room = bytearray(LANES * self.slots * sizeof(Probe))
         self.probes, self.owners = <Probe*><char*>room, (classifier, plan, room)
 
     cdef inline void ask(self, Py_ssize_t lane, const int32_t* atoms, Py_ssize_t start, Py_ssize_t end) noexcept nogil:

@@ -11,14 +11,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.index import FeatureIndex, frequent_keys
-from searncli.features.rows import Rows
+from searncli.features.index import FeatureIndex, KeyPlan, frequent_keys
 from searncli.learners.examples import Examples
 from searncli.learners.learner import FitRequest
 from searncli.learners.linear._nodes import write_vectors
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import REGRESSION_SOLVERS, Instances, LiblinearSettings, train
-from searncli.runtime.arrays import Floats, Ids, Ints, Reals, owners
+from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, owners
 from searncli.runtime.random import seeds_of, uniform
 
 _MOST_COPIES = 4.0  # on average; more would lose fewer light instances, and take longer
@@ -31,12 +30,14 @@ def fit(
     parts: list[Examples], request: FitRequest, settings: LiblinearSettings, reduction: str
 ) -> LinearClassifier:
     """Fit a classifier. A sentence's examples must be adjacent. The list is emptied, to free its memory."""
-    examples = Examples.concatenate(parts)
-    parts.clear()
-    keys = frequent_keys(request.plan, examples.rows.atoms, examples.row_sentences(), request.min_count)
-    ids = FeatureIndex.of(keys).ids(request.plan, examples.rows.atoms)
-    examples = replace(examples, rows=Rows(np.empty((0, 0), np.int32), examples.rows.dense_values))
-    problem = _Reductions(examples, ids, len(keys), settings, request.seed)
+    rows = [(part.rows.atoms, part.row_sentences()) for part in parts]
+    keys, counts = frequent_keys(request.plan, rows, request.min_count)
+    # The commonest features come first, so that their weights share the cache, in fitting and in decoding.
+    keys = keys[np.argsort(-counts, kind="stable")]
+    examples = Examples.concatenate([part.without_atoms() for part in parts])
+    pieces = [atoms for atoms, _ in rows]
+    del rows, parts[:]
+    problem = _Reductions(examples, _ids(pieces, request.plan, keys), len(keys), settings, request.seed)
     intercepts = np.zeros(examples.classes or 1)
     negligible = min(_PRUNED, _PRUNED_SHARE * settings.c)
     if settings.solver in REGRESSION_SOLVERS:
@@ -50,6 +51,17 @@ def fit(
     dense_width = examples.rows.dense_values.shape[1]
     dense = np.vstack([intercepts, weights[:dense_width]])
     return LinearClassifier.of(keys, weights[dense_width:], dense, negligible)
+
+
+def _ids(pieces: list[Ids], plan: KeyPlan, keys: Hashes) -> Ids:
+    """Return the features' numbers for all these rows of atoms. The list is emptied as it is read."""
+    index, start = FeatureIndex.of(keys), 0
+    ids = np.empty((sum(map(len, pieces)), len(plan.templates)), np.int32)
+    while pieces:
+        atoms = pieces.pop(0)
+        ids[start : start + len(atoms)] = index.ids(plan, atoms)
+        start += len(atoms)
+    return ids
 
 
 @dataclass(frozen=True)

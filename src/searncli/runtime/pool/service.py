@@ -37,8 +37,12 @@ _resident: list[Callable[[Any], Any]] = []  # in a worker, the function that `ho
 
 
 def worker_environment() -> dict[str, str]:
-    """Return this process's environment, with one BLAS thread unless the user has asked for more."""
-    return dict.fromkeys(_BLAS_THREAD_VARIABLES, "1") | dict(os.environ)
+    """Return this process's environment, with defaults for what the user has not set.
+
+    BLAS gets one thread. glibc asks for huge pages, since a fit reads its weights in random order.
+    """
+    defaults = dict.fromkeys(_BLAS_THREAD_VARIABLES, "1") | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+    return defaults | dict(os.environ)
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,10 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 _METRICS = {"labeled": "las", "directed": "uas", "undirected": "undirected"}
-_MOST_LIFTED_LABELS = 100  # each is a class; an arc with a rarer one is lifted and never lowered
+# Each label of a lifted arc is a class, and a fit's time and memory grow with the classes. An arc whose label
+# is outside these limits is lifted and never lowered.
+_MOST_LIFTED_LABELS = 100
+_LEAST_LIFTED_SHARE = 2e-5  # of the arcs
 
 
 @dataclass(frozen=True)
@@ -155,7 +158,8 @@ class Dependencies(
         if not arcs.counts():  # a treebank without relations
             arcs = arcs.filled()
         counts = Counter(arcs.take(np.flatnonzero(heads >= 0)).counts())
-        lifted = [label for label, _ in counts.most_common() if LIFTED in label][:_MOST_LIFTED_LABELS]
+        common = [label for label, count in counts.most_common() if count >= _LEAST_LIFTED_SHARE * len(heads)]
+        lifted = [label for label in common if LIFTED in label][:_MOST_LIFTED_LABELS]
         of_roots = set(arcs.take(np.flatnonzero(heads == ROOT)).counts())
         if not of_roots:
             raise SearnError(
