@@ -5,6 +5,7 @@ A dictionary would need a Python string for every word of a model, which would s
 
 import numpy as np
 
+from cpython.unicode cimport PyUnicode_AsEncodedString
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcmp
 
@@ -65,7 +66,7 @@ cdef class Vocabulary:
             return MISSING
         if self.lines is None:
             self.build()
-        cdef bytes encoded = (<str?>word).encode("utf-8", "surrogatepass")
+        cdef bytes encoded = PyUnicode_AsEncodedString(<str?>word, "utf-8", "surrogatepass")
         return self.table[self.bucket_of(encoded, len(encoded))]
 
     def numbers(self, column):

@@ -58,11 +58,16 @@ class ConlluDocument(Document):
         for role in FIELDS.keys() & predicted.keys():
             fields[FIELDS[role]] = predicted[role]
         fields[MISC] = with_misc_keys(fields[MISC], predicted)
-        words = join_columns([*tabbed(fields), "\n"], len(self.rows)).split("\n")[:-1]
-        lines = np.array(self.lines, object)
-        lines[self.rows] = np.fromiter(words, object, len(self.rows))
+        # The comments, blank lines, ranges and empty nodes go before the word that follows them.
+        starts = np.concatenate([[0], self.rows + 1])
+        after_gaps = np.flatnonzero(starts[:-1] < self.rows)
+        gaps = zip(starts[after_gaps].tolist(), self.rows[after_gaps].tolist(), strict=True)
+        texts = ["", *("\n".join(self.lines[start:end]) + "\n" for start, end in gaps)]
+        before = np.zeros(len(self.rows), np.int64)
+        before[after_gaps] = np.arange(1, len(texts))
+        words = join_columns([Column(texts, before), *tabbed(fields), "\n"], len(self.rows))
         # The format requires a blank line after the last sentence too.
-        return "\n".join(lines.tolist()) + ("\n\n" if self.lines[-1] else "\n")
+        return words + "".join(f"{line}\n" for line in self.lines[starts[-1] :]) + "\n" * bool(self.lines[-1])
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:

@@ -10,7 +10,7 @@ from searncli.text.untokenized import unsplit_words
 
 _PROSE_SAMPLE = 500  # the words of each block that are looked at
 _UNSPLIT_SHARE = 0.02  # of unknown words with punctuation attached; prose has several times as many
-_FEWEST_WORDS = 50  # to judge the language by
+_FEWEST_WORDS, _MOST_WORDS = 50, 2000  # to judge the language by
 
 
 def warn_if_prose(model: Pipeline, corpus: Corpus) -> bool:
@@ -45,7 +45,8 @@ def warn_if_foreign(model: Pipeline, corpus: Corpus) -> bool:
         return True
     if corpus.tokens < _FEWEST_WORDS:
         return False
-    unknown = np.mean(model.known_words.numbers(corpus.column("form")) == MISSING)
+    sample = corpus.column("form").take(np.arange(0, corpus.tokens, 1 + corpus.tokens // _MOST_WORDS))
+    unknown = np.mean(model.known_words.numbers(sample.compacted()) == MISSING)
     foreign = bool(unknown > (1 + model.unknown_share) / 2)
     if foreign:
         name = corpus.files.values[0]
