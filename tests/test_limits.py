@@ -140,6 +140,6 @@ def test_the_longest_sentences_of_public_corpora_are_learned_from(tmp_path, task
 
 
 def test_a_problem_past_liblinears_integers_is_refused_before_it_is_called():
-    instances = Instances(np.zeros(0, "V16"), np.zeros(3, np.int64), np.arange(3.0), dimensions=2**30)
+    instances = Instances([], np.zeros(3, np.int64), np.arange(3.0), dimensions=2**30)
     with pytest.raises(searncli.SearnError, match=r"32-bit limit; raise features\.min_count"):
         train(instances, LiblinearSettings(), seed=0)

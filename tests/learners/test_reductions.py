@@ -104,7 +104,7 @@ def test_a_feature_below_the_minimum_count_gets_no_weight():
 
 
 def test_a_problem_past_32_bits_is_refused_before_the_call():
-    instances = Instances(np.zeros(0, "V16"), np.zeros(3, np.int64), np.arange(3.0), 2**30)
+    instances = Instances([], np.zeros(3, np.int64), np.arange(3.0), 2**30)
     with pytest.raises(SearnError, match="32-bit limit"):
         train(instances, LiblinearSettings(solver=4), 0)
 

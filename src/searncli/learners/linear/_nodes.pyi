@@ -6,9 +6,9 @@ from searncli.runtime.arrays import Ids, Ints, Reals
 def write_vectors(
     ids: Ids, dense_values: Reals, rows: Ints, columns: Ints, features: int, width: int
 ) -> tuple[NDArray[np.void], Ints]:
-    """The nodes of all vectors, each closed by the index -1, and where each vector starts.
+    """Return the nodes of all vectors, each closed by the index -1, and where each vector starts.
 
     `rows[vector]` is one row of features, or two: then the vector is the first less the second.
-    Measures come before the `features` sparse features. Each of them has `width` coordinates, and
+    Dense features come before the `features` sparse features. Each of them has `width` coordinates, and
     `columns[vector, term]` says which one a term uses.
     """

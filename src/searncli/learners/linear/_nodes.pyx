@@ -28,13 +28,13 @@ cdef inline Py_ssize_t add(
 
 def write_vectors(
     const int32_t[:, ::1] ids,
-    const float[:, ::1] measures,
+    const float[:, ::1] dense_values,
     const int64_t[:, ::1] rows,
     const int64_t[:, ::1] columns,
     Py_ssize_t features,
     Py_ssize_t width,
 ):
-    cdef Py_ssize_t vector, term, slot, node, row, first, kept, size = 0, dense = measures.shape[1]
+    cdef Py_ssize_t vector, term, slot, node, row, first, kept, size = 0, dense = dense_values.shape[1]
     cdef double sign
     # Sized for full rows; the system backs only the pages that get written.
     result = np.empty(rows.shape[0] * (rows.shape[1] * (ids.shape[1] + dense) + 1), NODE)
@@ -49,7 +49,7 @@ def write_vectors(
                 for slot in range(dense):
                     size = add(
                         &nodes[0], first, size, &where[0],
-                        slot * width + columns[vector, term], sign * measures[row, slot],
+                        slot * width + columns[vector, term], sign * dense_values[row, slot],
                     )
                 for slot in range(ids.shape[1]):
                     if ids[row, slot] >= 0:

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,8 +49,8 @@ class LiblinearSettings:
 class Instances:
     """Training data in LIBLINEAR's layout. An instance is a pointer, so a repeated vector is stored once."""
 
-    nodes: NDArray[np.void]
-    starts: Ints  # [instance]; its first node
+    nodes: Sequence[NDArray[np.void]]  # the blocks of memory that `pointers` point into
+    pointers: Ints  # [instance]; the address of its first node
     targets: Floats  # [instance]; a class, or a value to regress
     dimensions: int
 
@@ -60,7 +61,7 @@ def train(instances: Instances, settings: LiblinearSettings, seed: int) -> tuple
 
     regression = settings.solver in REGRESSION_SOLVERS
     classes = np.zeros(1, np.int64) if regression else np.unique(instances.targets).astype(np.int64)
-    if not len(instances.starts) or not instances.dimensions or (len(classes) < 2 and not regression):
+    if not len(instances.pointers) or not instances.dimensions or (len(classes) < 2 and not regression):
         return classes, np.zeros((instances.dimensions, len(classes)), np.float32)
     _check_size(instances, len(classes))
     if settings.solver == CRAMMER_SINGER and settings.epsilon is None:
@@ -69,11 +70,10 @@ def train(instances: Instances, settings: LiblinearSettings, seed: int) -> tuple
         # The same problem, in the difference of the two weight vectors, with half the memory and time.
         settings = replace(settings, solver=_HINGE_DUAL, c=2 * settings.c)
 
-    pointers = instances.starts * instances.nodes.itemsize + instances.nodes.ctypes.data
     problem = api.problem.__new__(api.problem)  # its constructor would copy the rows one by one in Python
-    problem.l, problem.n, problem.bias = len(pointers), instances.dimensions, -1
+    problem.l, problem.n, problem.bias = len(instances.pointers), instances.dimensions, -1
     problem.y = instances.targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
-    problem.x = pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(api.feature_node)))
+    problem.x = instances.pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(api.feature_node)))
     tolerance = "" if settings.epsilon is None else f" -e {settings.epsilon}"
     parameter = api.parameter(f"-q -p 0 -s {settings.solver} -c {settings.c}{tolerance}")
 
@@ -91,7 +91,7 @@ def train(instances: Instances, settings: LiblinearSettings, seed: int) -> tuple
 
 
 def _check_size(instances: Instances, classes: int) -> None:
-    sizes = {"features": instances.dimensions, "examples": len(instances.starts)}
+    sizes = {"features": instances.dimensions, "examples": len(instances.pointers)}
     for name, size in sizes.items():
         if size * classes > _LARGEST_INT:
             raise SearnError(

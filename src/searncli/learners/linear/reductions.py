@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.features.index import FeatureIndex, KeyPlan, frequent_keys
+from searncli.features.index import FeatureIndex, frequent_keys
 from searncli.learners.examples import Examples
 from searncli.learners.learner import FitRequest
 from searncli.learners.linear._nodes import write_vectors
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import REGRESSION_SOLVERS, Instances, LiblinearSettings, train
-from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, owners
+from searncli.runtime.allocator import release_freed_memory
+from searncli.runtime.arrays import Floats, Ids, Ints, Reals, owners
 from searncli.runtime.random import seeds_of, uniform
 
 _MOST_COPIES = 4.0  # on average; more would lose fewer light instances, and take longer
@@ -35,9 +36,11 @@ def fit(
     # The commonest features come first, so that their weights share the cache, in fitting and in decoding.
     keys = keys[np.argsort(-counts, kind="stable")]
     examples = Examples.concatenate([part.without_atoms() for part in parts])
-    pieces = [atoms for atoms, _ in rows]
-    del rows, parts[:]
-    problem = _Reductions(examples, _ids(pieces, request.plan, keys), len(keys), settings, request.seed)
+    del parts[:]
+    index = FeatureIndex.of(keys)
+    ids = [index.ids(request.plan, rows.pop(0)[0]) for _ in range(len(rows))]
+    del index
+    problem = _Reductions(examples, ids, len(keys), settings, request.seed)
     intercepts = np.zeros(examples.classes or 1)
     negligible = min(_PRUNED, _PRUNED_SHARE * settings.c)
     if settings.solver in REGRESSION_SOLVERS:
@@ -53,23 +56,15 @@ def fit(
     return LinearClassifier.of(keys, weights[dense_width:], dense, negligible)
 
 
-def _ids(pieces: list[Ids], plan: KeyPlan, keys: Hashes) -> Ids:
-    """Return the features' numbers for all these rows of atoms. The list is emptied as it is read."""
-    index, start = FeatureIndex.of(keys), 0
-    ids = np.empty((sum(map(len, pieces)), len(plan.templates)), np.int32)
-    while pieces:
-        atoms = pieces.pop(0)
-        ids[start : start + len(atoms)] = index.ids(plan, atoms)
-        start += len(atoms)
-    return ids
-
-
 @dataclass(frozen=True)
 class _Reductions:
-    """The examples of one fit. Each reduction returns weights as [dense or sparse feature, column]."""
+    """The examples of one fit. Each reduction returns weights as [dense or sparse feature, column].
+
+    Only one reduction may be called, since it frees each part's ids as it writes them out for LIBLINEAR.
+    """
 
     examples: Examples
-    ids: Ids  # [row, slot]; the number of the feature in each slot, or -1
+    ids: list[Ids]  # [part][row, slot]; the number of the feature in each slot, or -1
     features: int
     settings: LiblinearSettings
     seed: int
@@ -100,6 +95,7 @@ class _Reductions:
         pairs = np.stack(
             [(examples.offsets[:-1] + examples.target)[owners(examples.offsets)[dearer]], dearer], 1
         )
+        del dearer
         pairs[1::2] = pairs[1::2, ::-1]  # every other pair is turned around, so that there are two classes
         width = examples.classes or 1
         classes, learned = self._train(*self._terms(pairs), width, np.arange(len(pairs)) % 2, copies)
@@ -120,13 +116,14 @@ class _Reductions:
         for move in range(width):
             rows = owner[examples.moves == move, None]
             copies = examples.weights[rows[:, 0]]
-            fits.append(self._train(rows, np.zeros_like(rows), 1, gains[examples.moves == move], copies)[1])
+            again = replace(self, ids=list(self.ids))
+            fits.append(again._train(rows, np.zeros_like(rows), 1, gains[examples.moves == move], copies)[1])
         return np.hstack(fits)
 
     def _terms(self, moves: Ints) -> tuple[Ints, Ints]:
         """Return the row of features and the column of weights that score each of these moves."""
         if self.examples.classes is None:
-            return moves, np.zeros_like(moves)
+            return moves, np.broadcast_to(np.int64(0), moves.shape)
         return owners(self.examples.offsets)[moves], self.examples.moves[moves].astype(np.int64)
 
     def _copies(self, weights: Floats | Reals) -> Ints:
@@ -141,11 +138,24 @@ class _Reductions:
     def _train(
         self, rows: Ints, columns: Ints, width: int, targets: Ids | Ints | Floats, copies: Ints
     ) -> tuple[Ints, Reals]:
+        """Train on so many copies of each vector. The vectors must be in the order of their examples."""
         dense_values = self.examples.rows.dense_values
-        nodes, starts = write_vectors(self.ids, dense_values, rows, columns, self.features, width)
-        dimensions = (dense_values.shape[1] + self.features) * width
+        blocks, addresses, first = [], [], 0
+        while self.ids:
+            ids = self.ids.pop(0)
+            own = (rows[:, 0] >= first) & (rows[:, 0] < first + len(ids))
+            nodes, starts = write_vectors(
+                ids, dense_values[first:], rows[own] - first, columns[own], self.features, width
+            )
+            blocks.append(nodes)
+            addresses.append(nodes.ctypes.data + starts * nodes.itemsize)
+            first += len(ids)
+            release_freed_memory()
         instances = Instances(
-            nodes, np.repeat(starts, copies), np.repeat(targets, copies).astype(float), dimensions
+            blocks,
+            np.repeat(np.concatenate(addresses), copies),
+            np.repeat(targets.astype(float), copies),
+            dimensions=(dense_values.shape[1] + self.features) * width,
         )
         settings = self.settings
         # C is the weight of an average vector, however many copies stand for it.
