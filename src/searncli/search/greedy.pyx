@@ -103,8 +103,9 @@ cdef class _Search:
         """Make a move in the first lane and in all that wait for the same scorer. Return how many stay busy."""
         cdef PyObject* scorer = self.lanes[0].scorer
         cdef Lane* chosen[LANES]
-        cdef Py_ssize_t n, count = 0
-        for n in range(busy):
+        cdef Py_ssize_t n, count = 1
+        chosen[0] = &self.lanes[0]
+        for n in range(1, busy):
             chosen[count] = &self.lanes[n]
             count += self.lanes[n].scorer == scorer
         if self.has_candidates[chosen[0].decision]:

@@ -138,7 +138,7 @@ class Chunking(
         if preset == "classic":
             return {"f1_smoothing": 0, "searn.candidates": 0}
         if settings.space == "chunk":  # a row for every length would make the examples large
-            return {"liblinear.c": 0.06, "features.min_count": 2, "searn.candidates": 6}
+            return {"liblinear.c": 0.06, "features.min_count": 2, "searn.candidates": 4}
         return {"liblinear.c": cls.c}
 
     @classmethod

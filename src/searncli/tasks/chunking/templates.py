@@ -23,14 +23,14 @@ LENGTH = """
     length | length w.norm | length w-1.label | length w.outline | length w.seen
     e.norm | e+1.norm | e+2.norm | e-1.norm e.norm | e.norm e+1.norm | e+1.norm e+2.norm
     e.norm.suffix3 | e+1.norm.suffix3 | e.outline e+1.outline | e.seen e+1.seen | e+1.seen e+2.seen
-    in.norm | in-1.norm | in-1.norm in.norm | in-1.outline in.outline | in-1.seen in.seen
+    in.norm | in-1.norm in.norm | in-1.outline in.outline | in-1.seen in.seen
 """
 
 LENGTH_COLUMN = """
-    length w.{0} | length w.{0} e.{0} | w.{0} e.{0} e+1.{0} | w-1.label w.{0} e.{0} e+1.{0}
-    e.{0} e+1.{0} | e-1.{0} e.{0} e+1.{0} | e.{0} e+1.{0} e+2.{0} | e+1.{0} e+2.{0} e+3.{0}
+    length w.{0} e.{0} | w-1.label w.{0} e.{0} e+1.{0}
+    e.{0} e+1.{0} | e-1.{0} e.{0} e+1.{0} | e.{0} e+1.{0} e+2.{0}
     e.norm e+1.{0} | e.{0} e+1.norm | e+1.norm e+2.{0} | w.norm e.{0} e+1.{0}
-    in-1.{0} in.{0} | in-2.{0} in-1.{0} in.{0} | in-1.{0} in.{0} in+1.{0} | w.{0} in.{0}
+    in-1.{0} in.{0} | in-2.{0} in-1.{0} in.{0} | in-1.{0} in.{0} in+1.{0}
     in-1.norm in.{0} | in-1.{0} in.norm
 """
 

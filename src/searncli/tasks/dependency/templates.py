@@ -4,26 +4,24 @@
 """
 
 MOVE = """
-    s0.norm | s0.{t} | s0.norm s0.{t} | s1.norm | s1.{t} | s1.norm s1.{t}
+    s0.norm | s0.{t} | s0.norm s0.{t}
     b0.norm | b0.{t} | b0.norm b0.{t} | b0+1.norm | b0+1.{t} | b0+1.norm b0+1.{t} | b0+2.norm | b0+2.{t}
     s0.norm b0.norm | s0.norm s0.{t} b0.{t} | s0.{t} b0.norm b0.{t} | s0.{t} b0.{t}
-    s1.norm s0.norm | s1.norm s1.{t} s0.{t} | s1.{t} s0.norm s0.{t} | s1.{t} s0.{t}
-    s1.{c} b0.norm | s1.norm b0.{c} | b0.norm b0+1.norm
+    s1.norm s0.norm | s1.norm s1.{t} s0.{t} | s1.{t} s0.norm s0.{t}
+    s1.norm b0.{c} | b0.norm b0+1.norm
     s1.{t} s0.{t} b0.{t} | s2.{t} s1.{t} s0.{t} | s0.{t} b0.{t} b0+1.{t} | b0.{t} b0+1.{t} b0+2.{t}
     s1.{c} s0.{c} b0.norm | s1.{c} s0.norm b0.{c} | s1.norm s0.{c} b0.{c} | s0.{c} b0.norm b0+1.{c}
     s2.{c} s1.{c} s0.{c} b0.{c} | s1.{c} s0.{c} b0.{c} b0+1.{c} | s0.{c} b0.{c} b0+1.{c} b0+2.{c}
     s3.{c} s2.{c} s1.{c} s0.{c} | b0.{c} b0+1.{c} b0+2.{c} b0+3.{c}
     s0.{c} s0+1.{c} b0-1.{c} b0.{c} | s1.{c} s1+1.{c} s0-1.{c} s0.{c} | s0-1.{c} s0.{c} b0.{c}
-    s1_s0 s1.{t} s0.{t} | s1_s0 s1.norm | s1_s0 s0.norm | depth rest s0.{c} | depth s0.{c} b0.{c}
-    s0.{t} s0.lefts | s0.{t} s0.rights | s0.norm s0.lefts | s0.norm s0.rights | s1.{t} s1.rights
-    s1.norm s1.rights | s1.{t} s1.lefts
+    s1_s0 s1.{t} s0.{t} | s1_s0 s0.norm | depth rest s0.{c} | depth s0.{c} b0.{c}
+    s0.{t} s0.lefts | s0.{t} s0.rights | s0.norm s0.lefts | s0.norm s0.rights
     s0l.norm | s0l.label | s0r.norm | s0r.label | s1l.norm | s1l.label | s1r.norm | s1r.label | s0l2.norm
-    s0.{t} s0l.label s0l2.label | s0.{t} s0r.label s0r2.label | s1.{t} s1r.label s1r2.label
-    s1.{t} s1l.label s1l2.label | s0.{c} s0r.label s0rr.label
-    s1.{t} s0.{t} s0l.label | s1.{t} s0.{t} s0r.label | s1.{t} s0.{t} s1r.label | s1.{c} s0.{c} s1l.label
+    s0.{t} s0l.label s0l2.label | s0.{t} s0r.label s0r2.label | s0.{c} s0r.label s0rr.label
+    s1.{t} s0.{t} s0l.label | s1.{t} s0.{t} s0r.label | s1.{t} s0.{t} s1r.label
     s0.{t} b0.{t} s0l.label | s0.{t} b0.{t} s0r.label | s1.{c} s0.{c} s0l.norm | s1.norm s0l.norm
     s0.norm s0l.norm | s0l.label s1l.label s0.{c} s1.{c} | s0l.norm s0.{c} b0.{c} | s0r.norm s0.{c} b0.{c}
-    s0.case b0.case s1.case | s0.norm.suffix3 | b0.norm.suffix3
+    s0.norm.suffix3 | b0.norm.suffix3
 """
 
 # The front of the buffer has dependents only in arc-hybrid.
@@ -31,11 +29,15 @@ ARC_HYBRID = """
     s0_b0 s0.{t} b0.{t} | s0_b0 s0.norm | s0_b0 b0.norm | b0.{t} b0.lefts | b0.norm b0.lefts
     b0l.norm | b0l.label | b0l2.norm | b0.{t} b0l.label b0l2.label | s0.{t} b0.{t} b0l.label
     s0.{c} b0.{c} b0l.norm | s0.norm b0l.norm | b0.norm b0l.norm | s1.{c} s0.{c} b0.{c} b0l.label
-    s0l.label b0l.label s0.{c} b0.{c} | s1.norm b0l.norm | s0l.norm b0l.norm | s1.{c} s0.{c} b0l.norm
+    s0l.label b0l.label s0.{c} b0.{c}
 """
 
-# Shift-reduce must judge whether the top word is complete before the buffer has any structure.
+# Shift-reduce joins the top two words, so the second matters as much as the first. It must also judge
+# whether the top word is complete before the buffer has any structure.
 SHIFT_REDUCE = """
+    s1.norm | s1.{t} | s1.norm s1.{t} | s1.{t} s0.{t} | s1.{c} b0.norm | s1_s0 s1.norm
+    s1.{t} s1.rights | s1.norm s1.rights | s1.{t} s1.lefts | s0.case b0.case s1.case
+    s1.{t} s1r.label s1r2.label | s1.{t} s1l.label s1l2.label | s1.{c} s0.{c} s1l.label
     s0.norm b0.{c} b0+1.{c} | s1.norm b0.norm | s0l.norm b0.norm | s1.{c} s0.{c} b0.norm b0+1.{c}
     s0.{c} b0.{c} b0+1.{c} b0+2.{c} b0+3.{c} | s2.{c} s1.{c} s0.{c} s0l.label | s2.norm s0l.norm
     s1l.norm s0l.norm | s1l.norm s1.{c} s0.{c} | s1r.norm s1.{c} s0.{c} | s1l.norm s1.{c} s0.{c} s0l.label
@@ -43,14 +45,13 @@ SHIFT_REDUCE = """
 """
 
 LABEL = """
-    side d.norm | side h.norm | side d.{t} | side h.{t} | side h.{t} d.{t} | side h.{c} d.{c} h_d
-    side h.norm d.{t} | side h.{t} d.norm | h.norm d.norm | side d.norm.suffix3 | side h.case d.case
+    side d.norm | side h.norm | side d.{t} | side h.{t} | side h.{c} d.{c} h_d
+    side h.norm d.{t} | side h.{t} d.norm | side d.norm.suffix3 | side h.case d.case
     side d.{t} dl.label | side d.{t} dr.label | side h.{c} d.{c} dl.norm | h.norm dl.norm | d.norm dl.label
     side d.{c} dl.label dl2.label | side h.{c} d.{c} dl.label | dl2.norm d.{c} | side d.{c} d.lefts
     side h.{c} d.{c} hl2.label | side h.{c} d.{c} hr2.label | side h.{t} d.{c} hl.label | side d.{c} hl2.norm
     side h.{t} hl2.label | side d-1.{t} d.{t} | side d.{t} d+1.{t} | side d.{c} d-1.norm | side d.{c} d+1.norm
-    side h.{c} h-1.{c} d.{c} | side h.{c} h+1.{c} d.{c} | side h.norm d.{c} b0.{c} | side h.{c} d.{c} s0.{c}
-    side h.{c} d.{c} s1.{c} | side h.{c} d.{c} dr.norm
+    side h.{c} h-1.{c} d.{c} | side h.{c} h+1.{c} d.{c} | side h.{c} d.{c} dr.norm
 """
 
 MOVE_OTHER = (
