@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks import (
+    builds,
     chunking,
     confidence,
     constituency,
@@ -15,8 +16,10 @@ from benchmarks import (
     methods,
     prose,
     scale,
+    serving,
     speed,
     tagging,
+    training,
     translation,
 )
 
@@ -28,6 +31,9 @@ SECTIONS = {
     "constituency": constituency.report,
     "speed": speed.report,
     "dependency": dependency.report,
+    "serving": serving.report,
+    "training": training.report,
+    "build": builds.report,
     "prose": prose.report,
     "methods": methods.report,
     "confidence": confidence.report,

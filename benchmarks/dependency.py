@@ -47,10 +47,10 @@ def _speed(scratch: Path) -> str:
     source.write_bytes(b"".join(EWT.path(split).read_bytes() for split in ("test", "dev", "train")))
     words = sum(len(sentence.words) for sentence in read(source))
     model = ours.train(EWT, scratch, "tags=given", jobs=2)
-    runs = {"searn": fastest(lambda: ours.searn("decode", "--model", model.path, source, "--output", output))}
+    runs = {"searn": fastest(lambda: model.decode(source, output))}
     if peer := os.environ.get("SEARN_UDPIPE_MODEL"):
         command = [sys.executable, "-m", "benchmarks.peers.udpipe", peer]
-        runs["UDPipe 1"] = run([*command, source, output])
+        runs["UDPipe 1"] = fastest(lambda: run([*command, source, output]))
         run([*command, EWT.path("test"), output])
         note = f"With gold tags, UDPipe scores {_scores(EWT.path('test'), output)} on test."
     else:

@@ -1,25 +1,22 @@
-"""More cores, more data, longer sentences, and shards."""
+"""More cores, more data, and shards."""
 
 import string
-import time
 from functools import partial
 from pathlib import Path
-from timeit import repeat
 
-import searncli
 from benchmarks import ours
 from benchmarks.corpora import EWT, EWT_TREES, read
 from benchmarks.speed import all_of_ewt, fastest, write_text
 from benchmarks.tables import Cell, table
 
-SIZES, LENGTHS, SHARDS = (1, 3, 10), (30, 300, 3000), (1, 4)
+SIZES, SHARDS = (1, 3, 10), (1, 4)
 COPIES = 40
 
 
 def report_cores(scratch: Path) -> str:
     text, output = scratch / "larger.txt", scratch / "larger.out"
     tokens, tagger = write_text(all_of_ewt(), text, COPIES), ours.train(EWT, scratch, jobs=1)
-    decode = partial(ours.searn, "decode", "--model", tagger.path, text, "--output", output)
+    decode = partial(tagger.decode, text, output)
     runs = {
         "Training a parser on EWT, gold tags": [
             ours.train(EWT_TREES, scratch, "tags=given", jobs=jobs).training for jobs in (1, 2)
@@ -30,8 +27,7 @@ def report_cores(scratch: Path) -> str:
         [name, f"{one.seconds:.1f}", f"{two.seconds:.1f}", one.seconds / two.seconds]
         for name, (one, two) in runs.items()
     ]
-    lengths = _lengths({"Tagger": tagger, "Parser": ours.train(EWT_TREES, scratch, "tags=given", jobs=2)})
-    return f"{table('Two cores', ['Seconds', 'One core', 'Two', 'Ratio'], rows)}\n\n{lengths}"
+    return table("Two cores", ["Seconds", "One core", "Two", "Ratio"], rows)
 
 
 def report_growth(scratch: Path) -> str:
@@ -79,21 +75,3 @@ def _enlarged(copies: int, scratch: Path) -> Path:
                 )
                 file.write("".join(rows) + "\n")
     return path
-
-
-def _lengths(models: dict[str, ours.Model]) -> str:
-    """In this process, since the start of a command would hide a short sentence's time."""
-    words, rows = [word for each in all_of_ewt() for word in each.words], list[list[Cell]]()
-    for name, model in models.items():
-        predict = searncli.load(model.path).predict
-        calls = [partial(predict, [words[:length]]) for length in LENGTHS]
-        rows.append(
-            [
-                name,
-                *(
-                    round(1000 * min(repeat(call, timer=time.process_time, number=1, repeat=4)))
-                    for call in calls
-                ),
-            ]
-        )
-    return table("One sentence alone", ["Milliseconds", *(f"{length:,} words" for length in LENGTHS)], rows)

@@ -10,7 +10,7 @@ from benchmarks.peers import crfsuite, vowpal_wabbit
 from benchmarks.processes import Run, run
 from benchmarks.tables import Cell, table
 
-COPIES, REPEATS, STARTS = 8, 2, 15
+COPIES, REPEATS, STARTS = 8, 3, 15
 
 
 def report(scratch: Path) -> str:
@@ -56,10 +56,7 @@ def _tagging(scratch: Path) -> str:
     features.write_bytes(COPIES * features.read_bytes())
 
     def rate(model: ours.Model) -> float:
-        return (
-            tokens
-            / fastest(lambda: ours.searn("decode", "--model", model.path, text, "--output", output)).seconds
-        )
+        return tokens / fastest(lambda: model.decode(text, output)).seconds
 
     wabbit = vowpal_wabbit.train(EWT, scratch)
     pairs = {

@@ -8,7 +8,8 @@ from timeit import repeat
 
 import pycrfsuite
 
-from benchmarks.corpora import Corpus, read
+from benchmarks.calls import median_seconds
+from benchmarks.corpora import Corpus, Sentence, read
 from benchmarks.peers.features import window_features
 from benchmarks.processes import Run, run
 
@@ -35,6 +36,14 @@ class Model:
         with tagger.open(str(self.path)):
             seconds = min(repeat(lambda: list(map(tagger.tag, rows)), number=1, repeat=2))
         return sum(map(len, rows)) / seconds
+
+    def seconds_a_sentence(self, sentences: list[list[str]]) -> float:
+        """Return the median time to make one sentence's features in Python, and to tag it."""
+        tagger = pycrfsuite.Tagger()
+        with tagger.open(str(self.path)):
+            return median_seconds(
+                lambda words: tagger.tag(window_features(Sentence(words, [], []))), sentences
+            )
 
 
 @cache

@@ -1,0 +1,62 @@
+"""A model in a service: one sentence for each call, one very long sentence, and two threads."""
+
+import json
+import os
+from pathlib import Path
+
+from benchmarks import builds, calls, ours
+from benchmarks.builds import BASELINE
+from benchmarks.corpora import EWT, EWT_TREES
+from benchmarks.peers import crfsuite, udpipe
+from benchmarks.processes import run
+from benchmarks.speed import all_of_ewt, write_text
+from benchmarks.tables import Cell, table
+
+HEADER = ["Milliseconds", "searn", f"searn, with {BASELINE}'s model", BASELINE, "The peer"]
+
+
+def report(scratch: Path) -> str:
+    text, sentences = scratch / "served.txt", all_of_ewt()
+    write_text(sentences, text)
+
+    def measure(model: ours.Model, revision: str | None, cores: int = 1) -> dict[str, float]:
+        command = [*builds.python(revision, scratch), "-m", "benchmarks.calls", model.path, text]
+        return json.loads(run(command, cores).output)
+
+    short = calls.short_sentences([word for each in sentences for word in each.words])
+    tags = calls.short_sentences([tag for each in sentences for tag in each.labels])
+    peer = os.environ.get("SEARN_UDPIPE_MODEL")
+    systems = {
+        "Tagger, and python-crfsuite": (EWT, 1, crfsuite.train(EWT, scratch, "ap").seconds_a_sentence(short)),
+        "Tagger and parser, and UDPipe's parser alone": (
+            EWT_TREES,
+            2,
+            udpipe.seconds_a_sentence(peer, short, tags) if peer else None,
+        ),
+    }
+    single, long, threads = list[list[Cell]](), list[list[Cell]](), list[list[Cell]]()
+    for name, (corpus, jobs, peer_seconds) in systems.items():
+        new = ours.train(corpus, scratch, jobs=jobs)
+        old = ours.train(corpus, scratch, jobs=jobs, revision=BASELINE)
+        figures = [measure(new, None), measure(old, None), measure(old, BASELINE)]
+        single.append(
+            [name, *(1000 * each["short"] for each in figures), peer_seconds and 1000 * peer_seconds]
+        )
+        own = name.partition(",")[0]
+        long.append([own, *(each["long"] / each["batch"] for each in figures)])
+        shared = measure(new, None, cores=2)
+        one, two = shared["threads1"], shared["threads2"]
+        threads.append([own, round(1 / one), round(1 / two), one / two])
+    return "\n\n".join(
+        [
+            table(f"`predict` on one sentence of {calls.SHORT} words", HEADER, single),
+            table(
+                f"One sentence of {calls.LONG:,} words",
+                ["Times a word's cost in a batch", *HEADER[1:4]],
+                long,
+            ),
+            table(
+                "Threads that call one model", ["Sentences a second", "One thread", "Two", "Ratio"], threads
+            ),
+        ]
+    )
