@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SHORT, LONG, CALLS = 30, 3000, 300
+CALL_SIZES = (1, 10, 50)  # the sentences in each call that a thread makes
 
 
 def short_sentences(words: list[str]) -> list[list[str]]:
@@ -41,12 +42,12 @@ def main() -> None:
     figures["long"] = median_seconds(model.predict, long) / LONG
     batch = sentences[-2000:]
     figures["batch"] = median_seconds(model.predict, [batch] * 3) / sum(map(len, batch))
-    for threads in (1, 2):
-        with ThreadPoolExecutor(threads) as pool:
-            seconds = median_seconds(
-                lambda calls, pool=pool: list(pool.map(model.predict, calls)), [short] * 3
-            )
-        figures[f"threads{threads}"] = seconds / CALLS
+    for size in CALL_SIZES:
+        calls = [[each for (each,) in short[start : start + size]] for start in range(0, CALLS, size)]
+        for threads in (1, 2):
+            with ThreadPoolExecutor(threads) as pool:
+                seconds = median_seconds(lambda work: list(pool.map(model.predict, work)), [calls] * 5)
+            figures[f"threads{threads}x{size}"] = seconds / CALLS
     print(json.dumps(figures))
 
 

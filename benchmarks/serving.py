@@ -45,8 +45,9 @@ def report(scratch: Path) -> str:
         own = name.partition(",")[0]
         long.append([own, *(each["long"] / each["batch"] for each in figures)])
         shared = measure(new, None, cores=2)
-        one, two = shared["threads1"], shared["threads2"]
-        threads.append([own, round(1 / one), round(1 / two), one / two])
+        for size in calls.CALL_SIZES:
+            one, two = shared[f"threads1x{size}"], shared[f"threads2x{size}"]
+            threads.append([f"{own}, {size} in each call", round(1 / one), round(1 / two), one / two])
     return "\n\n".join(
         [
             table(f"`predict` on one sentence of {calls.SHORT} words", HEADER, single),

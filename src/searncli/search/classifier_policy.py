@@ -24,7 +24,7 @@ class ClassifierPolicy:
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         problem = self._problem
-        views = problem.extractors[actions.decision].views(state.context(actions), problem.tokens)
+        views = problem.extractors[actions.decision].views(problem.context(state, actions), problem.tokens)
         return scores_of_moves(self.scorers[actions.decision].totals(views), actions.offsets, actions.moves)
 
 

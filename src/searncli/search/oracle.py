@@ -30,9 +30,13 @@ class Oracle(ABC, Generic[S]):
     def costs(self, state: S, actions: LegalActions) -> Floats:
         """Return the least loss that can be reached after each move, up to a constant for each state."""
 
+    def regrets(self, state: S, actions: LegalActions) -> Floats:
+        """Return each move's cost less that of its state's cheapest move."""
+        return actions.once(id(self), lambda: regrets_of(self.costs(state, actions), actions))
+
     def choices(self, state: S, actions: LegalActions) -> Bools:
         """Tell, for each move, whether the optimal policy may make it."""
-        return np.equal(regrets_of(self.costs(state, actions), actions), 0)
+        return np.equal(self.regrets(state, actions), 0)
 
     def favourites(self, state: S, actions: LegalActions) -> Bools:
         """Tell, for each move, whether the policy prefers it in a tie. Any further tie goes to the first."""

@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from searncli.data.corpus import Column, Corpus
+from searncli.features.context import StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
 from searncli.features.rows import Rows
 from searncli.runtime.arrays import Floats, Hashes, Ints
-from searncli.search.oracle import Oracle, regrets_of
+from searncli.search.oracle import Oracle
 from searncli.search.protocols import partial_oracle
 from searncli.search.state import LegalActions, State
 from searncli.search.task import Task
@@ -53,7 +54,7 @@ class Problem:
         """Return the moves' scores, with a penalty on those that put an answer to keep out of reach."""
         if not self.keep_labels:
             return scores
-        return scores - PENALTY * (regrets_of(self.given.costs(state, actions), actions) > 0)
+        return scores - PENALTY * (self.given.regrets(state, actions) > 0)
 
     def start(self) -> State:
         """Return each sentence's initial state. The task is not shown the truth."""
@@ -66,6 +67,10 @@ class Problem:
         report = task.score(task.settings, task.roles, gold, gold.with_columns(predicted))
         return float(report.value(task.metric))
 
+    def context(self, state: State, actions: LegalActions) -> StateContext:
+        """Return what features may see of these states."""
+        return actions.once("context", lambda: state.context(actions))
+
     def rows(self, state: State, actions: LegalActions) -> Rows:
         """Return the features of these states."""
-        return self.extractors[actions.decision].rows(state.context(actions), self.tokens)
+        return self.extractors[actions.decision].rows(self.context(state, actions), self.tokens)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Annotated, Any, Self, TypeAlias, get_type_hints
+from typing import Annotated, Any, Self, TypeAlias, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from searncli.features.context import StateContext
 from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, ranges, select_runs
+
+T = TypeVar("T")
 
 DONE = -1  # what `next_decision` gives for a finished row
 _LONG_ROW = 100  # cells; longer rows are copied faster as slices than through an index for each cell
@@ -36,6 +38,21 @@ class LegalActions:
     def owner(self) -> Ints:
         """Return the state that each move belongs to, as an index into `rows`."""
         return owners(self.offsets)
+
+    @cached_property
+    def _results(self) -> dict[Hashable, Any]:
+        return {}
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return `compute()`, which is called only the first time that this key is asked for.
+
+        Legal actions belong to one step of a search. In a roll-in, the policy and the maker of examples both
+        need that step's regrets and context.
+        """
+        if key not in self._results:
+            self._results[key] = compute()
+        result: T = self._results[key]
+        return result
 
     def take(self, states: Ints) -> tuple[LegalActions, Ints]:
         """Return the actions of some states, and the indices of their moves in `moves`."""

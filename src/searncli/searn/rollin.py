@@ -66,11 +66,12 @@ def make_examples(paths: Paths, settings: SearnSettings) -> PathExamples:
         # Where all moves cost the same there is nothing to learn.
         states = np.flatnonzero(np.maximum.reduceat(regrets, actions.offsets[:-1]))
         if len(states):
+            rows = problem.rows(state, actions)
             actions, moves = actions.take(states)
             examples = Examples(
                 classes=classes,
                 sentence=paths.numbers[state.sentence[actions.rows]],
-                rows=problem.rows(state, actions),
+                rows=rows.take(moves if classes is None else states),
                 offsets=actions.offsets,
                 moves=actions.moves.astype(np.int32),
                 regrets=regrets[moves].astype(np.float32),

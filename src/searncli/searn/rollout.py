@@ -27,6 +27,8 @@ class RollOut:
 
     def costs(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         """Return the cost of each move, up to a constant for each state."""
+        if not self.policy_share:
+            return self.oracle.regrets(state, actions)
         by_policy = uniform(seeds, "roll-out") < self.policy_share
         costs = np.empty(len(actions.moves))
         if not by_policy.all():
