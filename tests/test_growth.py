@@ -5,16 +5,15 @@ from itertools import product
 
 import numpy as np
 import pytest
+from blocks import prose_blocks, rendered
 from toys import every_truth
 
 from searncli.data.corpus import Corpus
-from searncli.data.formats.lines import Lines
 from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.search import beam
 from searncli.search.lattice import START, Lattice
 from searncli.search.row_copier import RowCopier
 from searncli.search.state import State
-from searncli.text import prose_reader
 from searncli.text.rules import RuleSplitter
 
 SPACES = [
@@ -120,19 +119,20 @@ def test_long_rows_are_taken_as_short_ones_are():
     assert taken.label.tolist() == [*range(302, 502), 300, 301, *range(302, 502)]
 
 
-def test_a_long_line_of_prose_is_split_in_portions_with_the_same_result(monkeypatch):
+def test_a_long_line_of_prose_is_split_in_portions_with_the_same_result():
     lines = ["So.", "Dr. Who  ran.\tA dog, too! " * 40 + "And" + " " * 300, "then? No", "\u00a0" * 300, "Go."]
 
-    def read():
-        documents = list(prose_reader.read_prose([Lines("a", 1, lines)], RuleSplitter({"Dr."})))
-        text = "".join(each.render({}, "conllu") for each in documents)
+    def read(size):
+        whole = "\n".join(lines)
+        pieces = [whole[start : start + size] for start in range(0, len(whole), size)]
+        documents = list(prose_blocks(pieces, RuleSplitter({"Dr."})))
+        text = "".join(rendered(each, {}, "conllu") for each in documents)
         numbers = np.concatenate([each.corpus.lines for each in documents]).tolist()
         return (text, numbers), max(each.corpus.tokens for each in documents)
 
-    expected, largest = read()
+    expected, largest = read(10_000)
     assert largest > 300
-    monkeypatch.setattr(prose_reader, "BATCH_BYTES", 100)
-    found, largest = read()
+    found, largest = read(100)
     assert found == expected
     assert largest < 60
 

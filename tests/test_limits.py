@@ -13,7 +13,7 @@ import pytest
 
 import searncli
 from searncli.data.formats import reading
-from searncli.data.formats.lines import Lines
+from searncli.data.streams import inputs
 from searncli.learners.linear.liblinear import Instances, LiblinearSettings, train
 
 MEMORY = 1 << 30
@@ -95,12 +95,12 @@ def test_an_endless_config_is_refused(tmp_path):
 
 
 def test_endless_blank_lines_are_answered_a_block_at_a_time(monkeypatch):
-    def batches(*_, **_options):
-        yield from (Lines("blank", 1 + 100_000 * n, [""] * 100_000) for n in range(100))
+    def chunks(_path):
+        yield from repeat((b"\n" * 100_000, False), 100)
         raise AssertionError("ten million lines were held")
 
-    monkeypatch.setattr(reading, "read_lines", batches)
-    assert next(reading.stream("-", reading.Reading(), reading.Expected())).corpus.tokens == 0
+    monkeypatch.setattr(inputs, "_read_chunks", chunks)
+    assert next(reading.stream(["-"], reading.Reading(), reading.Expected())).corpus.tokens == 0
 
 
 def test_decoding_may_lift_the_limit_on_length(tagger, tmp_path):

@@ -1,25 +1,29 @@
 """Prose in, split as the model's treebank splits its own text."""
 
 import io
+import json
 import re
+import unicodedata
 
 import numpy as np
 import pytest
-from toys import TREEBANK
-from udtools import udeval
+from blocks import prose_blocks, rendered
+from toys import ENTITIES, TREEBANK
+from udtools import Validator, udeval
 
 import searncli
 from searncli import SearnError
-from searncli.data.formats.lines import Lines
+from searncli.data.formats.reading import Reading, read_labelled
+from searncli.data.split_text import cut_out
+from searncli.data.streams import inputs
 from searncli.pipeline.prose import splitter_of
 from searncli.search.exhaustive import Findings, check
 from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks import KINDS, kind_type
 from searncli.tasks.splitting.pieces import piece_ends
 from searncli.tasks.tagging.task import TaggingSettings
-from searncli.text.prose_reader import read_prose
 from searncli.text.rules import RuleSplitter
-from searncli.text.splitter import cut_out, gaps_after, starts_of
+from searncli.text.splitter import gaps_after, starts_of
 
 GOLD = (TREEBANK / "test.conllu").read_text(encoding="utf-8")
 TEXTS = re.findall(r"(?m)^# text = (.*)", GOLD)
@@ -111,13 +115,15 @@ def test_the_result_does_not_depend_on_how_the_input_arrives_and_comes_early(tag
     lines, given = [*" ".join(TEXTS[:4]).split(), "", *TEXTS[4:9]], []
 
     def one_by_one():
-        for number, line in enumerate(lines, 1):
+        for line in lines:
             given.append(line)
-            yield Lines("a", number, [line])
+            yield line + "\n"
 
-    early = [(len(given), each) for each in read_prose(one_by_one(), splitter)]
-    whole = list(read_prose([Lines("a", 1, lines)], splitter))
-    assert "".join(d.render({}, "conllu") for _, d in early) == "".join(d.render({}, "conllu") for d in whole)
+    early = [(len(given), each) for each in prose_blocks(one_by_one(), splitter)]
+    whole = list(prose_blocks(["\n".join(lines)], splitter))
+    assert "".join(rendered(d, {}, "conllu") for _, d in early) == "".join(
+        rendered(d, {}, "conllu") for d in whole
+    )
     assert early[0][0] == len(TEXTS[0].split()) + 3
     assert early[1][1].corpus.where(0) == f"a:{len(TEXTS[0].split()) + 1}"
 
@@ -240,10 +246,12 @@ def test_each_alternative_has_the_lines_of_the_input(tagger, decode):
 def test_each_alternative_of_prose_has_its_text_ranges_and_spacing(learn, decode):
     model = learn([("Il a du pain.", "Il|a|du=de+le|pain|.")])
     text = "Il a du pain.\n\nIl a du pain."
-    best = [each.partition("\n")[2] for each in alternatives(decode(model, text))]
+    best = [each[each.index("# text") :] for each in alternatives(decode(model, text))]
     assert all(part in best[0] for part in ("# text = Il a du pain.", "3-4\tdu", "SpaceAfter=No"))
     assert alternatives(decode(model, text, nbest=2)) == [
-        f"# sent_id = {number}.{rank}\n# score =\n{best[number - 1]}" for number in (1, 2) for rank in (1, 2)
+        f"# sent_id = {number}.{rank}\n# score =\n{opening * (rank == 1)}{best[number - 1]}"
+        for number, opening in ((1, "# newdoc\n# newpar\n"), (2, "# newpar\n"))
+        for rank in (1, 2)
     ]
 
 
@@ -282,3 +290,92 @@ def test_the_policy_and_costs_agree_with_brute_force(kind, loss):
     assert (findings.suboptimal, findings.wrong_costs, findings.faults) == (0, 0, []), (
         findings.counterexamples
     )
+
+
+CHINESE = [("猫吃鱼。", "猫|吃|鱼|。"), ("学生看书。", "学生|看|书|。")]
+
+
+@pytest.mark.parametrize("between", ["", " ", "\n"])
+@pytest.mark.parametrize("stop", "。\uff01।።؟\u06d4")
+def test_any_scripts_stop_ends_a_sentence_by_rules_and_after_learning(
+    learn, recogniser, decode, stop, between
+):
+    sentences = [f"猫吃鱼{stop}", f"学生看书{stop}", f"猫看书{stop}"]
+    for model in learn(CHINESE), recogniser:
+        output = decode(model, between.join(sentences), output_format="conllu")
+        assert re.findall(r"# text = (.*)", output) == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("他说“好。”我们走。“不。”", ["他说“好。”", "我们走。", "“不。”"]),
+        ("「はい。」と言った。次だ", ["「はい。」と言った。", "次だ"]),
+        ("真的?是的!好", ["真的?", "是的!", "好"]),
+        ("见example.com或3\uff0e5节", ["见example.com或3\uff0e5节"]),
+    ],
+)
+def test_quotations_and_latin_marks_in_a_script_without_spaces(recogniser, decode, text, sentences):
+    assert re.findall(r"# text = (.*)", decode(recogniser, text, output_format="conllu")) == sentences
+
+
+@pytest.mark.parametrize(
+    ("known", "tokens"),
+    [
+        ("学生 看书 学 大学生 。", "大学生 看书 \uff0c 学生 用 PC 。"),
+        ("学 生 看 P", "大 学 生 看 书 \uff0c 学 生 用 P C 。"),
+    ],
+    ids=["a model of words", "a model of characters"],
+)
+def test_rules_cut_a_script_without_spaces_as_the_models_data_was_cut(known, tokens):
+    text = tokens.replace(" ", "") + "\n"
+    ends, _ = RuleSplitter(known.split()).split(text)
+    assert cut_out(text, starts_of(ends, gaps_after(text, ends)), ends) == tokens.split()
+
+
+def test_every_letter_that_released_models_cut_alone_is_still_cut_alone():
+    ranges = [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF), (0x3400, 0x9FFF), (0xFF66, 0xFF9F)]
+    codes = (code for first, last in ranges for code in range(first, last + 1))
+    letters = [chr(code) for code in codes if unicodedata.category(chr(code))[0] == "L"]
+    assert len(piece_ends("a".join(letters) + "\n")) == 2 * len(letters) - 1
+
+
+def test_text_without_spaces_gets_a_warning_that_names_the_option(learn, decode, caplog):
+    decode(learn(CHINESE), "学生看书猫吃鱼。\n", raw=False)
+    assert "--raw" in caplog.text
+
+
+def test_paragraphs_and_odd_spacing_are_recorded(tagger, decode):
+    output = decode(tagger, "We  saw\tthe\r\ndog. It\xa0ran.\r\n\r\nSo it did.")
+    assert re.findall(r"# (new\w+|sent_id)", output) == [
+        "newdoc",
+        "newpar",
+        "sent_id",
+        "sent_id",
+        "newpar",
+        "sent_id",
+    ]
+    found = re.findall(r"(?m)^\d+\t(\S+).*\tSpacesAfter=(.*)", output)
+    assert found == [("We", r"\s\s"), ("saw", r"\t"), ("the", r"\n"), ("It", r"\u00A0")]
+
+
+def test_parsed_prose_passes_the_validator_of_universal_dependencies(tmp_path, decode):
+    settings = {"searn.iterations": 1}
+    parser = searncli.train("dep", TREEBANK / "train.conllu", save=False, settings=settings, jobs=1)
+    decode(parser, "\n\n".join(["  ".join(TEXTS[:3]), "\n".join(TEXTS[3:6]).replace(" the ", "\tthe ")]))
+    assert Validator(lang="ud", level=2).validate_files([str(tmp_path / "output")]).passed()
+
+
+@pytest.mark.parametrize("batch_bytes", [1 << 19, 16])
+def test_a_span_has_its_place_in_the_file_as_it_was_given(recogniser, tmp_path, monkeypatch, batch_bytes):
+    monkeypatch.setattr(inputs, "BATCH_BYTES", batch_bytes)
+    sentences = read_labelled([str(ENTITIES / "train.txt")], Reading()).sentences("form")[:30]
+    text = "\r\n 😀 Cafe\u0301.  \r\n\r\n" + " \r\n".join(map("  ".join, sentences))
+    (tmp_path / "input").write_bytes(text.encode())
+    recogniser.decode(tmp_path / "input", tmp_path / "output", raw=True, output_format="jsonl", jobs=1)
+    lines = (tmp_path / "output").read_text(encoding="utf-8").splitlines()
+    spans = [span for line in lines for span in json.loads(line)["spans"]]
+    assert len(spans) > 20
+    assert [text[span["doc_start"] : span["doc_end"]].split() for span in spans] == [
+        span["text"].split() for span in spans
+    ]

@@ -7,6 +7,7 @@ from searncli.runtime.errors import SearnError
 from searncli.version import __version__
 
 if TYPE_CHECKING:
+    from searncli.api.conversion import Conversion, convert
     from searncli.api.evaluation import evaluate
     from searncli.api.model import Model, load
     from searncli.api.oracle_check import OracleReport, check_oracle
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "Confusion",
+    "Conversion",
     "Explanation",
     "Inspection",
     "Iteration",
@@ -34,6 +36,7 @@ __all__ = [
     "Weight",
     "__version__",
     "check_oracle",
+    "convert",
     "evaluate",
     "load",
     "train",
@@ -44,6 +47,7 @@ __all__ = [
 _MODULES = {
     "Comparison": "metrics.report",
     "Confusion": "metrics.report",
+    "Conversion": "api.conversion",
     "Explanation": "pipeline.decoding.explanation",
     "Inspection": "pipeline.decoding.inspection",
     "Iteration": "pipeline.model",
@@ -56,6 +60,7 @@ _MODULES = {
     "Tuning": "api.tuning",
     "Weight": "pipeline.decoding.inspection",
     "check_oracle": "api.oracle_check",
+    "convert": "api.conversion",
     "evaluate": "api.evaluation",
     "load": "api.model",
     "train": "api.training",

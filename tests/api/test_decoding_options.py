@@ -13,8 +13,8 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 import searncli
 from searncli import SearnError
 from searncli.data.corpus import Column
-from searncli.data.formats.documents import Expected, Request
-from searncli.data.formats.layouts import assign_roles
+from searncli.data.formats.columns.layouts import assign_roles
+from searncli.data.formats.contract import Expected, Request
 
 KEEPERS = [each for each in SYSTEMS if each[0] in ("pos", "ner", "dep")] + [("chunk", "searn")]
 ANSWERS = {"pos": [3], "dep": [6, 7], "chunk": [-1], "ner": [-1]}  # their fields in the samples

@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from searncli.data.formats.reading import Expected, Reading, read_labelled, stream
+from searncli.data.formats.contract import Expected
+from searncli.data.formats.reading import Reading, read_labelled, stream
 
 
 @pytest.fixture
@@ -35,6 +36,6 @@ def documents(write):
 
     def documents(content, layout=("form", "tag", "label"), **options):
         known = frozenset({"DT", "NN", "VBZ", ".", "B-NP", "I-NP", "B-VP", "O"})
-        return list(stream(write(content), Reading(**options), Expected(layout, known)))
+        return list(stream([write(content)], Reading(**options), Expected(layout, known)))
 
     return documents

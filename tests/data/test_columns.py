@@ -1,8 +1,11 @@
+import zlib
+
 import pytest
+from blocks import rendered
 
 from searncli.data.corpus import Column
-from searncli.data.formats import lines
 from searncli.data.formats.reading import Reading, read_labelled
+from searncli.data.streams import inputs, lines
 from searncli.runtime.errors import SearnError
 
 CLEAN = "the DT B-NP\ndog NN I-NP\n\nit PRP B-NP\nis VBZ B-VP\n"
@@ -48,14 +51,8 @@ def test_odd_tokens_and_labels_are_like_any_other(labelled, separator, token, la
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("word pos tag\n" + CLEAN, "txt:1: .*header row"),
-        ("Token\tPOS\tChunk_tag\n\n" + CLEAN.replace(" ", "\t"), "txt:1: .*header row"),
         ("Wort Art Marke\n" + CLEAN * 6, "txt:1: .*header row"),
         ("Quarterly data\n" + CLEAN, "txt:1: .*title"),
-        (CLEAN.replace(" ", ","), "commas"),
-        (CLEAN.replace(" ", ", "), "commas"),
-        (CLEAN.replace(" ", ";").replace("\n\n", "\n;;\n"), "semicolons"),
-        ('"a"\t"O"\n""\t""\n"b"\t"O"\n', "quoted"),
         ("1\ta\tO\n2\tb\tO\n3\tc\tO\n4\td\tO\n", "numbers the tokens"),
         ("B-NP\tthe\nI-NP\tdog\n" * 5, "first column holds labels"),
         (CLEAN.replace("it PRP", "it"), "txt:4: .*2 column"),
@@ -151,15 +148,62 @@ def test_named_roles_beat_the_models_layout(documents):
 )
 def test_output_is_the_same_lines_with_a_last_column_added(documents, content, expected):
     (document,) = documents(content)
-    assert document.render({"chunk": Column.of(["B-NP", None])}, "columns") == expected
+    assert rendered(document, {"chunk": Column.of(["B-NP", None])}, "columns") == expected
 
 
 def test_blocks_end_with_sentences_and_together_give_the_whole_file(documents, monkeypatch):
-    monkeypatch.setattr(lines, "BATCH_BYTES", 100)
+    monkeypatch.setattr(inputs, "BATCH_BYTES", 100)
     monkeypatch.setattr(lines, "BLOCK_LINES", 10)
     content = (CLEAN + "\n") * 20
     blocks = documents(content)
     assert len(blocks) > 4
     assert [s for block in blocks for s in block.corpus.sentences("form")] == SENTENCES["form"] * 20
-    assert "".join(block.render({}, "columns") for block in blocks) == content
+    assert "".join(rendered(block, {}, "columns") for block in blocks) == content
     assert blocks[-1].corpus.lines[-1] == 6 * 20 - 1
+
+
+@pytest.mark.parametrize("blank", ["\t_\tO", " \t_\tO"])
+def test_a_blank_token_is_passed_over_and_ends_no_sentence(labelled, documents, blank):
+    tabbed = CLEAN.replace(" ", "\t")
+    content = tabbed.replace("dog", f"{blank}\ndog")
+    assert labelled(content) == labelled(tabbed)
+    (block,) = documents(content)
+    output = rendered(block, {"chunk": Column.of("OOOO")}, "columns")
+    assert labelled(output, predicted=True)["form"] == labelled(tabbed)["form"]
+
+
+def test_a_space_that_is_a_token_among_characters_is_passed_over(labelled):
+    assert labelled("你 O\n  O\n好 O\n吗 O\n")["form"] == [["你", "好", "吗"]]
+
+
+def test_a_comment_may_hold_tabs(labelled):
+    tabbed = CLEAN.replace(" ", "\t")
+    assert labelled("# text =\tthe\tdog\n# from\tweb\n" + tabbed) == labelled(tabbed)
+
+
+def test_a_prefix_on_every_word_is_named(labelled, caplog):
+    labelled("".join(f"en:{word}\tO\n" for word in ["we", "saw", "it", "in", "Rome"]))
+    assert "every word begins with 'en:'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "way_out"),
+    [
+        ("#begin document (a); part 000\na 0 0 We PRP * - - - - * *\n", "CoNLL-2012.*awk"),
+        ("1\tWe\twe\twe\tPRP\tPRP\t_\t_\t2\t2\tSBJ\tSBJ\t_\t_\tA0\n", "CoNLL-2009.*cut"),
+        ("#FORMAT=WebAnno TSV 3.3\n", "WebAnno.*CoNLL"),
+        ('<?xml version="1.0"?>\n<tmx version="1.4">\n', "TMX"),
+        ('<srcset setid="a">\n', "SGML"),
+        (zlib.compress(bytes(range(256)) * 4), "spaCy"),
+    ],
+    ids=["2012", "2009", "WebAnno", "TMX", "SGML", "DocBin"],
+)
+def test_a_known_format_that_is_not_read_is_named_with_a_way_out(labelled, content, way_out):
+    with pytest.raises(SearnError, match=way_out):
+        labelled(content)
+
+
+def test_the_advised_columns_fit_a_file_that_numbers_its_tokens(labelled):
+    content = "".join(f"{n}\tw\tx\ty\tO\n" for n in range(1, 6))
+    with pytest.raises(SearnError, match=r"--columns ignore,form,ignore,ignore,label$"):
+        labelled(content)

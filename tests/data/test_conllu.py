@@ -1,6 +1,8 @@
 import pytest
+from blocks import rendered
 
 from searncli.data.corpus import Column
+from searncli.data.formats.reading import Reading, read_labelled
 from searncli.runtime.errors import SearnError
 
 
@@ -12,6 +14,7 @@ def tabbed(text):
     )
 
 
+EMPTY_FIELDS = "\t_" * 7 + "\t"  # those between the form and the last
 TREEBANK = tabbed("""\
 # sent_id = a
 1-2 del _ _ _ _ _ _ _ _
@@ -47,7 +50,7 @@ def test_an_underscore_is_missing_except_as_a_form(documents):
 
 def test_output_changes_the_predicted_field_and_nothing_else(documents):
     (document,) = documents(TREEBANK)
-    output = document.render({"upos": Column.of(["A", "B", "C", None])}, "conllu")
+    output = rendered(document, {"upos": Column.of(["A", "B", "C", None])}, "conllu")
     assert output == TREEBANK.replace("ADP", "A").replace("DET", "B").replace("PROPN", "C").replace(
         "SYM", "_"
     )
@@ -55,7 +58,7 @@ def test_output_changes_the_predicted_field_and_nothing_else(documents):
 
 def test_entities_join_the_last_field_and_replace_older_ones(documents):
     (document,) = documents(TREEBANK)
-    output = document.render({"ner": Column.of(["O", "O", "B-ORG", "O"])}, "conllu")
+    output = rendered(document, {"ner": Column.of(["O", "O", "B-ORG", "O"])}, "conllu")
     assert [line.split("\t")[-1] for line in output.splitlines() if "\t" in line] == [
         "_",
         "NER=O",
@@ -68,12 +71,14 @@ def test_entities_join_the_last_field_and_replace_older_ones(documents):
 
 def test_the_last_sentence_gets_its_blank_line(documents):
     (document,) = documents(TREEBANK.rstrip())
-    assert document.render({}, "conllu") == TREEBANK
+    assert rendered(document, {}, "conllu") == TREEBANK
 
 
 def test_conllu_becomes_columns_of_words_and_predictions(documents):
     (document,) = documents(TREEBANK)
-    assert document.render({"ner": Column.of("OOBO")}, "columns") == "de\tO\nel\tO\nNueva York\tB\n\n_\tO\n\n"
+    assert (
+        rendered(document, {"ner": Column.of("OOBO")}, "columns") == "de\tO\nel\tO\nNueva York\tB\n\n_\tO\n\n"
+    )
 
 
 @pytest.mark.parametrize("projective", ["", " 0 ROOT"])
@@ -102,3 +107,30 @@ def test_a_sentence_with_other_line_ends_is_not_swallowed_by_its_comment(labelle
     sentence = "# text = a\n1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
     with pytest.raises(SearnError, match=":7: lines end in CR"):
         labelled(2 * sentence + sentence.replace("\n", "\r"))
+
+
+def test_conllu_plus_is_read_by_its_declared_columns_and_keeps_its_own(labelled, documents):
+    content = "# global.columns = ID FORM MWE UPOS\n1-2\tdel\t*\t_\n1\tde\t1:VID\tADP\n2\tel\t*\tDET\n\n"
+    assert labelled(content) == {"form": [["de", "el"]], "upos": [["ADP", "DET"]]}
+    output = rendered(documents(content)[0], {"xpos": Column.of("PD")}, "conllu")
+    assert "1\tde\t_\tADP\tP\t_\t_\t_\t_\t_\t1:VID\n" in output
+    assert labelled(output)["xpos"] == [["P", "D"]]
+
+
+def test_entities_under_another_key_are_read_or_the_keys_are_named(write):
+    def read(first, second, **options):
+        content = f"1\ta{EMPTY_FIELDS}{first}\n2\tb{EMPTY_FIELDS}{second}\n"
+        return read_labelled([write(content)], Reading(**options), roles=["ner"]).sentences("ner")
+
+    assert read("name=B-PER|SpaceAfter=No", "name=O") == [["B-PER", "O"]]
+    with pytest.raises(SearnError, match=r"keys are fine, name; .*data.keys.labels"):
+        read("name=B-PER|fine=B-ACTOR", "name=O|fine=O")
+    assert read("name=B-PER|fine=B-ACTOR", "name=O|fine=O", keys={"labels": "fine"}) == [["B-ACTOR", "O"]]
+
+
+def test_an_enhanced_graph_beside_a_new_tree_gets_a_warning(documents, caplog):
+    (block,) = documents("1\ta\t_\t_\t_\t_\t0\troot\t0:root\t_\n")
+    rendered(block, {"upos": Column.of("X")}, "conllu")
+    assert not caplog.text
+    rendered(block, {"head": Column.of("0")}, "conllu")
+    assert "enhanced graph" in caplog.text

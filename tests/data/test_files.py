@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from searncli.data.formats.files import check_output, open_output
+from searncli.data.streams.files import check_output, open_output
 from searncli.runtime.errors import SearnError
 
 

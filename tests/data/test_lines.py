@@ -10,10 +10,12 @@ import threading
 import zipfile
 
 import pytest
+from blocks import rendered
 
 from searncli.data.corpus import Column
-from searncli.data.formats import lines
-from searncli.data.formats.reading import Expected, Reading, read_labelled, stream
+from searncli.data.formats.contract import Expected
+from searncli.data.formats.reading import Reading, read_labelled, stream
+from searncli.data.streams import inputs
 from searncli.runtime.errors import SearnError
 
 CLEAN = "the\tDT\ncafé\tNN\n\nit\tPRP\nis\tVBZ\n\n"
@@ -38,10 +40,10 @@ VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("batch_bytes", [lines.BATCH_BYTES, 7, 8])
+@pytest.mark.parametrize("batch_bytes", [inputs.BATCH_BYTES, 7, 8])
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_file_reads_the_same_however_it_was_saved_or_batched(labelled, monkeypatch, variant, batch_bytes):
-    monkeypatch.setattr(lines, "BATCH_BYTES", batch_bytes)
+    monkeypatch.setattr(inputs, "BATCH_BYTES", batch_bytes)
     assert labelled(VARIANTS[variant]) == SENTENCES
 
 
@@ -63,10 +65,10 @@ def test_an_encodings_name_means_what_it_means_in_python(labelled, encoding, for
     assert labelled(b"a\x80 X\n", encoding=encoding)["form"] == [[form]]
 
 
-@pytest.mark.parametrize("batch_bytes", [lines.BATCH_BYTES, 16, 20])
+@pytest.mark.parametrize("batch_bytes", [inputs.BATCH_BYTES, 16, 20])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-be"])
 def test_bad_bytes_after_a_mark_are_reported_at_their_line(labelled, monkeypatch, encoding, batch_bytes):
-    monkeypatch.setattr(lines, "BATCH_BYTES", batch_bytes)
+    monkeypatch.setattr(inputs, "BATCH_BYTES", batch_bytes)
     content = ("\ufeff" + CLEAN.replace("is", "\udc00s")).encode(encoding, "surrogatepass")
     with pytest.raises(SearnError, match=r"txt:5: .*--encoding"):
         labelled(content)
@@ -102,7 +104,7 @@ def test_a_byte_order_mark_alone_in_its_column_is_a_token(labelled):
 def test_output_keeps_the_users_spelling(documents, content, format, output):
     (document,) = documents(content, format=format)
     assert document.corpus.sentences("form") == [["\xe9", "b"]]
-    assert "e\u0301\t" in document.render({"upos": Column.of("XY")}, output)
+    assert "e\u0301\t" in rendered(document, {"upos": Column.of("XY")}, output)
 
 
 def test_the_locale_does_not_change_what_is_read(write):
@@ -174,7 +176,7 @@ def test_a_sentence_is_given_while_its_pipe_stays_open(tmp_path, messages):
     answers = queue.Queue()
 
     def listen():
-        for document in stream(str(pipe), Reading(), Expected()):
+        for document in stream([str(pipe)], Reading(), Expected()):
             answers.put(document.corpus.sentences("form"))
 
     threading.Thread(target=listen, daemon=True).start()

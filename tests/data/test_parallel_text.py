@@ -3,6 +3,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 import pytest
+from blocks import rendered
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.parallel import (
@@ -128,9 +129,9 @@ def test_references_of_unequal_length_are_an_error_with_both_counts(write):
 def test_text_output_has_a_line_for_each_input_line(documents):
     (document,) = documents("a b\n\nc\n\n", format="text")
     predicted = {"translation": Column.of(["x", "", "y z", None], per_sentence=True)}
-    assert document.render(predicted, "text") == "x\n\ny z\n\n"
+    assert rendered(document, predicted, "text") == "x\n\ny z\n\n"
     with pytest.raises(SearnError, match="--output-format to text"):
-        document.render(predicted, "conllu")
+        rendered(document, predicted, "conllu")
 
 
 @pytest.mark.parametrize(("split", "size"), [("train", 300), ("dev", 30), ("test", 30)])

@@ -1,9 +1,11 @@
 import pytest
+from blocks import arriving, rendered
 
+import searncli
 from searncli.data.corpus import Column
-from searncli.data.formats.lines import Lines
+from searncli.data.formats.contract import Expected
 from searncli.data.formats.ptb import PTB
-from searncli.data.formats.reading import Expected, Request
+from searncli.data.formats.reading import Request, numbered
 from searncli.runtime.errors import SearnError
 
 TREE = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBZ barks))))\n"
@@ -89,8 +91,8 @@ def test_a_labelled_column_file_may_begin_with_a_bracket(labelled):
 
 
 def test_whole_trees_are_answered_at_a_pause_and_an_open_one_waits():
-    batches = [Lines("-", 1, [TREE.strip(), "(S (NN a)"], paused=True), Lines("-", 3, ["(NN b))"])]
-    first, second = PTB.read(batches, Request(expected=Expected()))
+    source = arriving([f"{TREE.strip()}\n(S (NN a)\n", "(NN b))\n"])
+    first, second, *_ = numbered(PTB.read(source, Request(expected=Expected())))
     assert first.corpus.sentences("form") == READ["form"]
     assert (second.corpus.lines.tolist(), second.preceding) == ([2, 3], 1)
 
@@ -102,21 +104,42 @@ def test_a_bracket_is_one_word_in_every_format_and_is_escaped_in_trees(documents
     (document,) = documents(text)
     assert document.corpus.sentences("form") == [["(", ":-)"]]
     predicted = {"xpos": Column.of(["(", "SYM"]), "tree": Column.of(["(X*", "*)"])}
-    assert document.render(predicted, "ptb") == "(ROOT (X (-LRB- -LRB-) (SYM :--RRB-)))\n"
+    assert rendered(document, predicted, "ptb") == "(ROOT (X (-LRB- -LRB-) (SYM :--RRB-)))\n"
 
 
 def test_other_output_keeps_the_users_spelling_of_a_bracket(documents):
     (document,) = documents("-LRB- (\n")
-    assert document.render({"ner": Column.of(["O", "O"])}, "columns") == "-LRB-\tO\n(\tO\n\n"
+    assert rendered(document, {"ner": Column.of(["O", "O"])}, "columns") == "-LRB-\tO\n(\tO\n\n"
 
 
 def test_a_tree_is_written_back_as_it_was_read(documents):
     (document,) = documents(TREE)
-    assert document.render({"tree": document.corpus.column("tree")}, "ptb") == TREE
+    assert rendered(document, {"tree": document.corpus.column("tree")}, "ptb") == TREE
 
 
 def test_text_gets_a_line_for_each_line(documents):
     (document,) = documents("a\n\nb\n", format="text")
     assert (
-        document.render({"tree": Column.of(["(X*)", "*"])}, "ptb") == "(ROOT (X (XX a)))\n\n(ROOT (XX b))\n"
+        rendered(document, {"tree": Column.of(["(X*)", "*"])}, "ptb")
+        == "(ROOT (X (XX a)))\n\n(ROOT (XX b))\n"
     )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "( (S (NP (DT a) (NN dog)) (VB ran))\n  (ID TALE,3.1))\n( (CODE <P_2>))\n",
+        "<DOC>\n<DATE>2001-02-03</DATE>\n<S ID=1>\n( (S (NP (DT a) (NN dog)) (VB ran)) )\n</S>\n</DOC>\n",
+        "<s> (S1 (S (NP (DT a) (NN dog)) (VB ran))) </s>\n",
+        "%% sentence 1\n(S (NP (DT##case=nom|num=sg## a) (NN##_## dog)) (VB##lem=run## ran))\n",
+    ],
+    ids=["ids", "wrapper lines", "inline wrapper", "morphology"],
+)
+def test_other_treebanks_brackets_read_as_the_plain_tree(labelled, written):
+    assert labelled(written) == labelled("(S (NP (DT a) (NN dog)) (VB ran))\n")
+
+
+def test_a_tag_may_hold_a_bracket_and_own_punctuation_is_not_scored(write):
+    gold = write('(VROOT (S ($( ") (NP (NN Hunde)) (VVFIN bellen)) ($. .))\n')
+    predicted = write('(ROOT (S (NP ($-LRB- ") (NN Hunde)) (VVFIN bellen) ($. .)))\n')
+    assert searncli.evaluate(gold, predicted, task="const").metrics["f1"] == 100

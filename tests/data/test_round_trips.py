@@ -2,6 +2,7 @@
 
 from unicodedata import normalize
 
+import blocks
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -45,7 +46,7 @@ def tags_of(sentences):
 
 def rendered(documents, content, source, predicted, format):
     (document,) = (each for each in documents(content, format=source) if each.corpus.tokens)
-    return document.render(predicted, format)
+    return blocks.rendered(document, predicted, format)
 
 
 @pytest.mark.parametrize(("format", "role"), [("columns", "label"), ("conllu", "upos")])
@@ -57,7 +58,10 @@ def test_tagged_text_reads_back_and_is_written_again_unchanged(
     output = rendered(documents, as_text(sentences), "text", {"upos": tags_of(sentences)}, format)
     tags = [[tag for _, tag in sentence] for sentence in sentences]
     assert labelled(saved(output)) == {"form": forms_of(sentences), role: tags}
-    assert "".join(each.render({}, format) for each in documents(saved(output), format=format)) == output
+    assert (
+        "".join(blocks.rendered(each, {}, format) for each in documents(saved(output), format=format))
+        == output
+    )
 
 
 @pytest.mark.parametrize(("format", "role"), [("columns", "label"), ("conllu", "deprel")])

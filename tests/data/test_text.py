@@ -1,9 +1,10 @@
 import re
 
 import pytest
+from blocks import rendered
 
 from searncli.data.corpus import Column
-from searncli.data.formats import lines
+from searncli.data.streams import inputs
 from searncli.runtime.errors import SearnError
 
 
@@ -16,7 +17,7 @@ def test_text_splits_at_runs_of_blanks_and_keeps_empty_lines(documents):
 def test_text_becomes_conllu_with_ids_and_text(documents):
     (document,) = documents("Al ran\n\nGo\n")
     predicted = {"upos": Column.of(["PROPN", "VERB", None]), "ner": Column.of(["B-PER", "O", None])}
-    assert document.render(predicted, "conllu") == (
+    assert rendered(document, predicted, "conllu") == (
         "# sent_id = 1\n# text = Al ran\n"
         "1\tAl\t_\tPROPN\t_\t_\t_\t_\t_\tNER=B-PER\n"
         "2\tran\t_\tVERB\t_\t_\t_\t_\t_\tNER=O\n\n"
@@ -28,24 +29,24 @@ def test_text_becomes_conllu_with_ids_and_text(documents):
 def test_text_becomes_a_column_for_each_role(documents):
     (document,) = documents("Al ran\nGo\n")
     predicted = {"xpos": Column.of("NVV"), "chunk": Column.of("BOO")}
-    assert document.render(predicted, "columns") == "Al\tN\tB\nran\tV\tO\n\nGo\tV\tO\n\n"
+    assert rendered(document, predicted, "columns") == "Al\tN\tB\nran\tV\tO\n\nGo\tV\tO\n\n"
 
 
 @pytest.mark.parametrize("format", ["columns", "conllu"])
 def test_blank_text_gives_no_output(documents, format):
     (document,) = documents("\n \n")
-    assert document.render({"ner": Column.of([])}, format) == ""
+    assert rendered(document, {"ner": Column.of([])}, format) == ""
 
 
 def test_labels_cannot_be_written_as_text(documents):
     with pytest.raises(SearnError, match="--output-format"):
-        documents("a b\n")[0].render({}, "text")
+        rendered(documents("a b\n")[0], {"ner": Column.of("OO")}, "text")
 
 
 def test_sentence_ids_count_on_across_blocks(documents, monkeypatch):
-    monkeypatch.setattr(lines, "BATCH_BYTES", 16)
+    monkeypatch.setattr(inputs, "BATCH_BYTES", 16)
     blocks = documents("a b c\n" * 10, format="text")
-    output = "".join(block.render({}, "conllu") for block in blocks)
+    output = "".join(rendered(block, {}, "conllu") for block in blocks)
     assert len(blocks) > 1
     assert re.findall(r"sent_id = (\d+)", output) == [str(n) for n in range(1, 11)]
 

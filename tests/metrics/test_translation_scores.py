@@ -9,6 +9,9 @@ import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
+from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
+from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.parallel import read_translations
@@ -142,7 +145,7 @@ def test_the_signature_has_the_settings_that_decide_the_score():
     [
         (["a", "b", ""], "13a", "gold has 3 lines, but the prediction has 2"),
         (["", ""], "13a", "every reference is empty"),
-        (["a", "b"], "intl", "choose from 13a, none"),
+        (["a", "b"], "moses", "choose from 13a, none"),
     ],
 )
 def test_what_cannot_be_scored_is_an_error(gold, tokenizer, message):
@@ -159,3 +162,31 @@ def test_the_scores_of_captions_are_mtevals(references, expected):
     gold = read_translations([f"{stem}.ref{n + 1}" for n in range(references)], Reading())
     report = score_translations(gold, read_translations([f"{stem}.hyp"], Reading()))
     assert (round(report.value("nist"), 4), round(report.value("bleu"), 2)) == expected
+
+
+SACREBLEUS = {"zh": TokenizerZh(), "char": TokenizerChar(), "intl": TokenizerV14International()}
+
+
+@pytest.mark.parametrize("name", SACREBLEUS)
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from([*PIECES, *"中文。\uff0cか—“€٣½😀\u3000\U00020000"])).map("".join))
+def test_the_other_tokenizers_cut_as_sacrebleus_do(name, line):
+    assert TOKENIZERS[name](line) == SACREBLEUS[name](line).split()
+
+
+def test_zh_takes_the_same_characters_for_chinese_as_sacrebleu():
+    line = "a".join(chr(code) for code in range(0x20, 0x10400) if not 0xD800 <= code < 0xE000)
+    assert TOKENIZERS["zh"](line) == SACREBLEUS["zh"](line).split()
+
+
+@pytest.mark.parametrize(
+    ("line", "tokenizer", "warns"),
+    [
+        ("我们明天去北京。", "13a", True),
+        ("我们明天去北京。", "zh", False),
+        ("我们 明天 去 北京 。", "none", False),
+    ],
+)
+def test_references_without_spaces_get_a_warning_that_names_the_option(caplog, line, tokenizer, warns):
+    score_translations(translated([line]), translated([line]), tokenizer)
+    assert ("--tokenizer zh" in caplog.text) == warns

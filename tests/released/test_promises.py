@@ -11,6 +11,8 @@ import searncli
 from searncli.storage.archive import FORMAT_VERSION
 
 SCORE = re.compile(r"(?:(?<=# score = )|(?<=\|\|\| ))-?[\d.]+(e[-+]\d+)?$", re.MULTILINE)
+# The marks of paragraphs and of odd spacing, which the first release did not write.
+ADDED_TO_PROSE = re.compile(r"^# new(doc|par).*\n|\|?SpacesAfter=[^|\n]*", re.MULTILINE)
 
 
 def saved(kind):
@@ -33,6 +35,7 @@ def test_a_saved_model_gives_the_output_that_it_gave(path, tmp_path):
             each.read_text(encoding="utf-8")
             for each in (tmp_path / "output", path.parent / "expected" / f"{name}.{decoding}")
         )
+        now = ADDED_TO_PROSE.sub("", now).replace("\t\n", "\t_\n") if options.get("raw") else now
         assert SCORE.sub("", now) == SCORE.sub("", then)
         scores, expected = ([float(each[0]) for each in SCORE.finditer(text)] for text in (now, then))
         assert scores == pytest.approx(expected, abs=1e-3, rel=1e-4)

@@ -3,7 +3,8 @@
 import pytest
 
 import searncli
-from searncli.data.formats.reading import Expected, Reading, stream
+from searncli.data.formats.contract import Expected
+from searncli.data.formats.reading import Reading, stream
 from searncli.data.tag_columns import given_tags
 
 QUICK = {"searn.iterations": 1, "tags": "given"}
@@ -90,7 +91,7 @@ def test_parses_are_passed_over_where_a_model_expects_tags(table, tmp_path, task
 def test_relations_are_passed_over_with_their_heads_and_tags_are_not(table):
     def given(names):
         expected = Expected(known=frozenset(CELLS["tag"].split()))
-        (document,) = stream(str(table(names)), Reading(), expected)
+        (document,) = stream([str(table(names))], Reading(), expected)
         found = given_tags(document.corpus, {"xpos": CELLS["tag"].split()}, ["O"], "")
         return [" ".join(column.strings()) for column in found.values()]
 

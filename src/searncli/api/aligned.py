@@ -48,7 +48,7 @@ def _evaluate_model(
 ) -> Report:
     """Have the model decode the gold's text as one paragraph of prose, and score its output."""
     pipeline = model._pipeline
-    reading = reading_of(settings, model.task, "data.partial")
+    reading = reading_of(settings, model, "data.partial")
     reader = TruthReader(type(pipeline.task), scoring_of(model, settings), reading)
     _check(model.task, pipeline.roles, settings, is_partial(reader.task, reader.settings))
     truth = reader.with_roles(_with_text(gold, reading))
@@ -64,7 +64,7 @@ def _with_text(source: Source, reading: Reading) -> Corpus:
     """Read a CoNLL-U file with its tokens and spacing. Raise SearnError for any other source."""
     if isinstance(source, Sequence):
         corpus = read_labelled(source, replace(reading, tokens=True))
-        if TOKEN in corpus.columns:
+        if isinstance(corpus, Corpus) and TOKEN in corpus.columns:
             return corpus
     name = source[0] if isinstance(source, Sequence) else source.name
     raise SearnError(f"{name}: only a CoNLL-U file has a text to decode; leave out --align")

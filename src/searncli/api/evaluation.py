@@ -24,14 +24,19 @@ from searncli.api.model import (
     reading_of,
     scoring_of,
 )
+from searncli.api.sides import comparable, read_last_two_columns, warn_if_no_spans, warn_if_same_file
 from searncli.config import Config
-from searncli.data.matching import in_gold_case, in_layout, warn_if_misread
+from searncli.data.corpus import Corpus
+from searncli.data.formats.reading import Labelled
+from searncli.data.matching import in_gold_case, warn_if_misread
 from searncli.metrics.report import Report
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_checks import warn_if_foreign
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.model import Pipeline
 from searncli.pipeline.truth import Source, TruthReader
 from searncli.runtime.errors import SearnError
+from searncli.search.protocols import has_bare_labels
 
 if TYPE_CHECKING:
     from searncli.api.review import Review
@@ -39,13 +44,14 @@ if TYPE_CHECKING:
 
 def evaluate(
     gold: File | Sentences,
-    predicted: File | Sentences | Model,
+    predicted: File | Sentences | Model | None = None,
     *,
     task: TaskName | None = None,
     references: File | Sequence[File] = (),
     beam: int | None = None,
     retag: bool = False,
     align: bool = False,
+    last_two_columns: bool = False,
     baseline: File | Sentences | None = None,
     max_drop: float | None = None,
     errors: bool = False,
@@ -58,8 +64,11 @@ def evaluate(
 
     `references` are further translations. With `align` the prediction may have other tokens and sentences,
     and a model decodes the gold's text. `baseline` is an earlier output to compare with, `errors` asks for
-    the confusions, and `report` is an HTML page to write.
+    the confusions, and `report` is an HTML page to write. With `last_two_columns`, `gold` is a column file
+    that ends in the gold labels and the predicted ones, and there is no `predicted`.
     """
+    if last_two_columns != (predicted is None) or (last_two_columns and (align or references)):
+        raise SearnError("give either a prediction or a model, or --last-two-columns with one file alone")
     review = None
     if errors or (baseline, max_drop, report) != (None, None, None):
         if align:
@@ -70,7 +79,7 @@ def evaluate(
 
         review = Review(baseline, max_drop, errors, report)
         review.check([gold, getattr(predicted, "path", predicted), *paths_of(references), config])
-    if align:
+    if align and predicted is not None:
         from searncli.api.aligned import evaluate_aligned
 
         if references or (not isinstance(predicted, Model) and (retag or beam not in (None, 1))):
@@ -92,20 +101,29 @@ def evaluate(
         raise SearnError("--beam and --retag need a model, and these predictions are a file; leave them out")
     resolved = resolve_config(task, combine(config, settings))
     reader = TruthReader.of(resolved)
-    truth = reader.read(source_of("gold", gold), "gold", paths_of(references))
-    guess = reader.read(source_of("predicted", predicted), "predicted")
-    warn_if_misread(guess, truth, resolved.roles)
-    scored = resolved.task.score(
-        resolved.task_settings, resolved.roles, truth, in_gold_case(guess, truth, resolved.roles)
+    answers, given = source_of("gold", gold), None if predicted is None else source_of("predicted", predicted)
+    if given is None:
+        sides = read_last_two_columns(reader, answers)
+    else:
+        warn_if_same_file(answers, given)
+        sides = [
+            reader.read_labelled(answers, "gold", paths_of(references)),
+            reader.read_labelled(given, "predicted"),
+        ]
+    scoring, (truth, guess, *earlier) = comparable(
+        reader, [*sides, *(review.read_baseline(reader) if review else [])]
     )
+    warn_if_misread(guess, truth, resolved.roles)
+    scored = resolved.task.score(scoring, resolved.roles, truth, in_gold_case(guess, truth, resolved.roles))
+    warn_if_no_spans(scored, truth)
     tags = [role for role in ("tag", *resolved.task.info.tags) if role in guess.columns]
     same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
     # A column file keeps its input's tags even where the model made its own.
-    given = "unknown" if guess.layout else "given"
-    scored = _with_signature(scored, tags="none" if not tags else given if same else "predicted")
+    origin = "unknown" if guess.layout else "given"
+    scored = _with_signature(scored, tags="none" if not tags else origin if same else "predicted")
     if review is None:
         return scored
-    return review.of(scored, truth, guess, reader)
+    return review.of(scored, truth, guess, earlier, replace(reader, settings=scoring))
 
 
 def _evaluate_model(
@@ -119,7 +137,7 @@ def _evaluate_model(
 ) -> Report:
     """Have the model decode the gold's sentences, and score its output."""
     reading, pipeline = (
-        reading_of(settings, model.task, *SCORING_KEYS),
+        reading_of(settings, model, *SCORING_KEYS),
         model._pipeline.with_settings(settings),
     )
     task, scoring = pipeline.task, scoring_of(model, settings)
@@ -128,28 +146,50 @@ def _evaluate_model(
 
         gold = for_model(gold, pipeline)
     reader = TruthReader(type(task), scoring, reading)
-    truth = reader.read_as_written(gold, "test", references)
-    if not reading.columns:
-        truth = in_layout(truth, pipeline.layout)
-    truth = reader.with_roles(truth)
-    warn_if_foreign(pipeline, truth)
-    inputs, found = pipeline.inputs(truth, options), list[Prediction]()
-    with dispatching(partial(pipeline.run, options=options), jobs, None) as work:
-        work.add(inputs, found.append)
-    prediction = found[0].without_given_tags(inputs)
-    guess = truth.with_columns(prediction.all_columns)
+    labelled = reader.read_labelled(gold, "test", references)
+    decoded, own_tags = _decoded(labelled, pipeline, options, jobs)
+    scoring, (truth, guess, *earlier) = comparable(
+        reader, [labelled, decoded, *(review.read_baseline(reader) if review else [])]
+    )
     report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
+    warn_if_no_spans(report, truth)
     tags = (
         "none"
         if not pipeline.taggers and set(task.info.tags).isdisjoint(pipeline.roles)
         else "predicted"
-        if len(prediction.tags) == pipeline.taggers
+        if own_tags == pipeline.taggers
         else "given"
     )
     report = _with_signature(report, tags=tags, beam=options.beam or pipeline.usual_beam)
     if review is None:
         return report
-    return review.of(report, truth, guess, reader, pipeline.iterations)
+    return review.of(report, truth, guess, earlier, replace(reader, settings=scoring), pipeline.iterations)
+
+
+def _decoded(
+    gold: Labelled, model: Pipeline, options: DecodingOptions, jobs: int | None
+) -> tuple[Labelled, int]:
+    """Return the gold with the model's answers for its own, and how many columns of tags the model made."""
+
+    def predict(corpus: Corpus) -> Prediction:
+        warn_if_foreign(model, corpus)
+        inputs, found = model.inputs(corpus, options), list[Prediction]()
+        with dispatching(partial(model.run, options=options), jobs, None) as work:
+            work.add(inputs, found.append)
+        return found[0].without_given_tags(inputs)
+
+    if isinstance(gold, Corpus):
+        prediction = predict(gold)
+        return gold.with_columns(prediction.all_columns), len(prediction.tags)
+    from searncli.pipeline.prose import splitting_of
+    from searncli.text.common_tokens import with_spans_of
+
+    role, bare, documents = model.roles[-1], has_bare_labels(type(model.task), model.task.settings), []
+    for block in splitting_of(model).blocks(gold):
+        documents += with_spans_of(
+            block, block.corpus.with_columns(predict(block.corpus).columns), role, bare
+        )
+    return documents, model.taggers
 
 
 def _with_signature(report: Report, **facts: object) -> Report:

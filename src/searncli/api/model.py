@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,16 +11,18 @@ from typing import TYPE_CHECKING, Any
 from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, paths_of, task_name
 from searncli.config import Config
 from searncli.data.corpus import Corpus
-from searncli.data.formats.documents import JSONL
-from searncli.data.formats.files import check_output, open_output
-from searncli.data.formats.nbest import render_alternatives
-from searncli.data.formats.reading import Document, Expected, Reading, stream
+from searncli.data.formats.blocks import Answers, Block
+from searncli.data.formats.output import writing
+from searncli.data.formats.reading import Reading, expanded
+from searncli.data.formats.registry import FORMATS
 from searncli.pipeline.decoding.dispatch import dispatching
-from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
+from searncli.pipeline.decoding.input_checks import warn_if_foreign
+from searncli.pipeline.decoding.input_reader import InputReader
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.sections import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
-from searncli.runtime.errors import SearnError, log
+from searncli.runtime.errors import SearnError
+from searncli.search.protocols import has_bare_labels
 from searncli.storage.model_file import check_destination, load_model, save_model
 from searncli.tasks import own_task
 
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from searncli.pipeline.decoding.explanation import Explanation
     from searncli.pipeline.decoding.inspection import Inspection
 
-READING_KEYS = ("data.format", "data.columns", "data.encoding")
+READING_KEYS = ("data.format", "data.columns", "data.encoding", "data.keys", "data.labels")
 SCORING_KEYS = ("eval", "data.partial")
 
 
@@ -70,7 +72,7 @@ class Model:
 
     def decode(
         self,
-        source: File = "-",
+        source: File | Sequence[File] = "-",
         output: File = "-",
         *,
         output_format: str | None = None,
@@ -88,34 +90,35 @@ class Model:
     ) -> None:
         """Read `source` and write it to `output` with predictions, a block of sentences at a time.
 
-        With `raw`, the input is prose, which is split into sentences and words first. The format and columns
-        in a `config` file are ignored, since they describe its labelled data.
+        `source` is a file, a folder, or a list of them. With `raw`, text is prose, which is split into
+        sentences and words first. The format and columns in a `config` file are ignored, since they describe
+        its labelled data.
         """
-        pipeline, reading, expected = self._for_input(config, settings)
-        source, output = os.fspath(source), os.fspath(output)
-        formats = pipeline.task.info.output_formats
-        if output_format not in (None, *formats, JSONL):
-            names = " or ".join([*formats, JSONL])
-            raise SearnError(f"the task {self.task} writes {names}; change --output-format")
-        check_output(output, [source, self.path, *paths_of(config or ())])
+        pipeline, reading = self._for_input(config, settings)
+        formats = [*pipeline.task.info.output_formats, "jsonl"]
+        if output_format not in (None, *formats):
+            raise SearnError(f"the task {self.task} writes {' or '.join(formats)}; change --output-format")
         options, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
-        expected = replace(expected, kept=tuple(pipeline.roles) if keep_labels else ())
-        bare = pipeline.stages[-1].settings.get("data.scheme") == "bare"
-        read = self._reader(source, reading, expected, raw)
+        is_folder = output_format is not None and FORMATS[output_format].open_folder is not None
+        reader, paths = InputReader(pipeline, reading, raw, keep_labels, is_folder), paths_of(source)
+        protected = [*paths, *expanded(paths, reading), self.path, *paths_of(config or ())]
+        bare = has_bare_labels(type(pipeline.task), pipeline.task.settings)
 
-        def write(document: Document, first: int, inputs: Corpus, found: Prediction) -> None:
-            format = output_format or (document.format if document.format in formats else formats[0])
-            sink.write(_rendered(document, first, found.without_given_tags(inputs), format, bare).encode())
-            sink.flush()
+        def usual_format(block: Block) -> str:
+            return block.format if block.format in formats else formats[0]
+
+        def deliver(block: Block, first: int, inputs: Corpus, prediction: Prediction) -> None:
+            found = prediction.without_given_tags(inputs)
+            write(block, Answers(found.columns, found.tags, found.ranking, first, bare))
 
         with (
-            open_output(output) as sink,
+            writing(os.fspath(output), output_format, filter(None, protected), usual_format) as write,
             dispatching(partial(pipeline.run, options=options), jobs, cluster) as work,
         ):
-            for document in _with_warning(pipeline, read(on_pause=work.drain)):
-                inputs = pipeline.inputs(document.corpus, options)
-                work.add(inputs, partial(write, document, sentences + 1, inputs))
-                sentences += len(document.corpus)
+            for block in reader.read(paths, on_pause=work.drain):
+                inputs = pipeline.inputs(block.corpus, options)
+                work.add(inputs, partial(deliver, block, sentences + 1, inputs))
+                sentences += len(block.corpus)
 
     def explain(
         self,
@@ -132,12 +135,12 @@ class Model:
         """Yield, for each sentence, the moves that `decode` makes and the features that decide them."""
         from searncli.pipeline.decoding.explanation import Explainer
 
-        pipeline, reading, expected = self._for_input(config, settings)
+        pipeline, reading = self._for_input(config, settings)
         explainer = Explainer(pipeline, DecodingOptions(beam, retag=retag), rivals, features)
         if isinstance(source, str | os.PathLike):
-            read = self._reader(os.fspath(source), reading, expected, raw)
-            documents = _with_warning(pipeline, read(on_pause=lambda: None))
-            return explainer.explain(each.corpus for each in documents)
+            return explainer.explain(
+                each.corpus for each in InputReader(pipeline, reading, raw).read(paths_of(source))
+            )
         if raw:
             raise SearnError("these sentences are split already; leave out `raw`, or give a file of prose")
         warn_if_foreign(pipeline, corpus := self._corpus_of(source))
@@ -152,30 +155,10 @@ class Model:
 
         return inspect(self._pipeline, features)
 
-    def _for_input(
-        self, config: File | None, settings: Settings | None
-    ) -> tuple[Pipeline, Reading, Expected]:
-        """Return the pipeline under these settings, how to read its input, and what to expect there."""
-        given = for_trained(config, settings, "data.encoding")
-        reading, pipeline = reading_of(given, self.task), self._pipeline.with_settings(given)
-        only = pipeline.task.info.reader.input_format
-        if only != "auto":
-            if reading.format not in ("auto", only):
-                raise SearnError(f"the task {self.task} reads only {only}; leave out --format")
-            reading = replace(reading, format=only)
-        return pipeline, reading, Expected(pipeline.layout, frozenset().union(*pipeline.labels.values()))
-
-    def _reader(
-        self, source: str, reading: Reading, expected: Expected, raw: bool
-    ) -> partial[Iterator[Document]]:
-        """Return a function that reads the input a block at a time."""
-        if raw:
-            from searncli.pipeline.prose import prose_reader
-
-            if expected.kept:
-                log.warning("--raw reads prose, which has no labels to keep; leave it out, or --keep-labels")
-            return prose_reader(self._pipeline, source, reading)
-        return partial(stream, source, reading, expected)
+    def _for_input(self, config: File | None, settings: Settings | None) -> tuple[Pipeline, Reading]:
+        """Return the pipeline under these settings, and how to read its input."""
+        given = for_trained(config, settings, "data.encoding", "data.keys", "data.labels")
+        return self._pipeline.with_settings(given), reading_of(given, self)
 
     def _corpus_of(self, sentences: Sentences) -> Corpus:
         """Return sentences in memory as a corpus, without their labels."""
@@ -184,28 +167,6 @@ class Model:
 
         task, listed = self._pipeline.task, SentenceList.of("sentences", sentences)
         return task.info.reader.read_input(for_model(listed, self._pipeline)).without(["label"])
-
-
-def _with_warning(pipeline: Pipeline, documents: Iterable[Document]) -> Iterator[Document]:
-    """Yield the same blocks, and warn once, at the first that is unlike the training data."""
-    warned = False
-    for document in documents:
-        warned = warned or warn_if_foreign(pipeline, document.corpus)
-        warned = warned or (document.format == "text" and warn_if_prose(pipeline, document.corpus))
-        yield document
-
-
-def _rendered(document: Document, first: int, prediction: Prediction, format: str, bare: bool) -> str:
-    """Return a block with its predictions as text. `first` is the number of its first sentence."""
-    if format == JSONL:
-        from searncli.data.formats.jsonl import render_jsonl
-
-        return render_jsonl(document, first, prediction.columns, prediction.tags, prediction.ranking, bare)
-    # A column file gains only the task's own columns; other formats have places for the tags.
-    columns = {**({} if format == "columns" else prediction.tags), **prediction.columns}
-    if prediction.ranking is None:
-        return document.render(columns, format)
-    return render_alternatives(document, first, *prediction.ranking, columns, format)
 
 
 def load(path: File | None = None, *, task: TaskName | None = None, config: File | None = None) -> Model:
@@ -248,13 +209,15 @@ def scoring_of(model: Model, settings: Config) -> Any:
     return (Config.of(stage.settings, model.path) | settings).read(stage.task.info.settings_type)
 
 
-def reading_of(settings: Config, task: str, *keys: str) -> Reading:
+def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
     """Return how to read a trained model's input.
 
     Raise SearnError if `settings` has a key that cannot change after training. `keys` are further ones to
     allow.
     """
-    check_keys(settings, task)
+    check_keys(settings, model.task)
     for name in settings.keys() - settings.only(*READING_KEYS, *DECODING_KEYS, "model", "eval", *keys).keys():
         raise SearnError(f"{settings.where(name)}: {name} cannot change once a model is trained; remove it")
-    return settings.read(DataSettings, "data").reading
+    pipeline = model._pipeline
+    remembered = Config.of(pipeline.stages[-1].settings, model.path).only("data.keys", "data.labels")
+    return replace((remembered | settings).read(DataSettings, "data").reading, layout=pipeline.layout)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from searncli.api.arguments import File, Sentences, source_of
 from searncli.data.corpus import Corpus
-from searncli.data.formats.files import check_output, open_output
 from searncli.data.formats.parallel import files_of
+from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
+from searncli.data.streams.files import check_output, open_output
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.confusions import confusions
@@ -45,11 +46,20 @@ class Review:
             ]
             check_output(os.fspath(self.page), [file for path in paths for file in files_of(path)])
 
+    def read_baseline(self, reader: TruthReader) -> list[Labelled]:
+        """Return the baseline as a list of one, or an empty list if there is none."""
+        return (
+            []
+            if self.baseline is None
+            else [reader.read_labelled(source_of("baseline", self.baseline), "predicted")]
+        )
+
     def of(
         self,
         report: Report,
         truth: Corpus,
         guess: Corpus,
+        baselines: Sequence[Corpus],
         reader: TruthReader,
         iterations: Sequence[Iteration] = (),
     ) -> Report:
@@ -67,9 +77,7 @@ class Review:
             return task.itemize(reader.settings, roles, truth, in_gold_case(predicted, truth, roles))
 
         breakdown = itemize(guess)
-        if self.baseline is not None:
-            source = source_of("baseline", self.baseline)
-            earlier = reader.read(source, "predicted")
+        for earlier in baselines:
             _check_comparable(truth, earlier)
             warn_if_misread(earlier, truth, roles)
             report = replace(report, baseline=compare(breakdown, itemize(earlier), self.max_drop))

@@ -11,7 +11,7 @@ from typing import Any
 
 from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, resolve_config, source_of
 from searncli.config import JSON
-from searncli.data.formats.files import STANDARD, check_output, open_output
+from searncli.data.streams.files import STANDARD, check_output, open_output
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.tuning.grid import configs_of
 from searncli.runtime.errors import SearnError, log

@@ -20,6 +20,7 @@ _COMMANDS = {
     "train": "train:train",
     "decode": "decode:decode",
     "eval": "eval:evaluate",
+    "convert": "convert:convert",
     "oracle-check": "oracle_check:oracle_check",
     "explain": "explain:explain",
     "inspect": "inspect:inspect",

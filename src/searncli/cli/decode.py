@@ -16,12 +16,12 @@ from searncli.cli.options import (
     raw_option,
     retag_option,
 )
-from searncli.data.formats.documents import JSONL, OUTPUT_FORMATS
+from searncli.data.formats.output import OUTPUT_FORMATS
 from searncli.runtime.allocator import keep_freed_memory
 
 
 @click.command()
-@click.argument("source", type=FILE, default="-", metavar="[INPUT]")
+@click.argument("source", type=FILE, nargs=-1, metavar="[INPUT]...")
 @model_option
 @own_task_option
 @config_option
@@ -29,12 +29,12 @@ from searncli.runtime.allocator import keep_freed_memory
     "--output",
     type=FILE,
     default="-",
-    metavar="FILE",
-    help="Write to this file. The default is standard output.",
+    metavar="PATH",
+    help="Write to this file, or for brat to this folder. The default is standard output.",
 )
 @click.option(
     "--output-format",
-    type=click.Choice([*OUTPUT_FORMATS, JSONL]),
+    type=click.Choice(OUTPUT_FORMATS),
     help="Write in this format. The default is the input's format where it can hold the predictions, else "
     "the task's usual one.",
 )
@@ -63,7 +63,7 @@ from searncli.runtime.allocator import keep_freed_memory
 @common_options
 def decode(
     common: CommonOptions,
-    source: str,
+    source: tuple[str, ...],
     model: str | None,
     task: str | None,
     config: str | None,
@@ -80,20 +80,22 @@ def decode(
 ) -> None:
     """Add a model's predictions to text.
 
-    The text is the file INPUT, or else standard input. If it already has labels, they are ignored unless you
-    give --keep-labels.
+    INPUT is one or more files or folders, and the default is standard input. If it already has labels, they
+    are ignored unless you give --keep-labels.
 
     \b
     searn decode < input.txt
     searn decode --raw article.txt
     searn decode --model ner.searn test.txt --output predicted.txt
     searn decode --confidence --output-format jsonl < input.txt
+    searn decode documents.jsonl
+    searn decode texts/ --output-format brat --output annotated/
     searn decode --keep-labels partly-tagged.conllu
     """
     keep_freed_memory()
     loaded = searncli.load(model_path(model, common), task=task, config=config)
     loaded.decode(
-        source,
+        source or "-",
         output,
         output_format=output_format,
         raw=raw,

@@ -55,7 +55,7 @@ def _parse_limits(context: click.Context, option: click.Parameter, texts: tuple[
 @click.option(
     "--tokenizer",
     metavar="NAME",
-    help="For mt, tokenize in this way before scoring: 13a (the default) or none.",
+    help="For mt, tokenize in this way before scoring: 13a (the default), intl, zh, char or none.",
 )
 @click.option("--lowercase", is_flag=True, default=None, help="For mt, ignore case when comparing words.")
 @click.option(
@@ -63,6 +63,11 @@ def _parse_limits(context: click.Context, option: click.Parameter, texts: tuple[
     is_flag=True,
     help="Score CoNLL-U whose tokens and sentences may differ from GOLD's, by aligning them as the CoNLL "
     "2018 shared task did.",
+)
+@click.option(
+    "--last-two-columns",
+    is_flag=True,
+    help="Read GOLD's last two columns as the gold labels and the predicted ones, as conlleval does.",
 )
 @beam_option
 @retag_option
@@ -117,6 +122,7 @@ def evaluate(
     tokenizer: str | None,
     lowercase: bool | None,
     align: bool,
+    last_two_columns: bool,
     beam: int | None,
     retag: bool,
     minima: Limits,
@@ -145,7 +151,9 @@ def evaluate(
         raise click.UsageError("the scores go to standard output; give --report a file")
     path = model_path(model, common)
     try:
-        scored = predicted or searncli.load(path, task=task, config=config)
+        scored = predicted or (
+            None if last_two_columns and not model else searncli.load(path, task=task, config=config)
+        )
     except searncli.SearnError as error:
         if path or not task:
             raise
@@ -161,6 +169,7 @@ def evaluate(
         task=task,
         references=references,
         align=align,
+        last_two_columns=last_two_columns,
         beam=beam,
         retag=retag,
         baseline=baseline,

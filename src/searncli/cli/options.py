@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from searncli.config import Config
-from searncli.data.formats.reading import FORMATS
+from searncli.data.formats.reading import FORMAT_NAMES
 from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS
@@ -110,7 +110,7 @@ def common_options(command: Callable[..., int | None]) -> Callable[..., int | No
     )
     @click.option(
         "--format",
-        type=click.Choice(FORMATS),
+        type=click.Choice(FORMAT_NAMES),
         help="Read the input in this format. By default, the format is detected.",
     )
     @click.option(

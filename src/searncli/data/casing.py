@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from searncli.data.chunks import is_chunk_label
+from searncli.data.chunk_labels import is_chunk_label
 from searncli.data.corpus import Column, Corpus
 from searncli.runtime.errors import log
 
@@ -50,7 +50,7 @@ def _with_every_prefix(labels: Iterable[str]) -> dict[str, None]:
     """
     known = dict.fromkeys(labels)
     for label in list(known):
-        if is_chunk_label(label) and len(label) > 2:
-            prefixes = "BIESLU" if label[0].isupper() else "bieslu"
+        if is_chunk_label(label) and len(label) > 2 and not label[1].isalnum():
+            prefixes = "BIESLUMW" if label[0].isupper() else "bieslumw"
             known |= dict.fromkeys(prefix + label[1:] for prefix in prefixes)
     return known

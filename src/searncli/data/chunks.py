@@ -1,38 +1,56 @@
-"""Convert chunk labels to spans and back, in every common scheme: IOB, IOE, IOBES, BILOU and IO."""
+"""Convert chunk labels to spans and back, in every common scheme.
 
-import re
-from collections.abc import Sequence
+Spans that overlap, as nested names do, are held in one column too. Each token's value then has a label for
+each layer of spans, outermost first, with LAYER between them.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from searncli.data.chunk_labels import (
+    BRACKET,
+    OUTSIDE,
+    UNTYPED,
+    USUAL,
+    commonest_spelling,
+    in_usual_spelling,
+    is_chunk_label,
+    remedy_for,
+    spell,
+)
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.gaps import PARTIAL_REMEDY
 from searncli.runtime.arrays import Bools, Ints, ranges
 from searncli.runtime.errors import SearnError
 
-OUTSIDE = "O"
-UNTYPED = "_"  # the type of a plain `B` or `I`, named as seqeval names it
+SPAN_ROLES = ("chunk", "ner")  # the columns whose labels stand for spans
+LAYER = "\x1f"  # a control character, which no label has
+# Follows the type of a span that has gaps in it, with the offsets of its parts. It matches only its like.
+IN_PARTS = " [in parts "
 
-# The prefixes of a chunk's only, first, inner and last token.
-_PREFIXES = {
+# The markers of a chunk's only, first, inner and last token.
+_MARKERS = {
     "iob2": "BBII",
     "iob1": "BBII",  # but B only right after a chunk of the same type
     "ioe2": "EIIE",
     "ioe1": "EIIE",  # but E only right before a chunk of the same type
     "iobes": "SBIE",
     "bilou": "UBIL",
+    "bmes": "SBME",
+    "bmewo": "WBME",
     "io": "IIII",
 }
-SCHEMES = (*_PREFIXES, "bare")
-_LABEL = re.compile(r"([BIESLUbieslu])(?:-(.+))?|[Oo]")
+_BRACKETS = ("({})", "({}*", "*", "*)")
+SCHEMES = (*_MARKERS, "brackets", "bare")
+OPENING, CLOSING = "BSUW", "ESLUW"  # the markers that begin a chunk, and those that end one
 
 
 @dataclass(frozen=True)
 class Spans:
-    """Spans are a corpus's chunks, in order, as ranges of its flat tokens.
+    """Spans are a corpus's chunks, as ranges of its flat tokens. None crosses the end of a sentence.
 
-    None overlaps another or crosses the end of a sentence.
+    They are in the order of their starts, and a span comes before those inside it.
     """
 
     types: Sequence[str]
@@ -43,9 +61,21 @@ class Spans:
     def __len__(self) -> int:
         return len(self.start)
 
+    def take(self, spans: Ints) -> "Spans":
+        return Spans(self.types, self.start[spans], self.end[spans], self.type[spans])
 
-def is_chunk_label(label: str) -> bool:
-    return _LABEL.fullmatch(label) is not None
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, int, str]]) -> "Spans":
+        """Build from each span's start, end and type, in any order. A repeated span counts once."""
+        ordered = sorted(dict.fromkeys(rows), key=lambda row: (row[0], -row[1]))
+        numbers = {name: n for n, name in enumerate(sorted({name for _, _, name in ordered}))}
+        table = np.array([(start, end, numbers[name]) for start, end, name in ordered], np.int64)
+        return cls(list(numbers), *table.reshape(-1, 3).T.copy())
+
+    def rows(self) -> list[tuple[int, int, str]]:
+        """Return each span's start, end and type."""
+        names = map(self.types.__getitem__, self.type.tolist())
+        return list(zip(self.start.tolist(), self.end.tolist(), names, strict=True))
 
 
 def looks_like_chunks(column: Column) -> bool:
@@ -57,30 +87,77 @@ def looks_like_chunks(column: Column) -> bool:
 
 
 def read_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
-    """Return the chunks as conlleval reads them: any label that cannot continue a chunk starts one.
+    """Return the outermost chunks as conlleval reads them: a label that cannot continue a chunk starts one.
 
-    With `bare`, labels have no prefixes, and each run of one label is a chunk. A token with no label is
+    With `bare`, labels have no markers, and each run of one label is a chunk. A token with no label is
     outside.
     """
-    labels = corpus.column(role)
     if bare:
-        types = labels.map(lambda label: None if label.upper() == OUTSIDE else label)
+        types = outermost(corpus.column(role)).map(lambda label: None if label.upper() == OUTSIDE else label)
         return _spans(types, corpus.offsets, np.zeros(corpus.tokens, np.bool_))
-    return _prefixed_spans(labels, _prefixes(corpus, role), corpus.offsets)
+    return _marked_spans(usual_labels(corpus, role), corpus.offsets)
+
+
+def read_all_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
+    """Return the chunks of every layer."""
+    labels = corpus.column(role)
+    if not bare and _are_brackets(labels):
+        return _bracketed_spans(corpus, labels)
+    if not is_layered(labels):
+        return read_spans(corpus, role, bare)
+    depth = 1 + max(label.count(LAYER) for label in labels.values)
+    layers = (corpus.with_columns({role: _layer(labels, n)}) for n in range(depth))
+    return Spans.of(row for layer in layers for row in read_spans(layer, role, bare).rows())
+
+
+def is_layered(labels: Column) -> bool:
+    return any(LAYER in label for label in labels.values)
+
+
+def outermost(labels: Column) -> Column:
+    """Return the labels of the first layer alone."""
+    return _layer(labels, 0) if is_layered(labels) else labels
+
+
+def usual_labels(corpus: Corpus, role: str) -> Column:
+    """Return the outermost labels, spelt as `B-PER` is. Raise SearnError at one that is no chunk label."""
+    labels = outermost(corpus.column(role))
+    if _are_brackets(labels):
+        spans = _bracketed_spans(corpus, labels)
+        outer = write_spans(spans.take(np.flatnonzero(layers_of(spans) == 0)), corpus.offsets, "iobes")
+        return Column(outer.values, np.where(labels.ids == MISSING, MISSING, outer.ids))
+    spelling = commonest_spelling(labels.values)
+    usual = labels.map(lambda label: in_usual_spelling(label, spelling))
+    malformed = (usual.ids == MISSING) & (labels.ids != MISSING)
+    if malformed.any():
+        token = int(malformed.argmax())
+        remedy = remedy_for(labels.values[labels.ids[token]], labels.counts())
+        raise SearnError(f"{corpus.where(token)}: {remedy}")
+    return usual
+
+
+def detect_spelling(labels: Column) -> str:
+    """Return the one of `chunk_labels.SPELLINGS` that most of the labels have."""
+    return commonest_spelling(outermost(labels).counts())
 
 
 def detect_scheme(corpus: Corpus, role: str) -> str:
     """Return the scheme that most of the labels follow, so that a few ill-formed chunks do not change it."""
-    prefixes = _prefixes(corpus, role)
+    labels = usual_labels(corpus, role)
+    if _are_brackets(corpus.column(role)):
+        return "brackets"
+    prefixes = _markers(labels)
     used = prefixes.counts().keys()
     if used & {"L", "U"}:
         return "bilou"
+    if used & {"M", "W"}:
+        return "bmewo" if "W" in used else "bmes"
     if "S" in used or used >= {"B", "E"}:
         return "iobes"
     if not used & {"B", "E"}:
         return "io" if "I" in used else "iob2"
     # The first and second versions of a scheme differ only where no like chunk is adjacent.
-    spans = _prefixed_spans(corpus.column(role), prefixes, corpus.offsets)
+    spans = _marked_spans(labels, corpus.offsets)
     follows = _follows_same_type(spans, corpus.offsets)
     gap = prefixes.ids == MISSING  # which may hide the rest of a chunk
     if "B" in used:
@@ -93,8 +170,40 @@ def detect_scheme(corpus: Corpus, role: str) -> str:
     return "ioe2" if 2 * marked.sum() >= len(marked) else "ioe1"
 
 
-def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
-    """Return well-formed labels for these chunks. `io` and `bare` merge adjacent chunks of one type."""
+def layers_of(spans: Spans) -> Ints:
+    """Return [span]: the first layer in which it overlaps no other. For nested spans that is their depth.
+
+    A span in parts is kept out of the first layer, which is all that some formats hold.
+    """
+    in_parts = [IN_PARTS in name for name in spans.types]
+    if not any(in_parts) and (spans.start[1:] >= spans.end[:-1]).all():
+        return np.zeros(len(spans), np.int64)
+    free, layers = [0], []  # `free` is [layer]: the token after its last span so far
+    for start, end, kind in zip(spans.start.tolist(), spans.end.tolist(), spans.type.tolist(), strict=True):
+        layer = next((n for n in range(in_parts[kind], len(free)) if free[n] <= start), len(free))
+        free[layer : layer + 1] = [end]
+        layers.append(layer)
+    return np.array(layers, np.int64)
+
+
+def write_all_spans(spans: Spans, offsets: Ints, scheme: str = "iob2", spelling: str = USUAL) -> Column:
+    """Return labels for chunks that may overlap. A token has as many layers as it needs."""
+    layers = layers_of(spans)
+    labels = write_spans(spans.take(np.flatnonzero(layers == 0)), offsets, scheme, spelling)
+    for layer in range(1, layers.max(initial=0) + 1):
+        inner = write_spans(spans.take(np.flatnonzero(layers == layer)), offsets, scheme, spelling)
+        pairs, ids = np.unique(labels.ids * len(inner.values) + inner.ids, return_inverse=True)
+        values = []
+        for outer, own in (divmod(pair, len(inner.values)) for pair in pairs.tolist()):
+            label = labels.values[outer]
+            empty_layers = (LAYER + inner.values[0]) * (layer - 1 - label.count(LAYER))
+            values.append(label + empty_layers + LAYER + inner.values[own] if own else label)
+        labels = Column(values, ids)
+    return labels
+
+
+def write_spans(spans: Spans, offsets: Ints, scheme: str, spelling: str = USUAL) -> Column:
+    """Return well-formed labels for chunks that do not overlap. `io` and `bare` merge like neighbours."""
     only, first, inner, last = range(4)
     lengths = spans.end - spans.start
     opens = closes = np.ones(len(spans), np.bool_)  # [span]; whether its start, and its end, is marked
@@ -112,45 +221,60 @@ def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
     inside = ranges(spans.start, lengths)
     codes = np.zeros(offsets[-1], np.int64)  # [token]; an index into `scheme_labels`
     codes[inside] = 1 + 4 * np.repeat(spans.type, lengths) + places[inside]
-    return Column.of(scheme_labels(spans.types, scheme)).take(codes)
+    return Column.of(scheme_labels(spans.types, scheme, spelling)).take(codes)
 
 
-def scheme_labels(types: Sequence[str], scheme: str) -> list[str]:
+def scheme_labels(types: Sequence[str], scheme: str, spelling: str = USUAL) -> list[str]:
     """Return `O`, and then for each type the labels of a chunk's only, first, inner and last token."""
-    return [OUTSIDE, *(_spell(scheme, place, name) for name in types for place in range(4))]
-
-
-def _spell(scheme: str, place: int, name: str) -> str:
-    """Return the label of a chunk's only, first, inner or last token, for `place` from 0 to 3."""
+    if scheme == "brackets":
+        return ["*", *(label.format(name) for name in types for label in _BRACKETS)]
     if scheme == "bare":
-        return name
-    prefix = _PREFIXES[scheme][place]
-    return prefix if name == UNTYPED else f"{prefix}-{name}"
+        return [OUTSIDE, *(name for name in types for _ in range(4))]
+    return [OUTSIDE, *(spell(marker, name, spelling) for name in types for marker in _MARKERS[scheme])]
 
 
-def _prefixes(corpus: Corpus, role: str) -> Column:
-    """Return each label's first letter in upper case, or raise SearnError at one that is no chunk label."""
-    labels = corpus.column(role)
-    prefixes = labels.map(lambda label: label[0].upper() if is_chunk_label(label) else None)
-    malformed = (prefixes.ids == MISSING) & (labels.ids != MISSING)
-    if malformed.any():
-        token = int(malformed.argmax())
-        if (label := labels.values[labels.ids[token]]) == "_":
-            raise SearnError(
-                f"{corpus.where(token)}: '_' is not a chunk label; fill it in, or {PARTIAL_REMEDY}"
-            )
-        raise SearnError(
-            f"{corpus.where(token)}: {label!r} is not a chunk label, such as "
-            "B-NP, I-NP or O. Tags are for --task pos; choose another column with --columns; or, if each "
-            "run of one label is a chunk, set data.scheme: bare"
-        )
-    return prefixes
+def _layer(labels: Column, number: int) -> Column:
+    return labels.map(lambda label: (label.split(LAYER)[number:] or [OUTSIDE])[0])
 
 
-def _prefixed_spans(labels: Column, prefixes: Column, offsets: Ints) -> Spans:
-    """Return the chunks that labels with these prefixes mark."""
-    cut = _among(prefixes, "BSU")
-    cut[1:] |= _among(prefixes, "ESLU")[:-1]
+def _markers(labels: Column) -> Column:
+    """Return the markers, in upper case, of labels in the usual spelling."""
+    return labels.map(lambda label: label[0].upper())
+
+
+def _are_brackets(labels: Column) -> bool:
+    if not any(map(BRACKET.fullmatch, labels.values)):  # which is quicker than counting
+        return False
+    used = labels.counts()
+    return bool(used) and all(map(BRACKET.fullmatch, used))
+
+
+def _bracketed_spans(corpus: Corpus, labels: Column) -> Spans:
+    """Return the chunks that brackets mark, or raise SearnError if those are unbalanced."""
+    rows, unclosed = [], list[tuple[int, str]]()
+    marked = np.flatnonzero(labels.map(lambda label: label.strip("*") or None).ids != MISSING)
+    sentence_starts = corpus.offsets[np.searchsorted(corpus.offsets, marked, "right") - 1]
+    for token, first, label in zip(
+        marked.tolist(), sentence_starts.tolist(), labels.take(marked).strings(), strict=True
+    ):
+        if unclosed and unclosed[0][0] < first:
+            break
+        unclosed += [(token, name) for name in label.rstrip("*)").split("(")[1:]]
+        for _ in range(label.count(")")):
+            if not unclosed:
+                raise SearnError(f"{corpus.where(token)}: {label!r} closes a chunk that is not open; mend it")
+            start, name = unclosed.pop()
+            rows.append((start, token + 1, name))
+    if unclosed:
+        raise SearnError(f"{corpus.where(unclosed[0][0])}: the chunk that opens here never closes; add a )")
+    return Spans.of(reversed(rows))
+
+
+def _marked_spans(labels: Column, offsets: Ints) -> Spans:
+    """Return the chunks that labels in the usual spelling mark."""
+    prefixes = _markers(labels)
+    cut = _among(prefixes, OPENING)
+    cut[1:] |= _among(prefixes, CLOSING)[:-1]
     # A lower-case prefix shows a label that was lower-cased whole: beside `B-PER`, `b-per` is a PER.
     cased = {label[2:].lower(): label[2:] for label in labels.values if label[:1].isupper()}
 

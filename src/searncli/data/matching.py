@@ -1,7 +1,6 @@
 """Match the columns of one labelled file with those of another, or with a model's training file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from searncli.data.casing import TAG_ROLES, informative_counts, recased
 from searncli.data.corpus import Corpus
@@ -36,15 +35,3 @@ def warn_if_misread(predicted: Corpus, gold: Corpus, roles: Sequence[str]) -> No
                 " ".join(list(counts)[:4]),
             )
             return
-
-
-def in_layout(corpus: Corpus, layout: tuple[str, ...]) -> Corpus:
-    """Give a column file the roles of a model's training file, if the two have equally many columns."""
-    if not layout or len(corpus.layout) != len(layout):
-        return corpus
-    if "head" in corpus.layout and layout[corpus.layout.index("head")] not in ("head", "ignore"):
-        return corpus  # they are equally wide by chance: one file has tags where the other has relations
-    columns = {
-        new: corpus.columns[old] for old, new in zip(corpus.layout, layout, strict=True) if new != "ignore"
-    }
-    return replace(corpus, columns=columns, layout=layout)

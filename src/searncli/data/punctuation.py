@@ -23,7 +23,9 @@ QUOTES = {
 }
 CLOSING_QUOTES = frozenset("".join(QUOTES.values()))
 APOSTROPHES = "'’"
-STOPS = frozenset(".!?।؟")  # the marks that end a sentence, in scripts that put spaces between words
+# The stops that come off a word's end. A translation model's words were cut by these, so none can be added.
+# Where sentences end is another matter, which `text.characters` takes from Unicode.
+STOPS = frozenset(".!?।؟")
 
 # Quotes are in neither set, since only their context tells whether they open or close.
 OPENERS = frozenset([*BRACKETS.values(), *"¿¡"])  # written against the next word

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from searncli.data.corpus import Column, Corpus, ListName
+from searncli.data.formats.columns.layouts import FORM, IGNORE, LABEL, ROLE
 from searncli.data.formats.fields import normalized, with_plain_brackets
-from searncli.data.formats.layouts import FORM, IGNORE, LABEL, ROLE
-from searncli.data.formats.lines import Lines
+from searncli.data.streams.lines import Lines
 from searncli.runtime.arrays import offsets_of, owners
 from searncli.runtime.errors import SearnError
 

@@ -9,12 +9,13 @@ import re
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.lines import Lines
+from searncli.data.streams.lines import Lines
 from searncli.runtime.arrays import Bools, Ints, offsets_of
 from searncli.runtime.errors import log
 
 # Columns with a value at each token's first word. No user's role can have these names.
 TOKEN, GAP = "_token", "_gap"
+DOCUMENT = "_document"  # a column that tells the documents of a corpus apart
 GAPS = ("none", "space", "end")  # what follows a token; `end` is a paragraph's
 NO_SPACE = "SpaceAfter=No"
 WORD_BREAK = "\x1f"  # between the words of a multiword token. It counts as white space, so prose has none
@@ -36,14 +37,14 @@ def token_columns(
     words = np.searchsorted(rows, others)
     sentences = np.minimum(np.searchsorted(offsets, words, "right"), len(offsets) - 1) - 1
     for row, word, sentence in zip(others.tolist(), words.tolist(), sentences.tolist(), strict=True):
-        number, form, *rest = block.texts[row].split("\t")
+        number, form, *_ = cells = block.texts[row].split("\t")
         if "-" not in number:
             continue
         first, last = (int(each[:10]) for each in number.split("-"))
         fits = word - offsets[sentence] + 1 == first < last <= offsets[sentence + 1] - offsets[sentence]
         if fits and form and tokens[word] is not None:
             tokens[word : word + last - first + 1] = [form, *[None] * (last - first)]
-            joined[word] = NO_SPACE in rest[-1].split("|")
+            joined[word] = NO_SPACE in cells[:10][-1].split("|")
         else:
             log.warning(
                 "%s: the range %s is not of the words below it, and is ignored", block.where(row), number

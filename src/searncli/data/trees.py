@@ -19,7 +19,7 @@ WRAPPERS = ("", "ROOT", "TOP", "S1", "VROOT", "Root", "Top", "root", "top")
 _TAG_ROLES = ("xpos", "tag", "upos")
 
 _CELL = re.compile(r"((?:\([^() \t]+)*)\*(\)*)")
-_ANNOTATION = re.compile(r"(?<=.)[-=].*")
+_ANNOTATION = re.compile(r"(?<=.)(?:[-=]|##).*")
 
 
 @dataclass(frozen=True)

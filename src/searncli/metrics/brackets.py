@@ -1,5 +1,6 @@
 """Precision, recall and F1 over labelled brackets, as evalb counts them with COLLINS.prm."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from searncli.version import __version__
 
 # A word with one of these tags is deleted, and so is a bracket with one of these labels.
 _DELETED = frozenset({"TOP", "-NONE-", ",", ":", "``", "''", "."})
+_PUNCTUATION_TAG = re.compile(r"\$(?:[.,\[]|-?LRB).*|PU|P[UO]NCT?(?:-.*)?|INTERP", re.IGNORECASE)
 _EQUIVALENT = {"PRT": "ADVP"}
 _PUNCTUATION_KEPT = "|punctuation:kept"
 
@@ -60,7 +62,10 @@ def scored_brackets(gold: Corpus, predicted: Corpus) -> ScoredBrackets:
     if tags is None:
         tags = Column.missing(gold.tokens)
         note = _PUNCTUATION_KEPT
-    is_deleted = tags.encode(dict.fromkeys(_DELETED, 0)) != MISSING
+    own = _own_punctuation_tags(tags)
+    if own:
+        note += f"|punctuation-tags:{' '.join(own)}"
+    is_deleted = tags.encode(dict.fromkeys([*_DELETED, *own], 0)) != MISSING
     kept_before = offsets_of((~is_deleted).astype(np.int64))
     true = _after_deletions(read_brackets(gold), kept_before)
     found = _after_deletions(read_brackets(predicted), kept_before)
@@ -86,6 +91,14 @@ def _tags(corpus: Corpus) -> Column | None:
     """
     tags = corpus.column(tag_role(list(corpus.columns)) or "xpos")
     return None if tags.counts().keys() <= {"XX", "_"} or is_tree_column(tags) else tags
+
+
+def _own_punctuation_tags(tags: Column) -> list[str]:
+    """Return a treebank's own tags for punctuation, such as `$.` or `PU`, if it does not use Penn's."""
+    used = tags.counts()
+    if not {",", "."}.isdisjoint(used):
+        return []
+    return sorted(tag for tag in used if _PUNCTUATION_TAG.fullmatch(tag))
 
 
 def _after_deletions(brackets: Brackets, kept_before: Ints) -> Brackets:

@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.chunks import Spans, read_spans, write_spans
+from searncli.data.chunks import (
+    IN_PARTS,
+    Spans,
+    layers_of,
+    outermost,
+    read_all_spans,
+    usual_labels,
+    write_spans,
+)
 from searncli.data.corpus import Column, Corpus
 from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics.report import Report, by_label, f_scores
@@ -28,25 +36,30 @@ def score_chunks(
     if partial:
         tokens = int(fully_labelled(gold, [role]).sum())
         predicted = with_same_gaps(predicted, gold, role)
-    _warn_if_case_differs(gold.column(role), predicted.column(role), bare)
+    spelt = (outermost(side.column(role)) if bare else usual_labels(side, role) for side in (gold, predicted))
+    _warn_if_case_differs(*spelt, bare=bare)
     true, found = scored_chunks(gold, predicted, role, bare)
     matched = _is_matched(true, found)
-    # Tokens are compared in one scheme, so that the files' own schemes make no difference.
+    # Tokens are compared by their outermost chunks, in one scheme, so that the files' own make no difference.
     scheme = "bare" if bare else "iob2"
     _, gold_labels, predicted_labels = number_jointly(
-        write_spans(true, gold.offsets, scheme), write_spans(found, gold.offsets, scheme)
+        *(
+            write_spans(side.take(np.flatnonzero(layers_of(side) == 0)), gold.offsets, scheme)
+            for side in (true, found)
+        )
     )
+    types = Column.of([name.partition(IN_PARTS)[0] for name in true.types])
     return Report(
         f_scores(int(matched.sum()), len(true), len(found))
         | token_scores(run_sums(gold_labels != predicted_labels, gold.offsets), tokens),
-        by_label(true.types, found.type[matched], true.type, found.type),
+        by_label(types.values, types.ids[found.type[matched]], types.ids[true.type], types.ids[found.type]),
         f"metric:chunk-f1|chunks:{'bare' if bare else 'conlleval'}|version:{__version__}",
     )
 
 
 def scored_chunks(gold: Corpus, predicted: Corpus, role: str, bare: bool) -> tuple[Spans, Spans]:
     """Return the gold and the predicted chunks that are compared, with one list of types."""
-    return _with_shared_types(read_spans(gold, role, bare), read_spans(predicted, role, bare))
+    return _with_shared_types(read_all_spans(gold, role, bare), read_all_spans(predicted, role, bare))
 
 
 def chunk_counts(gold: Spans, predicted: Spans, offsets: Ints) -> tuple[Ints, Ints, Ints]:
@@ -59,13 +72,17 @@ def chunk_counts(gold: Spans, predicted: Spans, offsets: Ints) -> tuple[Ints, In
 
 def _is_matched(gold: Spans, predicted: Spans) -> Bools:
     """Return whether the gold has each predicted chunk. The two must share their list of types."""
-    if not len(gold):
-        return np.zeros(len(predicted), np.bool_)
-    # Chunks do not overlap, so at most one gold chunk has the same start.
-    candidate = np.searchsorted(gold.start, predicted.start).clip(max=len(gold) - 1)
-    same: Bools = (gold.start[candidate] == predicted.start) & (gold.end[candidate] == predicted.end)
-    same &= gold.type[candidate] == predicted.type
-    return same
+    widths = 1 + max(int((side.end - side.start).max(initial=0)) for side in (gold, predicted))
+    # Each chunk's start, length and type, packed into one integer.
+    ours, theirs = (
+        (side.start * widths + side.end - side.start) * len(side.types) + side.type
+        for side in (predicted, gold)
+    )
+    matched = np.zeros(len(predicted), np.bool_)
+    matched[np.intersect1d(ours, theirs, return_indices=True)[1]] = (
+        True  # once, however often it is predicted
+    )
+    return matched
 
 
 def _with_shared_types(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
@@ -82,7 +99,7 @@ def _with_shared_types(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
     return replace(gold, types=types), replace(predicted, types=types, type=numbers[predicted.type])
 
 
-def _warn_if_case_differs(gold: Column, predicted: Column, bare: bool) -> None:
+def _warn_if_case_differs(gold: Column, predicted: Column, *, bare: bool) -> None:
     """Warn once if a prefix or a type is spelt in one case on one side, and only in another on the other."""
 
     def parts(label: str) -> list[tuple[str, str]]:

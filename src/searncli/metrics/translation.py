@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.data.formats.parallel import translations_of
+from searncli.data.formats.parallel import TRANSLATION, translations_of
 from searncli.metrics import bleu, nist
 from searncli.metrics.ngrams import References
 from searncli.metrics.report import Report, Scores
-from searncli.metrics.tokenizers import TOKENIZERS
+from searncli.metrics.tokenizers import TOKENIZERS, lacks_spaces
 from searncli.runtime.arrays import Floats
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.version import __version__
+
+_SAMPLE = 200  # references to judge their script by
 
 
 def score_translations(
@@ -32,6 +34,12 @@ def score_translations(
         raise SearnError(
             f"the gold has {len(gold)} lines, but the prediction has {len(predicted)}; "
             "give one translation for each line of the gold, and an empty line where there is none"
+        )
+    if tokenizer not in ("zh", "char") and lacks_spaces(gold.column(TRANSLATION).values[:_SAMPLE]):
+        log.warning(
+            "%s: the references have no spaces between their words, so the scores mean little; "
+            "give --tokenizer zh for Chinese, or --tokenizer char",
+            gold.files.values[0],
         )
     references, hypotheses = scored_words(gold, predicted, tokenizer, lowercase)
     bleu_statistics = sentence_statistics(bleu.statistics, references, hypotheses)

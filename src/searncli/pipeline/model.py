@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from searncli.config import Config
 from searncli.data.confidences import CONFIDENCE
@@ -21,6 +21,9 @@ from searncli.pipeline.stage import Stage
 from searncli.search.task import Task
 from searncli.structured.settings import InferenceSettings
 from searncli.tasks import TAGGER
+
+if TYPE_CHECKING:
+    from searncli.text.span_splitter import SpanSplitter
 
 
 @dataclass(unsafe_hash=True)
@@ -59,7 +62,8 @@ class Pipeline:
     unknown_share: float  # the share of unknown words to expect in text like the training data
     data_hashes: Mapping[str, str]
     iterations: Sequence[Iteration]
-    splitter: ProseStages | None = None
+    splitter: ProseStages | None = None  # learned from a treebank's text
+    span_splitter: SpanSplitter | None = None  # learned from documents with spans
 
     @property
     def task_name(self) -> str:

@@ -1,42 +1,64 @@
-"""Read prose for a model, with the splitter that it learned, or else with rules that know its words."""
+"""Split running text for a model, with the splitter that it learned, or with rules that know its words."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from searncli.data.formats.lines import read_lines
-from searncli.data.formats.reading import Document, Reading
+import numpy as np
+
+from searncli.data.chunks import layers_of
+from searncli.data.corpus import MISSING, Column
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.conllu import CONLLU
+from searncli.data.formats.contract import Format, Request
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.streams.inputs import Input
 from searncli.pipeline.model import Pipeline
+from searncli.runtime.arrays import ranges
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import tokenizes
-from searncli.tasks.splitting.splitter import LearnedSplitter
-from searncli.text.prose_reader import read_prose
+from searncli.search.protocols import FindsSpans, tokenizes
+from searncli.text.documents import TextSplitting
+from searncli.text.prose_reader import prose_format
 from searncli.text.rules import RuleSplitter
 from searncli.text.splitter import Splitter
 
 
-def prose_reader(model: Pipeline, source: str, reading: Reading) -> partial[Iterator[Document]]:
-    """Return a function that reads the file as `data.formats.reading.stream` reads tokenised text."""
-    if reading.format not in ("auto", "text") or reading.columns:
-        raise SearnError("--raw reads prose, which has no fields; leave out --format and --columns, or --raw")
-    # A model that has never met a capital was trained on lower-cased text.
+def splitting_of(model: Pipeline, raw: bool = False) -> TextSplitting:
+    """Return how the model splits text. With `raw`, a line break is only a space even in a document."""
+    wrapped = raw or (model.span_splitter is not None and model.span_splitter.wrapped)
     words = "".join(model.words)
-    return partial(
-        _read, source, reading.encoding, splitter_of(model), str.lower if words == words.lower() else None
-    )
+    # A model that has never met a capital was trained on lower-cased text.
+    return TextSplitting(splitter_of(model), wrapped, lower_case=words == words.lower())
 
 
 def splitter_of(model: Pipeline) -> Splitter:
     """Return the splitter that the model learned, or else one that works by rules."""
-    if model.splitter is None:
-        return RuleSplitter(model.words, words=not tokenizes(model.task))
-    return LearnedSplitter(model.splitter.endings, model.splitter.stages)
+    if model.splitter is not None:
+        from searncli.tasks.splitting.splitter import LearnedSplitter
+
+        return LearnedSplitter(model.splitter.endings, model.splitter.stages)
+    return model.span_splitter or RuleSplitter(model.words, words=not tokenizes(model.task))
 
 
-def _read(
-    source: str,
-    encoding: str,
-    splitter: Splitter,
-    spell: Callable[[str], str] | None,
-    on_pause: Callable[[], None],
-) -> Iterator[Document]:
-    return read_prose(read_lines(source, encoding, on_pause=on_pause), splitter, spell)
+def prose_formats(splitting: TextSplitting) -> Sequence[Format]:
+    """Return the formats that take the place of tokenised ones under `--raw`."""
+    return replace(CONLLU, read=_refuse_conllu), prose_format(splitting)
+
+
+def with_given_spans(block: DocumentBlock, model: Pipeline) -> DocumentBlock:
+    """Return the block with its documents' spans as labels to keep, and gaps for the model to fill."""
+    task, given = model.task, sum(len(each.spans or ()) for each in block.documents)
+    if not given or not isinstance(task, FindsSpans):
+        return block
+    spans, offsets = block.own_spans(), block.corpus.offsets
+    spans = spans.take(np.flatnonzero(layers_of(spans) == 0))
+    labels = task.write_spans(spans, offsets)
+    # The word after a span is given too, or the model could make the span longer.
+    known = np.zeros(block.corpus.tokens + 1, np.bool_)
+    known[ranges(spans.start, spans.end - spans.start)] = True
+    known[spans.end[~np.isin(spans.end, offsets)]] = True
+    column = Column(labels.values, np.where(known[:-1], labels.ids, MISSING))
+    return replace(block, corpus=block.corpus.with_columns({"label": column}))
+
+
+def _refuse_conllu(source: Input, request: Request) -> Iterator[Block]:
+    raise SearnError(f"{source.name}: this is CoNLL-U, and is split already; leave out --raw")

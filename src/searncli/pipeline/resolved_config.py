@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
 _ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
+_IF_GIVEN = ("data.labels",)  # keys that it records only if they are set, since older releases lack them
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,7 @@ class ResolvedConfig:
             name: value
             for prefix, section in self._used
             for name, value in dump(section, prefix).items()
-            if name not in (*_ABOUT_FILES, *paths_in(section, prefix))
+            if name not in (*_ABOUT_FILES, *paths_in(section, prefix)) and (value or name not in _IF_GIVEN)
         }
 
 

@@ -1,10 +1,12 @@
 """The sections of a config that belong to no task: the general keys, `data`, and those of the methods."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from searncli.config import Config, key
-from searncli.data.formats.reading import FORMATS, Reading
+from searncli.data.formats.documents.json_objects import KEYS
+from searncli.data.formats.reading import FORMAT_NAMES, Reading
 from searncli.features.settings import FeatureSettings, split_roles
 from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.pipeline.methods import METHODS
@@ -47,6 +49,20 @@ class GeneralSettings:
         return self.model or os.environ.get("SEARN_MODEL") or DEFAULT_MODEL
 
 
+def _check_keys(keys: Mapping[str, str]) -> Mapping[str, str]:
+    for name in keys.keys() - KEYS:
+        raise ValueError(f"there is no {name!r} to rename; use {', '.join(KEYS)}")
+    return keys
+
+
+def _split_labels(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Split a list that was given as one text with commas. In a real list, a comma may be a label."""
+    names = split_roles(names) if len(names) == 1 and names[0] != "," else names
+    if not all(name.strip() and name.isprintable() for name in names):
+        raise ValueError("give each class a name on one line")
+    return names
+
+
 @dataclass(frozen=True)
 class DataSettings:
     """The keys of the `data` section that every task has."""
@@ -56,11 +72,20 @@ class DataSettings:
         None, "The file to measure on. If it is unset, some training sentences are held out.", path=True
     )
     split_seed: int = key(0, "The seed that chooses the sentences to hold out.", minimum=0, below=2**32)
-    format: str = key("auto", "The files' format.", choices=FORMATS)
+    format: str = key("auto", "The files' format.", choices=FORMAT_NAMES)
     columns: tuple[str, ...] = key(
         (),
         "What each column of a column file holds, in order, as in `form,tag,label`. `form` is the word.",
         parse=split_roles,
+    )
+    keys: Mapping[str, str] = key(
+        {},
+        "The keys of a JSON file, where they are unusual, as in `data.keys.text: body`. "
+        f"It renames any of {', '.join(KEYS)}.",
+        parse=_check_keys,
+    )
+    labels: tuple[str, ...] = key(
+        (), "The names of labels that are class numbers, in order from 0.", parse=_split_labels
     )
     encoding: str = key("utf-8", "The files' encoding.")
     max_labels: int = key(
@@ -72,7 +97,7 @@ class DataSettings:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.format, self.columns, self.encoding)
+        return Reading(self.format, self.columns, self.encoding, self.keys, self.labels)
 
 
 # The dataclass of each section, by the prefix of its keys.

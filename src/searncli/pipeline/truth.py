@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Reading
+from searncli.data.formats.reading import Labelled, Reading
 from searncli.data.gaps import with_gaps
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import is_partial
+from searncli.search.protocols import FindsSpans, is_partial
 from searncli.search.reading import Purpose, ReadRequest
 from searncli.search.task import Task
 
@@ -40,14 +40,21 @@ class TruthReader:
         return [role for target in self.task.targets(self.settings) for role in target.roles]
 
     def read(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Corpus:
-        """Read the data, with its answers under the task's roles."""
-        return self.with_roles(self.read_as_written(source, purpose, references))
+        """Read the data, with its answers under the task's roles. Documents are split as training would."""
+        data = self.read_labelled(source, purpose, references)
+        if isinstance(data, Corpus):
+            return data
+        from searncli.text.documents import TextSplitting, labelled_corpus
+        from searncli.text.span_splitter import SpanSplitter
 
-    def read_as_written(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Corpus:
-        """Read the data. The answers of a column file stay under the role `label`."""
+        splitter = SpanSplitter.learn(data)
+        return labelled_corpus(data, TextSplitting(splitter, splitter.wrapped), self.roles[-1], to_learn=True)
+
+    def read_labelled(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Labelled:
+        """Read the data as documents with spans, or as a corpus with its answers under the task's roles."""
         earlier = tuple(role for target in self.task.targets(self.settings)[:-1] for role in target.roles)
         request, reader = (
-            ReadRequest(purpose, self.settings, self.reading, references, earlier),
+            ReadRequest(purpose, self.settings, self.reading, references, earlier, tuple(self.roles)),
             self.task.info.reader,
         )
         if isinstance(source, Sequence):
@@ -58,10 +65,21 @@ class TruthReader:
             )
         else:
             corpus = reader.read_sentences(source, request)
-        return with_gaps(corpus, ["label", *self.roles]) if is_partial(self.task, self.settings) else corpus
+        if isinstance(corpus, Corpus):
+            return self.with_roles(corpus)
+        if not issubclass(self.task, FindsSpans):
+            raise SearnError(
+                f"{corpus[0].file}: these documents have spans, which are for --task ner or chunk; "
+                f"this task reads {reader.description}"
+            )
+        if purpose == "train" and self.task.has_bare_labels(self.settings):
+            raise SearnError(f"{corpus[0].file}: documents have spans and no labels; remove data.scheme")
+        return corpus
 
     def with_roles(self, corpus: Corpus) -> Corpus:
         """Rename `label` to the task's last role, and raise SearnError if a target's first role is absent."""
+        if is_partial(self.task, self.settings):
+            corpus = with_gaps(corpus, ["label", *self.roles])
         name = corpus.files.values[0]
         if "label" in corpus.columns:
             last = self.roles[-1]

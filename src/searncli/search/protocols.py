@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from searncli.data.chunks import Spans
 from searncli.data.corpus import Column, Corpus
 from searncli.features.templates import Template
 from searncli.runtime.arrays import Ints
@@ -154,6 +155,24 @@ class LearnsProse(ABC):
         """Tell whether these settings ask for that."""
 
 
+class FindsSpans(ABC):
+    """A task whose labels stand for spans. It can learn from documents, and is scored on them by offsets."""
+
+    @classmethod
+    @abstractmethod
+    def has_bare_labels(cls, settings: Any) -> bool:
+        """Tell whether, under these settings, each run of one label is a span."""
+
+    @classmethod
+    @abstractmethod
+    def for_documents(cls, settings: Any) -> Any:
+        """Return the settings under which to score labels that were made from offsets: IOB2, with no gaps."""
+
+    @abstractmethod
+    def write_spans(self, spans: Spans, offsets: Ints) -> Column:
+        """Return the labels that the task gives to these spans, in sentences with these offsets."""
+
+
 class ItemizesErrors(ABC):
     """A task whose score can be taken apart by sentence, for `--baseline`, `--errors` and `--report`."""
 
@@ -215,6 +234,10 @@ def move_name(task: Task[Any], decision: int, move: int) -> str:
     if kind.classes is not None:
         return kind.classes[move]
     return task.candidate_name(decision, move) if isinstance(task, NamesCandidates) else f"{kind.name} {move}"
+
+
+def has_bare_labels(task: type[Task[Any]], settings: Any) -> bool:
+    return issubclass(task, FindsSpans) and task.has_bare_labels(settings)
 
 
 def tokenizes(task: Task[Any]) -> bool:

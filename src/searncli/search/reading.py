@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Reading, read_labelled
+from searncli.data.formats.reading import Labelled, Reading, read_labelled
 from searncli.runtime.errors import SearnError
 
 if TYPE_CHECKING:
@@ -27,17 +27,18 @@ class ReadRequest:
     reading: Reading  # the files' format, columns and encoding
     references: Sequence[str] = ()  # files with further right answers
     earlier_roles: tuple[str, ...] = ()  # the columns that the task predicts before its last target
+    roles: tuple[str, ...] = ()  # all the columns that it predicts
 
 
 class DataReader(ABC):
     """Turns files, or sentences in memory, into a corpus for one kind of task."""
 
     description = "a column file with the label last"  # completes the message "this task reads ..."
-    input_format = "auto"  # any other is the only format that `decode` reads for the task
+    input_formats: Sequence[str] = ()  # the only formats that `decode` reads for the task, if it is choosy
 
     @abstractmethod
-    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Corpus:
-        """Read labelled files as one corpus."""
+    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Labelled:
+        """Read labelled files as one corpus, or as documents if that is what they hold."""
 
     @abstractmethod
     def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
@@ -56,17 +57,24 @@ class DataReader(ABC):
 
 @dataclass(frozen=True)
 class LabelledWords(DataReader):
-    """Reads any format that gives each word its labels: columns, CoNLL-U or brackets."""
+    """Reads any format that gives each word its labels, or each document its spans."""
 
     description: str = DataReader.description
     heads: bool = False  # whether a column file has a column of heads, as Malt-TAB does
 
-    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Corpus:
+    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Labelled:
         if request.references:
             raise SearnError("this task has one right answer; leave out --reference")
         predicted = request.purpose == "predicted"
         earlier = request.earlier_roles if predicted else ()
-        return read_labelled(paths, request.reading, predicted=predicted, heads=self.heads, earlier=earlier)
+        return read_labelled(
+            paths,
+            request.reading,
+            predicted=predicted,
+            heads=self.heads,
+            earlier=earlier,
+            roles=request.roles,
+        )
 
     def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
         return sentences.labelled(laid_out=request.purpose == "train")

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from searncli.config import JSON
-from searncli.data.formats.files import open_output
+from searncli.data.streams.files import open_output
 from searncli.features.templates import Template
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord

@@ -51,6 +51,16 @@ class SplitterEntry(Struct):
     endings: list[str]
 
 
+class SpanSplitterEntry(Struct):
+    """How a model that was trained on documents splits text. `text.span_splitter` explains the fields."""
+
+    wrapped: bool
+    abbreviations: list[str]
+    prefixes: list[str]
+    suffixes: list[str]
+    cuts: dict[str, list[int]]
+
+
 class IterationEntry(Struct, forbid_unknown_fields=True):
     """One row of the learning curve."""
 
@@ -77,3 +87,4 @@ class Manifest(Struct, kw_only=True, omit_defaults=True):
     stages: list[StageEntry]
     resources: dict[str, ResourceEntry] = field(default_factory=dict)
     splitter: SplitterEntry | None = None
+    span_splitter: SpanSplitterEntry | None = None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from searncli.config import Config
-from searncli.data.formats.files import ZIP_MAGIC, check_output, open_output
+from searncli.data.streams.files import ZIP_MAGIC, check_output, open_output
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
@@ -21,13 +21,21 @@ from searncli.search.task import Task
 from searncli.storage.archive import read_archive, write_archive
 from searncli.storage.array_store import ArrayStore
 from searncli.storage.format_1 import add_unused_entries, drop_unused_entries
-from searncli.storage.manifest import IterationEntry, Manifest, ResourceEntry, SplitterEntry, StageEntry
+from searncli.storage.manifest import (
+    IterationEntry,
+    Manifest,
+    ResourceEntry,
+    SpanSplitterEntry,
+    SplitterEntry,
+    StageEntry,
+)
 from searncli.storage.stages import load_stage, save_stage
 from searncli.tasks import TASKS, UnknownTaskError, task_type
 from searncli.version import __version__
 
 if TYPE_CHECKING:
     from searncli.features.resources.resource import Resources
+    from searncli.text.span_splitter import SpanSplitter
 
 
 def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
@@ -71,6 +79,8 @@ def save_model(model: Pipeline, path: str) -> None:
     if model.splitter:
         stages = [save_stage(stage, f"splitter{n}", store) for n, stage in enumerate(model.splitter.stages)]
         manifest.splitter = SplitterEntry(stages, list(model.splitter.endings))
+    if model.span_splitter:
+        manifest.span_splitter = msgspec.convert(model.span_splitter, SpanSplitterEntry, from_attributes=True)
     add_unused_entries(manifest)
     with open_output(path, compress=False) as stream:
         write_archive(
@@ -101,6 +111,7 @@ def load_model(path: str, own: type[Task[Any]] | None = None) -> Pipeline:
             data_hashes=manifest.data_hashes,
             iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
             splitter=None if manifest.splitter is None else _SavedProseStages(path, manifest.splitter, store),
+            span_splitter=_span_splitter(manifest.span_splitter) if manifest.span_splitter else None,
         )
         model.check(configs[-1])
     return model
@@ -130,6 +141,12 @@ class _SavedProseStages:
             ]
             LearnedSplitter(self.endings, stages).check()
         return stages
+
+
+def _span_splitter(entry: SpanSplitterEntry) -> SpanSplitter:
+    from searncli.text.span_splitter import SpanSplitter
+
+    return SpanSplitter(**msgspec.structs.asdict(entry))
 
 
 def _settings(entry: StageEntry) -> Config:

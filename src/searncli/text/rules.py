@@ -1,45 +1,37 @@
 """The rules that split prose by its punctuation, for `--raw` and for translation's `data.raw` alike.
 
 Only marks whose spacing `detokenize` can restore are split off. The rest (`3.5`, `e-mail`, `$5`, a URL)
-stay in their word, so the rules need to know no language.
+stay in their word, so the rules need to know no language. A script with no spaces is cut into the words
+that a model knows.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate
 
 import numpy as np
 
+from searncli.data.blanks import code_points
 from searncli.data.corpus import Corpus
-from searncli.data.punctuation import APOSTROPHES, BRACKETS, CLOSING_QUOTES, STOPS, peel
+from searncli.data.punctuation import APOSTROPHES, peel
 from searncli.runtime.arrays import Bools, Ints
-
-
-def _any_of(marks: Iterable[str]) -> str:
-    """Return a regular expression that matches any one of these characters."""
-    return f"[{re.escape(''.join(sorted(marks)))}]"
-
+from searncli.text.characters import BLANK, COMBINING, DIGIT, LETTER, kinds_of
+from searncli.text.sentence_ends import sentence_ends
+from searncli.text.unspaced import UnspacedWords
 
 ENCLITIC = re.compile(rf"[{APOSTROPHES}](?:s|t|m|d|ll|re|ve)", re.IGNORECASE)  # don't, geht's
 ELISION = re.compile(rf"(?:[cdjlmnst]|qu)[{APOSTROPHES}]", re.IGNORECASE)  # l'eau, qu'il
 _CLITICS = re.compile(rf"({ELISION.pattern}(?=\w))?(.*?\w)({ENCLITIC.pattern})?", re.IGNORECASE)
 _MARK = re.compile(r"\.+|.", re.DOTALL)  # a run of full stops is one token
+_ACRONYM = re.compile(r"(?:[^\W\d]\.){2,}")  # U.S. and z.B., which keep their last full stop
+_SINGLE_QUOTES = "'\u2018’"
+_REMEMBERED_PIECES = 50_000
 
-_INITIAL = r"(?:[^\W\d]\.)"  # a letter and a full stop
-_ACRONYM = re.compile(rf"{_INITIAL}{{2,}}")  # U.S. and z.B., which keep their last full stop
-_INITIALS = re.compile(rf"\W*{_INITIAL}+")  # those and a lone J., after which no sentence ends
-
-# The marks that may follow a stop within its sentence. The two quotes that are left out mostly open.
-_AFTER_STOP = _any_of({*BRACKETS, *CLOSING_QUOTES, *"」』\uff09"} - {"\u2018", "\u2039"}) + "*"
-_POSSIBLE_END = re.compile(
-    # A word with a stop, before a space. Its start is tried only once, so a long word takes linear time.
-    rf"(?<![^ \n])[^ \n]*{_any_of(STOPS | {'…'})}{_AFTER_STOP}(?= )"
-    r"|(?=\n)"  # the end of a paragraph
-    rf"|[。\uff01\uff1f]+{_AFTER_STOP}"  # a Chinese or Japanese stop, which needs no space
-)
-_NEXT_LETTER = re.compile(r" [^\w \n]*(\w)")
+# A piece with no spaces; whether a single quote is open before it; whether the sentence goes on after it, and
+# whether with a lower-case word.
+_Context = tuple[str, bool, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -48,59 +40,82 @@ class RuleSplitter:
 
     known: Collection[str] = ()  # the model's words, which show its abbreviations and how it cuts clitics
     words: bool = True  # False leaves punctuation attached, for a model that splits it off itself
-    sentences: bool = True  # False makes each paragraph one sentence, as a line of parallel text is
+    # False makes each paragraph one sentence, and cuts no script that has no spaces, as for parallel text.
+    sentences: bool = True
+    _cuts: dict[_Context, tuple[list[int], bool]] = field(default_factory=dict, compare=False)
 
     def split(self, text: str) -> tuple[Ints, Bools]:
         """Find the sentences first, and then the tokens of each. See `Splitter.split`."""
-        ends: list[int] = []
-        ends_sentence: list[bool] = []
-        end = 0
-        for sentence_end in self._sentence_ends(text):
-            pieces = re.findall(r"[^ \n]+", text[end:sentence_end])
-            for token in self._tokens(pieces) if self.words else pieces:
-                start = text.index(token, end)
-                end = start + len(token)
-                is_inner_stop = token == "." and end < sentence_end and ends[-1:] == [start]
-                if is_inner_stop and self._is_abbreviation(text, ends):
-                    ends[-1] = end
-                else:
-                    ends.append(end)
-                    ends_sentence.append(end == sentence_end)
-        return np.array(ends, np.int64), np.array(ends_sentence, bool)
+        kinds, codes = kinds_of(text), code_points(text)
+        is_last = codes == ord("\n")  # [offset]; whether a sentence ends there
+        if self.sentences:
+            is_last[sentence_ends(text, self._abbreviations.__contains__)] = True
+        is_end = (is_last | (kinds == BLANK)) & np.append(False, kinds[:-1] != BLANK)  # the same for a token
+        if self.words and self._is_by_characters:
+            is_end[1:] |= (kinds[:-1] != BLANK) & (kinds[1:] != COMBINING)
+        elif self.words:
+            if self.sentences and not text.isascii():
+                is_end[self._unspaced.ends(text, kinds)] = True
+            ends = np.flatnonzero(is_end)
+            starts = np.append(0, ends + (kinds[ends] == BLANK))[:-1]
+            marked = np.unique(
+                ends.searchsorted(
+                    np.flatnonzero((kinds != BLANK) & (kinds != LETTER) & (kinds != DIGIT)), "right"
+                )
+            )
+            marked = marked[
+                (ends - starts > 1)[marked] | np.isin(codes[starts[marked]], code_points(_SINGLE_QUOTES))
+            ]
+            sentence = np.flatnonzero(is_last).searchsorted(ends[marked])
+            is_end[self._inner_ends(text, starts[marked], ends[marked], sentence, is_last[ends[marked]])] = (
+                True
+            )
+        ends = np.flatnonzero(is_end)
+        return ends, is_last[ends]
 
     def expand(self, tokens: Corpus) -> None:
         """The rules make no multiword tokens."""
         return
 
-    def _sentence_ends(self, text: str) -> Iterator[int]:
-        """Yield the offset after each stop that ends no abbreviation and precedes no lower-case word."""
-        if not self.sentences:
-            yield from (found.start() for found in re.finditer("\n", text))
-            return
-        for found in _POSSIBLE_END.finditer(text):
-            word = found[0]
-            abbreviated = word.lstrip("([\"'“") in self._abbreviations or _INITIALS.fullmatch(word)
-            following = _NEXT_LETTER.match(text, found.end())
-            if not abbreviated and not (following and following[1].islower()):
-                yield found.end()
+    def _inner_ends(self, text: str, starts: Ints, ends: Ints, sentences: Ints, are_last: Bools) -> list[int]:
+        """Return the offsets at which tokens end within these pieces, each of which has some punctuation."""
+        found: list[int] = []
+        quoting = -1  # the sentence in which a single quote is open, so that an apostrophe would close it
+        if len(self._cuts) > _REMEMBERED_PIECES:
+            self._cuts.clear()
+        rows = zip(starts.tolist(), ends.tolist(), sentences.tolist(), are_last.tolist(), strict=True)
+        for start, end, sentence, is_last in rows:
+            context = (
+                text[start:end],
+                quoting == sentence,
+                not is_last,
+                not is_last and text[end + 1].islower(),
+            )
+            if (known := self._cuts.get(context)) is None:
+                known = self._cuts[context] = self._cut(*context)
+            found += [start + length for length in known[0]]
+            quoting = sentence if known[1] else -1
+        return found
 
-    def _tokens(self, pieces: list[str]) -> list[str]:
-        """Return the words, clitics and punctuation marks of a sentence's space-separated pieces."""
+    def _cut(self, piece: str, quoting: bool, goes_on: bool, lower_follows: bool) -> tuple[list[int], bool]:
+        """Return where the tokens within a piece end, and whether a single quote is open after it."""
+        before, word, after = peel(piece)
+        quoting = quoting or "'" in before or "\u2018" in before
+        if word and not quoting and after.startswith(tuple(APOSTROPHES)):  # the dogs' bowls
+            word, after = word + after[0], after[1:]
+        if _keeps_full_stop(word, after, lower_follows):
+            word, after = word + ".", after[1:]
         tokens: list[str] = []
-        quoting = False  # whether a single quote is open, so that an apostrophe after a word would close it
-        for piece, following in pairwise([*pieces, ""]):
-            if piece.isalnum():
-                tokens.append(piece)
-                continue
-            before, word, after = peel(piece)
-            quoting = quoting or "'" in before or "\u2018" in before
-            if word and not quoting and after.startswith(tuple(APOSTROPHES)):  # the dogs' bowls
-                word, after = word + after[0], after[1:]
-            quoting = quoting and not any(mark in after for mark in APOSTROPHES)
-            if _keeps_full_stop(word, after, following):
-                word, after = word + ".", after[1:]
-            tokens += [*before, *self._without_clitics(word), *_MARK.findall(after)]
-        return tokens
+        parts = [*before, *self._without_clitics(word), *_MARK.findall(after)]
+        for number, token in enumerate(parts, 1):
+            is_inner_stop = token == "." and tokens and (goes_on or number < len(parts))
+            if is_inner_stop and tokens[-1] + token in self._abbreviations:
+                tokens[-1] += token
+            else:
+                tokens.append(token)
+        return list(accumulate(map(len, tokens[:-1]))), quoting and not any(
+            mark in after for mark in APOSTROPHES
+        )
 
     def _without_clitics(self, word: str) -> list[str]:
         """Return the word's parts: any elided word such as `l'`, the stem, and any enclitic such as `'s`."""
@@ -120,10 +135,14 @@ class RuleSplitter:
         fitting = [cut for cut in cuts if _fold(cut[1]) in self._folded]
         return max(fitting, key=lambda cut: _fold(cut[0]) in self._folded, default=(stem, enclitic))
 
-    def _is_abbreviation(self, text: str, ends: list[int]) -> bool:
-        """Return whether the model knows the last token and the full stop after it as one word."""
-        start = ends[-2] if len(ends) > 1 else 0
-        return text[start : ends[-1] + 1].strip() in self._abbreviations
+    @cached_property
+    def _is_by_characters(self) -> bool:
+        """Whether the model was trained on a character in each row."""
+        return 0 < 0.98 * len(self.known) <= sum(len(word) == 1 for word in self.known)
+
+    @cached_property
+    def _unspaced(self) -> UnspacedWords:
+        return UnspacedWords(self.known)
 
     @cached_property
     def _abbreviations(self) -> frozenset[str]:
@@ -134,14 +153,14 @@ class RuleSplitter:
         return frozenset(map(_fold, self.known))
 
 
-def _keeps_full_stop(word: str, after: str, following: str) -> bool:
+def _keeps_full_stop(word: str, after: str, lower_follows: bool) -> bool:
     """Return whether the marks `after` a word start with a full stop that abbreviates it.
 
     They do in an acronym, and where the sentence goes on with a comma or a lower-case word.
     """
     if not word or not after.startswith(".") or after.startswith(".."):
         return False
-    goes_on = after.startswith(".,") or (after == "." and following[:1].islower())
+    goes_on = after.startswith(".,") or (after == "." and lower_follows)
     return goes_on or bool(_ACRONYM.fullmatch(word + "."))
 
 

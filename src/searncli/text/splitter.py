@@ -1,12 +1,15 @@
 """The interface through which all prose is split, and functions on the offsets that it returns."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
+from searncli.data.blanks import SingleSpaced, code_points
 from searncli.data.corpus import Column, Corpus
+from searncli.data.split_text import SplitText
 from searncli.runtime.arrays import Bools, Ints
 
 # A splitter may look past this many spaces on either side of a place, and no further. That bound is what
@@ -38,11 +41,6 @@ def tokenize(line: str, splitter: Splitter) -> list[str]:
     return [text[start:end].lstrip(" ") for start, end in pairwise([0, *ends.tolist()])]
 
 
-def code_points(text: str) -> Ints:
-    """Return the Unicode code point of each character."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
-
-
 def gaps_after(text: str, ends: Ints) -> Ints:
     """Return the gap at each of these offsets: 0 for none, 1 for a space and 2 for a paragraph's end."""
     following = code_points(text)[ends]
@@ -55,6 +53,26 @@ def starts_of(ends: Ints, gaps: Ints) -> Ints:
     return np.append(0, ends + (gaps > 0))[:-1]
 
 
-def cut_out(text: str, starts: Ints, ends: Ints) -> list[str]:
-    """Return `text[start:end]` for each start and end."""
-    return list(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+def split_text(original: str, splitter: Splitter, wrapped: bool) -> SplitText:
+    """Return the tokens and sentences of a text that ends with a blank line.
+
+    A line break ends a sentence, unless the text is `wrapped`.
+    """
+    spaced = SingleSpaced.of(original, wrapped)
+    if not spaced.text:
+        return SplitText(original, spaced.places, spaced.places, np.zeros(1, np.int64))
+    ends, ends_sentence = splitter.split(spaced.text)
+    starts = starts_of(ends, gaps_after(spaced.text, ends))
+    offsets = np.append(0, np.flatnonzero(ends_sentence) + 1)
+    return SplitText(original, spaced.places[starts], spaced.places[ends - 1] + 1, offsets)
+
+
+def with_words(split: SplitText, splitter: Splitter) -> SplitText:
+    """Return the split text with the words of its multiword tokens."""
+    if not len(split.starts):
+        return split
+    origin = np.zeros_like(split.starts)
+    words = splitter.expand(
+        Corpus(split.offsets, {"form": split.tokens}, Column(["<prose>"], origin), origin)
+    )
+    return split if words is None else replace(split, spelt_out=words)

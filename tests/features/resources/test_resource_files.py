@@ -13,7 +13,7 @@ from searncli.features.lexicon import Lexicon
 from searncli.features.resources.clusters import Clusters
 from searncli.features.resources.gazetteer import Gazetteer
 from searncli.features.resources.numeric import Numeric
-from searncli.features.resources.vector_text import read_vectors
+from searncli.features.resources.vector_files import read_vectors
 from searncli.features.resources.vectors import Vectors
 from searncli.features.templates import Atom, FeatureSchema
 

@@ -1,6 +1,6 @@
 """File formats: how each is recognised, read into a corpus and written back.
 
-`reading` is the entry point. It takes batches from `lines` and gives them to a format (`plain_text`,
-`columns`, `conllu` or `ptb`), which returns the `Document`s that `documents` defines. `parallel` reads
-translations. `writing`, `nbest` and `jsonl` write output.
+A format is a module that declares a `contract.Format`, and one line in `registry`. `reading` finds an input's
+format and reads it as `blocks` of sentences. `output` writes such blocks with their answers, in any format.
+`parallel` reads translations.
 """

@@ -9,8 +9,8 @@ import numpy as np
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats._cells import number_cells
-from searncli.data.formats.lines import Lines
-from searncli.data.formats.ptb_escapes import unescaped
+from searncli.data.formats.escapes import unescaped
+from searncli.data.streams.lines import Lines
 from searncli.runtime.arrays import Ints
 
 
@@ -30,6 +30,16 @@ def split_fields(texts: list[str], separator: str, width: int) -> list[Column]:
 def normalized(column: Column) -> Column:
     """Return the column in Unicode's NFC, so that an accent is the same however it was typed."""
     return column if "".join(column.values).isascii() else column.map(partial(normalize, "NFC"))
+
+
+def cleaned(field: Column, role: str) -> Column:
+    """Return a field's values in NFC, and strip them unless they are words.
+
+    A no-break space may be a part of a word, but at the edge of a label it would make a second label.
+    """
+    if role != "form" and not "".join(field.values).isascii():
+        field = field.map(lambda value: value.strip() or value)
+    return normalized(field)
 
 
 def with_plain_brackets(forms: Column) -> Column:

@@ -6,18 +6,22 @@ A side is the source or one reference, for all sentences. Sides come in a file e
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
 from searncli.data.confidences import without_line_confidences
 from searncli.data.corpus import Column, Corpus
-from searncli.data.formats.documents import Expected, Request
-from searncli.data.formats.files import STANDARD, input_name
-from searncli.data.formats.lines import Lines, read_lines
+from searncli.data.formats.contract import Request
+from searncli.data.formats.documents.json_objects import own_text
+from searncli.data.formats.documents.json_values import read_values
+from searncli.data.formats.documents.jsonl import JSONL
 from searncli.data.formats.parallel_checks import check_sides
-from searncli.data.formats.plain_text import TEXT, single_spaced
+from searncli.data.formats.plain_text import TextBlock, single_spaced
 from searncli.data.formats.reading import Reading
+from searncli.data.streams.files import STANDARD
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
 from searncli.runtime.errors import SearnError, log
 
 TRANSLATION = "translation"  # the role of a per-sentence column: its references, a line each
@@ -126,34 +130,61 @@ def _read_pairs(path: str, reading: Reading) -> Corpus:
     files = files_of(path)
     if "" in files:
         raise SearnError(f"{path!r} lacks a file's name; write SOURCE,TARGET with no space after the comma")
-    source, *targets = _read_sides(files, reading) if len(files) > 1 else _split(_read_whole(path, reading))
+    source, *targets = _read_sides(files, reading) if len(files) > 1 else _read_file(path, reading, _split)
     return paired(source, *targets)
 
 
 def paired(source: Lines, *targets: Lines) -> Corpus:
     """Return a corpus of the source's words, with the targets as each sentence's references."""
-    (document,) = TEXT.read([source], Request(expected=Expected()))
+    corpus = TextBlock.of(source).corpus
     translations = _translations(targets)
-    if not document.corpus.tokens:
+    if not corpus.tokens:
         raise SearnError(f"{source.name}: the source side is empty of sentences; give parallel text")
     if not any(translations.values):
         raise SearnError(f"{targets[0].name}: the target side is empty of sentences; give parallel text")
-    return document.corpus.with_columns({TRANSLATION: translations})
+    return corpus.with_columns({TRANSLATION: translations})
 
 
-def _read_whole(path: str, reading: Reading) -> Lines:
-    """Return all of a file's lines. Trailing tabs stay, since one may stand before an empty side."""
-    texts = [text for batch in read_lines(path, reading.encoding, keep_tabs=True) for text in batch.texts]
-    if not texts:
-        raise SearnError(f"{input_name(path)}: the file is empty; give one with a sentence a line")
-    return Lines(input_name(path), 1, texts)
+def _read_file(path: str, reading: Reading, split: Callable[[Lines], list[Lines]]) -> list[Lines]:
+    """Return the sides of one file: a source and its translation if it is JSON, else `split` of its lines.
+
+    Trailing tabs stay, since one may stand before an empty side.
+    """
+    source = Input(path, reading.encoding)
+    sample = source.opening(lambda batch: any(batch.texts), patient=True)
+    if sample is None:
+        raise SearnError(f"{source.name}: the file is empty; give one with a sentence a line")
+    if reading.format == "jsonl" or (reading.format == "auto" and JSONL.recognizes(sample, Request())):
+        return _json_sides(source, reading)
+    return split(
+        Lines(source.name, 1, [text for batch in source.lines(keep_tabs=True) for text in batch.texts])
+    )
+
+
+def _json_sides(source: Input, reading: Reading) -> list[Lines]:
+    """Return the texts and the translations of objects such as `decode` writes."""
+    sides: list[list[str]] = [[], []]
+    for line, value in (each for values in read_values(source) for each in values):
+        record = value if isinstance(value, dict) else {}
+        pair = (
+            own_text(record, reading.keys),
+            record.get(TRANSLATION, record.get(reading.keys.get("labels", ""))),
+        )
+        for side, text in zip(sides, pair, strict=True):
+            if not isinstance(text, str):
+                raise SearnError(
+                    f"{source.name}:{line}: this is not a pair; give an object with the strings `text` and "
+                    "`translation`, or name their keys with data.keys.text and data.keys.labels"
+                )
+            side.append(" ".join(text.encode(errors="replace").decode().replace("\0", " ").split()))
+    return [Lines(source.name, 1, side) for side in sides]
 
 
 def _read_sides(paths: Sequence[str], reading: Reading) -> list[Lines]:
     """Return the lines of each file, and raise SearnError unless all have the same number."""
     if paths.count(STANDARD) > 1:
         raise SearnError("standard input can be only one of the sides; name files for the others")
-    sides = [_trimmed(_read_whole(path, reading)) for path in paths]
+    sides = [_trimmed(_read_file(path, reading, lambda file: [file])[-1]) for path in paths]
     first, *others = sides
     for other in others:
         if len(other.texts) != len(first.texts):

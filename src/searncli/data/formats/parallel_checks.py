@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from searncli.data.corpus import Column
-from searncli.data.formats.lines import Lines
 from searncli.data.formats.quoting import refuse_quoted
+from searncli.data.streams.lines import Lines
 from searncli.runtime.errors import SearnError, log
 
 _FEWEST_LINES = 3  # to judge a side by

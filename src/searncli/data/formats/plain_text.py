@@ -1,35 +1,44 @@
 """Plain text: a sentence a line, split at spaces and tabs and at nothing else."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unicodedata import is_normalized
 
 import numpy as np
 
 from searncli.data.corpus import Column
-from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.documents import locate_words
+from searncli.data.formats.blocks import Answers, Block, SentenceText
+from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.fields import build_corpus, normalized, split_fields
-from searncli.data.formats.lines import Lines
-from searncli.data.formats.writing import write_lines
+from searncli.data.formats.writing import write_words
 from searncli.data.spelling import respell
-from searncli.runtime.arrays import offsets_of, owners
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
+from searncli.runtime.arrays import Ints, offsets_of, owners
 from searncli.runtime.errors import SearnError, log
 
 
 @dataclass(frozen=True)
-class TextDocument(Document):
-    """A block of plain text. Only translations can be written back in this format."""
+class TextBlock(Block):
+    """A block of plain text."""
 
     format = "text"
-    lines: Sequence[str] = ()  # [sentence]; as the user wrote it
+    lines: Sequence[str]  # [sentence]; as the user wrote it
 
-    def annotated(self, predicted: Mapping[str, Column]) -> str:
-        text = write_lines(predicted.values())
-        if all(is_normalized("NFC", word) for word in self.spellings.values):
-            return text
-        written = self.corpus.with_columns({"form": self.spellings}).sentences("form")
-        return "".join(f"{line}\n" for line in map(respell, text.split("\n"), written))
+    @classmethod
+    def of(cls, batch: Lines) -> "TextBlock":
+        """Return the block of these lines. An empty line is a sentence with no tokens."""
+        forms, offsets = split_words(batch.texts)
+        return cls(
+            build_corpus(batch, owners(offsets), offsets, {"form": normalized(forms)}), forms, batch.texts
+        )
+
+    def sentences(self) -> Iterator[SentenceText]:
+        for line, sentence in zip(self.lines, super().sentences(), strict=True):
+            offsets = locate_words(sentence.words, line)
+            yield sentence if offsets is None else sentence._replace(text=line, offsets=offsets)
 
 
 def single_spaced(lines: list[str]) -> list[str]:
@@ -40,30 +49,40 @@ def single_spaced(lines: list[str]) -> list[str]:
     return lines
 
 
+def split_words(lines: list[str]) -> tuple[Column, Ints]:
+    """Return the words of these lines, and [line + 1]: the index of each line's first word."""
+    lines = single_spaced(lines)
+    offsets = offsets_of(np.array([line.count(" ") + 1 if line else 0 for line in lines], np.int64))
+    (words,) = split_fields(list(filter(None, lines)), " ", 1)
+    return words, offsets
+
+
 def _recognizes(sample: Lines, request: Request) -> bool:
     """Accept any input that needs no labels."""
     return request.expected is not None
 
 
-def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
-    """Yield a document for each batch. An empty line is a sentence with no tokens."""
-    preceding = 0
-    for block in batches:
+def _read(source: Input, request: Request) -> Iterator[Block]:
+    for batch in source.lines():
         if request.expected is None:
-            raise SearnError(f"{block.name}: plain text holds no labels; set --format to columns or conllu")
-        if request.expected.kept and block.first == 1:
-            log.warning("%s: read as plain text, which has no labels to keep; check --format", block.name)
-        lines = single_spaced(block.texts)
-        offsets = offsets_of(np.array([line.count(" ") + 1 if line else 0 for line in lines], np.int64))
-        sentences = list(filter(None, lines))
-        (forms,) = split_fields(sentences, " ", 1)
-        yield TextDocument(
-            build_corpus(block, owners(offsets), offsets, {"form": normalized(forms)}),
-            forms,
-            preceding,
-            block.texts,
+            raise SearnError(f"{batch.name}: plain text holds no labels; set --format to columns or conllu")
+        if request.expected.kept and batch.first == 1:
+            log.warning("%s: read as plain text, which has no labels to keep; check --format", batch.name)
+        yield TextBlock.of(batch)
+
+
+def _write(block: Block, answers: Answers) -> str:
+    """Return each sentence's translation, or its own words if there are no answers."""
+    if not answers.columns:
+        return write_words([block.spellings], block.corpus.offsets)
+    lines = next((column.strings("") for column in answers.columns.values() if column.per_sentence), None)
+    if lines is None:
+        raise SearnError("plain text has no place for labels; set --output-format to columns or conllu")
+    if not all(is_normalized("NFC", word) for word in block.spellings.values):
+        lines = list(
+            map(respell, lines, block.corpus.with_columns({"form": block.spellings}).sentences("form"))
         )
-        preceding += len(sentences)
+    return "".join(f"{line}\n" for line in lines)
 
 
-TEXT = Format(_recognizes, _read)
+TEXT = Format("text", _recognizes, _read, _write, "line", holds=lambda _roles: [])

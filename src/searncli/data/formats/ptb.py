@@ -1,7 +1,7 @@
 """Penn Treebank brackets, with each tree on one line or on many."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, islice
 
@@ -9,12 +9,15 @@ import numpy as np
 
 from searncli.data.confidences import without_line_confidences
 from searncli.data.corpus import Column
-from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.blocks import Answers, Block
+from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.fields import build_corpus, normalized
-from searncli.data.formats.lines import Lines
-from searncli.data.formats.size_limits import SizeGuard
-from searncli.data.formats.tree_reader import Leaf, TreeReader
-from searncli.data.trees import TREE
+from searncli.data.formats.tree_reader import Leaf, TreeReader, without_markup
+from searncli.data.formats.writing import write_trees
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
+from searncli.data.streams.size_limits import SizeGuard
+from searncli.data.trees import TREE, tag_role
 from searncli.runtime.arrays import offsets_of
 from searncli.runtime.errors import SearnError
 
@@ -29,18 +32,15 @@ _UNLIKE_COLUMNS = re.compile(rf"\s*\((({_NAME})?\s*\({_NAME}|{_NAME} {_NAME}\))"
 
 
 @dataclass(frozen=True)
-class TreeDocument(Document):
+class TreeBlock(Block):
     """A block of bracketed trees."""
 
     format = "ptb"
 
-    def annotated(self, predicted: Mapping[str, Column]) -> str:
-        return self.bracketed(predicted)
-
 
 def _recognizes(sample: Lines, request: Request) -> bool:
     """Return whether the lines are trees. A `(` is not enough, since text and columns may begin with one."""
-    lines = list(islice(dropwhile(lambda line: line[:1] in ("", "#"), sample.texts), _SAMPLE_LINES))
+    lines = list(islice(dropwhile(lambda line: not line, map(without_markup, sample.texts)), _SAMPLE_LINES))
     opening = " ".join(lines)
     first = _FIRST_WORD.match(opening)
     if not first and _are_trees_under_a_title(lines):
@@ -73,13 +73,13 @@ def _starts_well_formed(sample: Lines) -> bool:
         return False
 
 
-def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
+def _read(source: Input, request: Request) -> Iterator[Block]:
     """Yield the trees in blocks, each as soon as it is full or the input pauses."""
     reader = None
-    preceding = tokens = 0
+    tokens = 0
     trees: list[list[Leaf]] = []
     guard = SizeGuard("close its brackets")
-    for batch in batches:
+    for batch in source.lines():
         reader = reader or TreeReader(batch.name)
         if where := reader.unfinished:
             guard.add(batch.texts, where)
@@ -92,30 +92,46 @@ def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
                     trees.append(tree)
                     tokens += len(tree) or 1
         if trees and (batch.paused or tokens >= _BLOCK_TOKENS):
-            yield _document(batch, trees, preceding)
-            preceding += sum(map(bool, trees))
+            yield _block(batch, trees)
             trees = []
             tokens = 0
     if reader is not None:
         reader.finish()
-        yield _document(batch, trees, preceding)
+        yield _block(batch, trees)
 
 
-def _document(batch: Lines, trees: list[list[Leaf]], preceding: int) -> TreeDocument:
-    """Return a document of these trees, with the columns `form`, `xpos` and `tree`."""
-    leaves = [leaf for tree in trees for leaf in tree]
-    forms = Column.of([leaf.word for leaf in leaves])
-    columns = {
-        "form": forms,
-        "xpos": Column.of([leaf.tag for leaf in leaves]),
-        TREE: Column.of([f"{leaf.opens}*{')' * leaf.closes}" for leaf in leaves]),
+def tree_columns(leaves: Sequence[Leaf]) -> dict[str, list[str]]:
+    """Return the words, the tags and the column `tree` of these leaves."""
+    return {
+        "form": [leaf.word for leaf in leaves],
+        "xpos": [leaf.tag for leaf in leaves],
+        TREE: [f"{leaf.opens}*{')' * leaf.closes}" for leaf in leaves],
     }
+
+
+def _block(batch: Lines, trees: list[list[Leaf]]) -> TreeBlock:
+    leaves = [leaf for tree in trees for leaf in tree]
+    columns = {role: Column.of(values) for role, values in tree_columns(leaves).items()}
     rows = np.array([leaf.line for leaf in leaves], np.int64) - batch.first
     offsets = offsets_of(np.array(list(map(len, trees)), np.int64))
     corpus = build_corpus(
         batch, rows, offsets, {role: normalized(column) for role, column in columns.items()}
     )
-    return TreeDocument(corpus, forms, preceding)
+    return TreeBlock(corpus, columns["form"])
 
 
-PTB = Format(_recognizes, _read)
+def _write(block: Block, answers: Answers) -> str:
+    """Return the trees in brackets, over the predicted tags or else the input's."""
+    columns = answers.all_columns
+    role = tag_role(list(columns), list(block.corpus.columns)) or "xpos"
+    tags = block.corpus.with_columns(columns).column(role)
+    return write_trees(block.spellings, block.corpus.offsets, tags, columns[TREE])
+
+
+def _holds(roles: Sequence[str]) -> list[str]:
+    if TREE not in roles:
+        raise SearnError("the input has no trees to write in brackets; choose another --output-format")
+    return [role for role in roles if role in (TREE, tag_role(roles))]
+
+
+PTB = Format("ptb", _recognizes, _read, _write, "line", holds=_holds)

@@ -29,5 +29,5 @@ def refuse_quoted(column: Column, where: Callable[[int], str], fewest: int = 1) 
         row = int(np.argmax(column.encode(dict.fromkeys(quoted, 1))))
         raise SearnError(
             f"{where(row)}: {column.values[column.ids[row]][:60]} is quoted, as in a spreadsheet's export; "
-            "save the file without quotes"
+            "save the file without quotes, or give a table a header row such as word,label"
         )

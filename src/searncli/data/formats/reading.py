@@ -1,54 +1,59 @@
 """Read files in any format: whole for training and scoring, and block by block for decoding."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
 
 from searncli.data.casing import recased
 from searncli.data.corpus import Corpus
-from searncli.data.formats.column_dialect import METADATA
-from searncli.data.formats.columns import COLUMNS
-from searncli.data.formats.conllu import CONLLU
-from searncli.data.formats.documents import OUTPUT_FORMATS, Document, Expected, Request
-from searncli.data.formats.files import input_name
-from searncli.data.formats.layouts import check_roles
-from searncli.data.formats.lines import Lines, read_lines
-from searncli.data.formats.plain_text import TEXT
-from searncli.data.formats.ptb import PTB
+from searncli.data.documents import Document
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.columns.layouts import check_roles
+from searncli.data.formats.contract import Batch, Expected, Format, Request
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.formats.registry import FORMATS, recognize
+from searncli.data.formats.shape_checks import warn_of_breaks, warn_of_prefix
+from searncli.data.streams.files import files_in, input_name
+from searncli.data.streams.inputs import Input
+from searncli.data.tokens import DOCUMENT
 from searncli.data.trees import TREE
-from searncli.runtime.errors import SearnError, log
+from searncli.runtime.errors import SearnError
 
-__all__ = ["FORMATS", "OUTPUT_FORMATS", "Document", "Expected", "Reading", "read_labelled", "stream"]
-
-# `auto` takes the first that recognises the input, so the most distinctive comes first.
-_READERS = {
-    "ptb": PTB,
-    "conllu": CONLLU,
-    "columns": COLUMNS,
-    "text": TEXT,
-}
-FORMATS = ("auto", *reversed(_READERS))
-_FEWEST_TOKENS = 100  # to judge a file's sentence breaks by
-_LONGEST_OPENING = 1 << 20  # characters of blank lines and comments to look past
+_CLASS_NUMBER = re.compile(r"(-?[0-9]{1,9})(\.0)?")
+FORMAT_NAMES = ("auto", *reversed(FORMATS))
+# Labelled data is a corpus, or documents whose spans are given by offsets and whose tokens are not settled.
+Labelled: TypeAlias = Corpus | list[Document]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The user's options for reading an input: `--format`, `--columns` and `--encoding`."""
+    """The user's options for reading an input, from the `data` section of a config."""
 
     format: str = "auto"
     columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
+    keys: Mapping[str, str] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()  # the names of class numbers
     tokens: bool = False  # as in `Request`
+    layout: tuple[str, ...] = ()  # likewise
 
     def __post_init__(self) -> None:
-        if self.format not in FORMATS:
-            raise SearnError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+        if self.format not in FORMAT_NAMES:
+            raise SearnError(f"unknown format {self.format!r}; choose from {', '.join(FORMAT_NAMES)}")
         check_roles(self.columns)
         try:
             "a".encode(self.encoding)
         except (LookupError, ValueError):
             raise SearnError(f"unknown encoding {self.encoding!r}; try utf-8, latin-1 or cp1252") from None
+
+    @property
+    def request(self) -> Request:
+        """The request for labelled data under these options."""
+        return Request(self.columns, tokens=self.tokens, layout=self.layout, keys=self.keys)
 
 
 def read_labelled(
@@ -58,91 +63,153 @@ def read_labelled(
     predicted: bool = False,
     heads: bool = False,
     earlier: tuple[str, ...] = (),
-) -> Corpus:
-    """Return the files' sentences as one corpus. `predicted`, `heads` and `earlier` are as in `Request`."""
+    roles: Sequence[str] = (),
+) -> Labelled:
+    """Return all that the files hold. The last four arguments are as in `Request`."""
     if not paths:
         raise SearnError("no data was given; name at least one file")
-    parts: list[Corpus] = []
-    for path in paths:
-        request = Request(
-            reading.columns, predicted=predicted, heads=heads, tokens=reading.tokens, earlier=earlier
-        )
-        documents = _documents(path, reading, request)
-        blocks = [document.corpus for document in documents if document.corpus.tokens]
-        if not blocks:
+    request = replace(reading.request, predicted=predicted, heads=heads, earlier=earlier, roles=tuple(roles))
+    files = expanded(paths, reading)
+    parts = [_read_whole(path, reading, request) for path in files]
+    for path, part in zip(files, parts, strict=True):
+        if _describe(part) != _describe(parts[0]) and (_has_layout(part) or _has_layout(parts[0])):
             raise SearnError(
-                f"{input_name(path)}: the file is empty of sentences; give one with labelled data"
-            )
-        if parts and blocks[0].layout != parts[0].layout:
-            raise SearnError(
-                f"{input_name(path)}: this has {_describe(blocks[0])}, but {input_name(paths[0])} has "
+                f"{input_name(path)}: this has {_describe(part)}, but {input_name(files[0])} has "
                 f"{_describe(parts[0])}; give files with one layout"
             )
-        file = _joined(blocks)
-        if not predicted:
-            _warn_of_breaks(file, input_name(path))
-        parts.append(recased(file, parts[0]) if parts else file)
-    return _joined(parts)
+    first = parts[0]
+    if isinstance(first, list):
+        return [document for part in parts if isinstance(part, list) for document in part]
+    return _joined([first, *(recased(part, first) for part in parts[1:] if isinstance(part, Corpus))])
 
 
 def stream(
-    path: str, reading: Reading, expected: Expected, on_pause: Callable[[], None] | None = None
-) -> Iterator[Document]:
-    """Yield the input in blocks of whole sentences, each as soon as it is full or the input pauses.
+    paths: Sequence[str],
+    reading: Reading,
+    expected: Expected,
+    on_pause: Callable[[], None] | None = None,
+    *,
+    split: Callable[[list[Document]], Iterable[Block]] = DocumentBlock.as_given,
+    formats: Sequence[Format] = (*FORMATS.values(),),
+) -> Iterator[Block]:
+    """Yield a model's input in blocks of whole sentences, each as soon as it is full or the input pauses.
 
-    A block may have no tokens, and must still be rendered, since it holds comments or blank lines. `on_pause`
-    is called before a wait for more input.
+    A block may have no tokens, and must still be written, since it holds comments or blank lines. `on_pause`
+    is called before a wait for more input. `split` finds the sentences of documents, and `formats` are those
+    that the input may be in.
     """
-    return _documents(path, reading, Request(reading.columns, expected), on_pause)
+    request = replace(reading.request, expected=expected, roles=expected.roles, layout=expected.layout)
+    files = expanded(paths, reading)
+
+    def blocks_of(path: str) -> Iterator[Block]:
+        source = Input(path, reading.encoding, on_pause)
+        for batch in read_batches(source, reading, request, formats):
+            for block in split(batch) if isinstance(batch, list) else [batch]:
+                yield block if [path] == files == list(paths) else replace(block, file_id=source.name)
+
+    return numbered(chain.from_iterable(map(blocks_of, files)))
 
 
-def _documents(
-    path: str, reading: Reading, request: Request, on_pause: Callable[[], None] | None = None
-) -> Iterator[Document]:
-    """Read the input in the format that the user named, or in the first that recognises it."""
-    batches = read_lines(path, reading.encoding, on_pause=on_pause)
-    if reading.format != "auto":
-        yield from _READERS[reading.format].read(batches, request)
-    elif sample := _opening(batches, patient=request.expected is None):
-        reader = next(reader for reader in _READERS.values() if reader.recognizes(sample, request))
-        yield from reader.read(chain([sample], batches), request)
+def numbered(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield the blocks, each with the number of sentences that precede it."""
+    preceding = 0
+    for block in blocks:
+        yield replace(block, preceding=preceding)
+        preceding += int((block.corpus.lengths > 0).sum())
 
 
-def _opening(batches: Iterator[Lines], patient: bool) -> Lines | None:
-    """Return enough lines to tell the input's format by, or None if it has none.
+def expanded(paths: Sequence[str], reading: Reading) -> list[str]:
+    """Return the paths, with its files in place of each folder that no format reads as a whole."""
+    named = FORMATS.get(reading.format)
+    found = []
+    for path in paths:
+        if not Path(path).is_dir() or (named.open_folder if named else _is_claimed(path)):
+            found.append(path)
+        elif files := files_in(path):
+            found += files
+        else:
+            raise SearnError(f"{path}: this is a folder with nothing to read; name a file, or another folder")
+    return found
 
-    Unless `patient`, settle for the lines before a pause, since their writer may be waiting for an answer.
-    """
-    sample = None
-    characters = 0
-    texts: list[str] = []
-    for batch in batches:
-        texts += batch.texts
-        sample = replace(batch, first=1, texts=texts, paused=batch.paused and not patient)
-        if not (patient and batch.paused) and any(line and not METADATA.match(line) for line in batch.texts):
-            break
-        characters += len(batch.texts) + sum(map(len, batch.texts))
-        if characters > _LONGEST_OPENING:
-            break
-    return sample
+
+def read_batches(
+    source: Input, reading: Reading, request: Request, formats: Sequence[Format] = (*FORMATS.values(),)
+) -> Iterator[Batch]:
+    """Read an input in the format that the user named, or in the first that recognises it."""
+    named = next((format for format in formats if format.name == reading.format), None)
+    for number, batch in enumerate((named or recognize(source, request, formats)).read(source, request)):
+        if not number and isinstance(batch, Block):
+            warn_of_prefix(batch.corpus)
+        yield _with_names(batch, reading.labels) if reading.labels else batch
+
+
+def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
+    """Return all that one input holds."""
+    batches = list(read_batches(Input(path, reading.encoding), reading, request))
+    documents = [document for batch in batches if isinstance(batch, list) for document in batch]
+    if any(each.spans is not None for each in documents):
+        return documents
+    kept = [document for document in documents if not document.rejected]
+    blocks = [batch for batch in batches if isinstance(batch, Block)] + list(DocumentBlock.as_given(kept))
+    corpora = [block.corpus for block in blocks if block.corpus.tokens]
+    if not corpora:
+        raise SearnError(f"{input_name(path)}: the file is empty of sentences; give one with labelled data")
+    corpus = _joined(corpora)
+    if not request.predicted:
+        warn_of_breaks(corpus)
+    return corpus
+
+
+def with_class_names(corpus: Corpus, names: Sequence[str]) -> Corpus:
+    """Return the corpus with its name in place of each label that is a class number, if there are names."""
+    if not names or "label" not in corpus.columns:
+        return corpus
+    return corpus.with_columns(
+        {"label": corpus.columns["label"].map(partial(_class_name, names, corpus.files.values[0]))}
+    )
+
+
+def _with_names(batch: Batch, names: Sequence[str]) -> Batch:
+    if isinstance(batch, Block):
+        return replace(batch, corpus=with_class_names(batch.corpus, names))
+    for document in batch:
+        name_of = partial(_class_name, names, document.where)
+        if document.spans:
+            document.spans = [span._replace(label=name_of(span.label)) for span in document.spans]
+        if labels := document.columns.get("label"):
+            document.columns = {**document.columns, "label": [label and name_of(label) for label in labels]}
+    return batch
+
+
+def _class_name(names: Sequence[str], where: str, label: str) -> str:
+    number = _CLASS_NUMBER.fullmatch(label)
+    if number is None:
+        return label
+    if int(number[1]) >= len(names):
+        raise SearnError(
+            f"{where}: class {label} has no name, since data.labels has only {len(names)}; name all"
+        )
+    return names[int(number[1])] if int(number[1]) >= 0 else "_"  # Hugging Face marks a lack of label by -100
+
+
+def _is_claimed(path: str) -> bool:
+    return any(format.claims(path) for format in FORMATS.values())
 
 
 def _joined(parts: list[Corpus]) -> Corpus:
     return parts[0] if len(parts) == 1 else Corpus.concatenate(parts)
 
 
-def _warn_of_breaks(file: Corpus, name: str) -> None:
-    """Warn of a column file with no blank lines, or with one after every row, as exports can have."""
-    if not file.layout or file.tokens < _FEWEST_TOKENS:
-        return
-    if len(file) == 1:
-        log.warning(f"{name}: all {file.tokens:,} tokens are one sentence; put blank lines between sentences")
-    elif len(file) == file.tokens:
-        log.warning(f"{name}: every token is a sentence of its own; put blank lines only between sentences")
+def _has_layout(part: Labelled) -> bool:
+    return isinstance(part, list) or bool(part.layout)
 
 
-def _describe(corpus: Corpus) -> str:
-    """Name the corpus's layout, for a message."""
-    if corpus.layout:
-        return f"the columns {','.join(corpus.layout)}"
-    return "bracketed trees" if TREE in corpus.columns else "CoNLL-U fields"
+def _describe(part: Labelled) -> str:
+    """Name the data's layout, for a message."""
+    if isinstance(part, list):
+        return "documents with spans"
+    if part.layout:
+        return f"the columns {','.join(part.layout)}"
+    if TREE in part.columns:
+        return "bracketed trees"
+    return "JSON objects with tokens" if DOCUMENT in part.columns else "CoNLL-U fields"

@@ -7,8 +7,21 @@ from dataclasses import dataclass, field
 from searncli.data.trees import WRAPPERS, category
 from searncli.runtime.errors import SearnError
 
-_TOKEN = re.compile(r"[()]|[^() \t]+")
+# The tag `$(`, which German treebanks give to quotes and dashes, is one token.
+_TOKEN = re.compile(r"(?<=\()\$\([^() \t]*(?=[ \t]+[^() \t]+\))|[()]|[^() \t]+")
+_MORPHOLOGY = re.compile(r"(?<=.)##.*##$")  # as in the SPMRL shared tasks: `NN##case=nom##`
+# Beside the tree in a bracket with no label, these hold the sentence's id or a note, as in CorpusSearch.
+_NOTES = ("ID", "CODE", "METADATA")
+# What treebanks put around trees: comments, the Penn Treebank's banner, and tags such as `<S ID=1>`.
+_BEFORE_TREE = re.compile(r"(?:#|%%|;;|\*x\*).*|(?:[ \t]*<[^<>()]*>(?:[^<>()]*</\w+>)?)+")
+_AFTER_TREE = re.compile(r"(?<=\))[ \t]*</\w+>$")
 _EMPTY_ELEMENT = "-NONE-"
+
+
+def without_markup(line: str) -> str:
+    """Return a line that stands outside any tree, without the comment or the tags that open it."""
+    markup = _BEFORE_TREE.match(line)
+    return line[markup.end() :] if markup else line
 
 
 @dataclass(slots=True)
@@ -26,8 +39,8 @@ class Leaf:
 class TreeReader:
     """A tree reader is fed lines, and gives each tree as the list of its leaves.
 
-    It leaves out wrappers such as `ROOT`, function tags, indices, empty elements, and the phrases that hold
-    only empty elements.
+    It leaves out wrappers such as `ROOT`, ids, function tags, indices, morphology, empty elements, and the
+    phrases that hold only empty elements.
     """
 
     name: str
@@ -44,9 +57,11 @@ class TreeReader:
     def feed(self, text: str, line: int) -> Iterator[list[Leaf]]:
         """Read the line with this text and number, and yield the trees that end on it."""
         if not self._open:
-            if not text or text.startswith("#"):
+            if not (text := without_markup(text)):
                 return
             self._begin(text, line)
+        if text.endswith(">"):
+            text = _AFTER_TREE.sub("", text)
         for token in _TOKEN.findall(text):
             if token == "(":
                 self._push(line)
@@ -109,10 +124,12 @@ class TreeReader:
         if self._previous != "label":
             raise self._error(f"has {word[:60]!r} with no tag of its own on line {line}; write (TAG word)")
         self._previous = "word"
-        if self._open[-1] != _EMPTY_ELEMENT:
+        is_note = len(self._open) > 1 and not self._open[0] and self._open[1] in _NOTES
+        if self._open[-1] != _EMPTY_ELEMENT and not is_note:
             phrases = self._open[max(self._filled, self._wrappers) : -1]
             opens = "".join(["(" + category(label) for label in phrases])
-            self._leaves.append(Leaf(word, self._open[-1], line, opens))
+            tag = _MORPHOLOGY.sub("", self._open[-1]).replace("(", "-LRB-")
+            self._leaves.append(Leaf(word, tag, line, opens))
             self._filled = len(self._open) - 1
 
     def _pop(self, line: int) -> None:

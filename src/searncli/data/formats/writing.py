@@ -8,9 +8,8 @@ import numpy as np
 from searncli.data.confidences import CONFIDENCE
 from searncli.data.corpus import MISSING, Column
 from searncli.data.formats._cells import join_cells
-from searncli.data.formats.ptb_escapes import escaped
+from searncli.data.formats.escapes import escaped, with_references
 from searncli.runtime.arrays import Ints, ranges
-from searncli.runtime.errors import SearnError
 
 # Where CoNLL-U keeps each role: in a field of its own, or under a key in the last one.
 FIELDS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "head": 6, "deprel": 7}
@@ -48,6 +47,12 @@ def tabbed(fields: Sequence[Column | str]) -> list[Column | str]:
 def write_columns(forms: Column, offsets: Ints, columns: Iterable[Column]) -> str:
     """Return a token a line, with tabs between its columns and a blank line after each sentence."""
     return join_columns([*tabbed([forms, *columns]), _endings(offsets, "\n", "\n\n")], len(forms.ids))
+
+
+def write_words(parts: Sequence[Column | str], offsets: Ints) -> str:
+    """Return a sentence a line, with the parts of one token after another and spaces between tokens."""
+    lines = iter(join_columns([*parts, _endings(offsets, " ", "\n")], int(offsets[-1])).split("\n"))
+    return "".join(f"{next(lines) if length else ''}\n" for length in np.diff(offsets).tolist())
 
 
 def write_conllu(forms: Column, offsets: Ints, columns: Mapping[str, Column], first_id: int) -> str:
@@ -89,14 +94,6 @@ def write_trees(forms: Column, offsets: Ints, tags: Column, trees: Column) -> st
     )
 
 
-def write_lines(columns: Iterable[Column]) -> str:
-    """Return a line for each sentence, from the per-sentence column. A missing value is an empty line."""
-    for column in columns:
-        if column.per_sentence:
-            return "".join(line + "\n" for line in column.strings(missing=""))
-    raise SearnError("plain text has no place for labels; set --output-format to columns or conllu")
-
-
 def with_misc_keys(misc: Column, columns: Mapping[str, Column]) -> Column:
     """Return CoNLL-U's last field, with the chunks, entities and confidences of `columns` put in."""
     confidence_key = _WRITTEN_KEYS[CONFIDENCE]
@@ -124,7 +121,7 @@ def _set_key(field: str, key: str, value: str | None) -> str:
     """Return a field such as `A=1|B=2` with this key set, or removed if the value is None."""
     items = [] if field == "_" else field.split("|")
     place = next((n for n, item in enumerate(items) if item.startswith(key)), len(items))
-    items[place : place + 1] = [] if value is None else [key + value]
+    items[place : place + 1] = [] if value is None else [key + with_references(value, "|")]
     return "|".join(items) or "_"
 
 

@@ -13,6 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from searncli.data.corpus import Column, Corpus
+from searncli.data.streams.inputs import Input
 from searncli.features.resources.resource import UNKNOWN, Resource
 from searncli.features.resources.words import distinct, fields_of, filled_lines, places_of
 from searncli.features.vocabulary import Vocabulary
@@ -44,7 +45,7 @@ class Clusters(Resource):
     def read(cls, name: str, path: str, encoding: str) -> Clusters:
         """Read a file of `BITS WORD COUNT` lines. The count is optional, and a word's first line wins."""
         words, paths = [], []
-        for batch in filled_lines(path, encoding, _FORMAT):
+        for batch in filled_lines(Input(path, encoding), _FORMAT):
             for index, text in enumerate(batch.texts):
                 if not text:
                     continue

@@ -12,6 +12,7 @@ from itertools import accumulate
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.streams.inputs import Input
 from searncli.features.resources.resource import Resource
 from searncli.features.resources.words import as_in_corpora, filled_lines
 from searncli.runtime.arrays import owners
@@ -40,7 +41,7 @@ class Gazetteer(Resource):
     def read(cls, name: str, path: str, encoding: str) -> Gazetteer:
         """Read a file with one entry on each line."""
         entries = set()
-        for batch in filled_lines(path, encoding, "one entry on each line"):
+        for batch in filled_lines(Input(path, encoding), "one entry on each line"):
             for index, text in enumerate(batch.texts):
                 if "\t" in text:
                     raise SearnError(

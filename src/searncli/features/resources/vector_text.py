@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from searncli.data.formats.lines import Lines
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
 from searncli.features.resources.numeric import number_in
 from searncli.features.resources.words import fields_of, filled_lines
 from searncli.runtime.arrays import LARGEST, Floats, is_within
@@ -17,10 +18,10 @@ from searncli.runtime.errors import SearnError, log
 _FORMAT = "a word and its numbers on each line, as in `Lisbon 0.12 -0.5 0.07`"
 
 
-def read_vectors(path: str, encoding: str) -> Iterator[tuple[list[str], Floats]]:
+def read_text_vectors(source: Input) -> Iterator[tuple[list[str], Floats]]:
     """Yield the file in batches, each a list of words and their vectors [word, dimension]."""
     size, promised, count = 0, None, 0
-    for batch in filled_lines(path, encoding, _FORMAT):
+    for batch in filled_lines(source, _FORMAT):
         rows = [index for index, text in enumerate(batch.texts) if text]
         if not size:
             first = fields_of(batch.texts[rows[0]])

@@ -13,7 +13,7 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.features.resources.clusters import Clusters, tree_tables
-from searncli.features.resources.vector_text import read_vectors
+from searncli.features.resources.vector_files import read_vectors
 from searncli.features.resources.words import distinct, places_of
 from searncli.runtime.arrays import Floats, Reals
 from searncli.runtime.tables import Tables, checked_numbers

@@ -7,26 +7,26 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column
 from searncli.data.formats.fields import normalized, with_plain_brackets
-from searncli.data.formats.files import input_name
-from searncli.data.formats.lines import Lines, read_lines
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError
 
 
-def filled_lines(path: str, encoding: str, wanted: str) -> Iterator[Lines]:
+def filled_lines(source: Input, wanted: str) -> Iterator[Lines]:
     """Yield the file's batches of lines, without indentation, and skip batches that are all blank.
 
     `wanted` describes the format, for the message that refuses an empty file.
     """
     empty = True
-    for batch in read_lines(path, encoding):
+    for batch in source.lines():
         if any(batch.texts):
             empty = False
             yield replace(batch, texts=[text.lstrip(" \t") for text in batch.texts])
     if empty:
-        raise SearnError(f"{input_name(path)}: the file is empty; give {wanted}")
+        raise SearnError(f"{source.name}: the file is empty; give {wanted}")
 
 
 def fields_of(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import log
 from searncli.search.protocols import tokenizes, warn_if_unprepared
-from searncli.text.untokenized import unsplit_words
+from searncli.text.untokenized import unspaced_clauses, unsplit_words
 
 _PROSE_SAMPLE = 500  # the words of each block that are looked at
 _UNSPLIT_SHARE = 0.02  # of unknown words with punctuation attached; prose has several times as many
@@ -14,12 +14,12 @@ _FEWEST_WORDS, _MOST_WORDS = 50, 2000  # to judge the language by
 
 
 def warn_if_prose(model: Pipeline, corpus: Corpus) -> bool:
-    """Warn, and return True, if plain text has punctuation attached to its words, as training's did not."""
+    """Warn, and return True, if the words of plain text hold punctuation or whole clauses."""
     if tokenizes(model.task):
         return False
     form = corpus.column("form")
     words = [form.values[word] for word in form.ids[:_PROSE_SAMPLE].tolist()]
-    if not (unsplit := unsplit_words(words)):
+    if not (unsplit := unspaced_clauses(words) or unsplit_words(words)):
         return False
     unknown = np.flatnonzero(model.known_words.numbers(Column.of(unsplit)) == MISSING)
     if len(unknown) < _UNSPLIT_SHARE * len(words):
@@ -27,7 +27,7 @@ def warn_if_prose(model: Pipeline, corpus: Corpus) -> bool:
     log.warning(
         "%s: this looks like prose, with %r as one word; give --raw to split it into sentences and words",
         corpus.where(words.index(unsplit[unknown[0]])),
-        unsplit[unknown[0]],
+        unsplit[unknown[0]][:40],
     )
     return True
 

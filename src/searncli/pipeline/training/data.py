@@ -8,8 +8,8 @@ import numpy as np
 
 from searncli.data.casing import recased
 from searncli.data.corpus import MISSING, Corpus
-from searncli.data.splits import hold_out
-from searncli.data.tokens import GAP, TOKEN
+from searncli.data.splits import hold_out, hold_out_documents
+from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
 from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
@@ -20,6 +20,9 @@ from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
+from searncli.text.documents import TextSplitting, labelled_corpus
+from searncli.text.rules import RuleSplitter
+from searncli.text.span_splitter import SpanSplitter
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,15 @@ class TrainingData:
     dev: Corpus
     text: Corpus  # the training words with their tokens and spacing, where the data shows those
     read: Sequence[str]  # the input's columns that the model's features read, besides the words
+    span_splitter: SpanSplitter | None  # how the training data was split, if it was documents
 
 
 def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> TrainingData:
     """Read and check the data. With `thorough`, no mistake in a template is left for a stage to find."""
     task, settings = resolved.task, resolved.task_settings
-    train, dev = _read(resolved)
+    train, dev, span_splitter = _read(resolved)
     text = train.only(["form", TOKEN, GAP])
-    train, dev = train.without([TOKEN, GAP]), dev.without([TOKEN, GAP])
+    train, dev = train.without([TOKEN, GAP, DOCUMENT]), dev.without([TOKEN, GAP, DOCUMENT])
     for corpus in train, dev:
         check_lengths(corpus, resolved.data.max_length)
         task.info.reader.check_answer_lengths(corpus, resolved.data.max_length)
@@ -59,27 +63,48 @@ def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool
         for target in resolved.own_targets
     )
     return TrainingData(
-        resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough)
+        resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough), span_splitter
     )
 
 
-def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus]:
-    """Return the training and the dev sentences. Where the user gave no dev set, one is held out."""
-    task, lists = resolved.task, resolved.sentence_lists
+def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus, SpanSplitter | None]:
+    """Return the training and the dev sentences, and the splitter that was learned from any documents."""
+    task, lists, role = resolved.task, resolved.sentence_lists, resolved.roles[-1]
     tokens = issubclass(task, LearnsProse) and task.learns_prose(resolved.task_settings)
-    train = TruthReader.of(resolved, tokens=tokens).read(lists.get("data") or resolved.data.train, "train")
+    train = TruthReader.of(resolved, tokens=tokens).read_labelled(
+        lists.get("data") or resolved.data.train, "train"
+    )
+    splitter = None
+    if not isinstance(train, Corpus):
+        learned = SpanSplitter.learn([document for document in train if not document.rejected])
+        splitter = learned if any(document.sentences is None for document in train) else None
+        train = labelled_corpus(train, TextSplitting(learned, learned.wrapped), role, to_learn=True)
     in_memory = like_training(lists["dev"], train, resolved) if "dev" in lists else None
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
-    dev = recased(TruthReader.of(resolved).read(source, "test"), train) if source else None
+    dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
+    if isinstance(dev, list):
+        rules = TextSplitting(RuleSplitter(train.column("form").values))
+        dev = labelled_corpus(
+            dev, TextSplitting(splitter, splitter.wrapped) if splitter else rules, role, to_learn=False
+        )
+    dev = dev and recased(dev, train)
     for corpus in filter(None, [train, dev]):
         for target in resolved.targets:
             config = target_config(resolved, target)
             check_truth(config.task, config.task_settings, target.roles, corpus)
-    if dev is not None:
-        resolved.task.info.reader.check_dev(train, dev)
-        _check_same_layout(train, dev, resolved.roles)
-        return train, dev
-    kept, held = hold_out(len(train), resolved.data.split_seed)
+    if dev is None:
+        return *_held_out(train, resolved.data.split_seed), splitter
+    resolved.task.info.reader.check_dev(train, dev)
+    _check_same_layout(train, dev, resolved.roles)
+    return train, dev, splitter
+
+
+def _held_out(train: Corpus, seed: int) -> tuple[Corpus, Corpus]:
+    """Divide the training data in two, for a user who gave no dev set."""
+    if DOCUMENT in train.columns:
+        kept, held = hold_out_documents(train.columns[DOCUMENT].ids[train.offsets[:-1]], seed)
+    else:
+        kept, held = hold_out(len(train), seed)
     if not len(held):
         log.warning("no dev set, and too few sentences to hold out: dev scores are on the training data")
         return train, train

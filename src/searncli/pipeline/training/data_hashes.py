@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from searncli.data.corpus import Corpus
-from searncli.data.formats.files import open_input
+from searncli.data.streams.files import open_input
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.search.protocols import RunsUserCode
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
 from searncli.data.gaps import masked
 from searncli.data.splits import folds_of, hold_out
@@ -85,13 +86,16 @@ def train_model(
         data_hashes=data_hashes,
         iterations=[row for each in trained for row in each.iterations],
         splitter=splitter,
+        span_splitter=data.span_splitter,
     )
 
 
 def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:
     """Return the values of the task's last column, unless there are too many to be worth listing."""
     column = train.column(resolved.roles[-1])
-    return [] if column.per_sentence or resolved.targets[-1].open_class else sorted(column.counts())
+    return (
+        [] if column.per_sentence or resolved.targets[-1].open_class else sorted(outermost(column).counts())
+    )
 
 
 def _add_stage(

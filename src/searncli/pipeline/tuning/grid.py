@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from searncli.config import Config
-from searncli.data.formats.files import STANDARD
+from searncli.data.streams.files import STANDARD
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.data.chunks import read_spans
+from searncli.data.chunks import CLOSING, OPENING, read_spans, usual_labels
 from searncli.data.corpus import MISSING, Corpus
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.state import LegalActions
@@ -14,12 +14,14 @@ from searncli.tasks.tagging.partial import L, PartialLabelOracle
 from searncli.tasks.tagging.state import Labelling
 
 # In these schemes a label shows whether its chunk began earlier, and whether it goes on.
-_MARKING_STARTS, _MARKING_ENDS = ("iob2", "iobes", "bilou"), ("ioe2", "iobes", "bilou")
+_MARKING_BOTH = ("iobes", "bilou", "bmes", "bmewo", "brackets")
+_MARKING_STARTS, _MARKING_ENDS = ("iob2", *_MARKING_BOTH), ("ioe2", *_MARKING_BOTH)
 
 
 def permitted_labels(given: Corpus, role: str, types: Sequence[str], scheme: str) -> Bools:
     """Return which of the chunker's internal labels agree with the given ones, as [token, label]."""
-    column, bare, own = given.column(role), scheme == "bare", np.arange(2 * len(types) + 1)
+    bare, own = scheme == "bare", np.arange(2 * len(types) + 1)
+    column = given.column(role) if bare else usual_labels(given, role)
     spans, gap = read_spans(given, role, bare), column.ids == MISSING
     labels = labels_of(spans, types, given.tokens)
     permitted: Bools = gap[:, None] | (labels[:, None] == own)
@@ -30,11 +32,11 @@ def permitted_labels(given: Corpus, role: str, types: Sequence[str], scheme: str
 
     # Next to an unlabelled word, a label's prefix says whether its chunk may extend over that word.
     inner = ~np.isin(np.arange(given.tokens + 1), given.offsets)  # [token + 1]; no sentence starts here
-    start = spans.start[inner[spans.start] & gap[spans.start - 1] & ~marked("BSU", spans.start)]
+    start = spans.start[inner[spans.start] & gap[spans.start - 1] & ~marked(OPENING, spans.start)]
     permitted[start] &= scheme not in _MARKING_STARTS
     permitted[start] |= continuation(labels[start])[:, None] == own
     end = spans.end[inner[spans.end] & np.append(gap, False)[spans.end]]
-    closed = marked("ESLU", end - 1)
+    closed = marked(CLOSING, end - 1)
     permitted[end[closed]] = ~continues(own)
     if scheme in _MARKING_ENDS:
         permitted[end[~closed]] = continuation(labels[end[~closed] - 1])[:, None] == own

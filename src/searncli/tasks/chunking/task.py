@@ -1,13 +1,24 @@
 """The `chunk` and `ner` tasks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from searncli.config import key
-from searncli.data.chunks import SCHEMES, Spans, detect_scheme, read_spans, scheme_labels, write_spans
+from searncli.data.chunk_labels import SPELLINGS, USUAL, are_class_numbers, is_chunk_label
+from searncli.data.chunks import (
+    SCHEMES,
+    Spans,
+    detect_scheme,
+    detect_spelling,
+    outermost,
+    read_all_spans,
+    read_spans,
+    scheme_labels,
+    write_spans,
+)
 from searncli.data.corpus import Column, Corpus
 from searncli.data.gaps import (
     PARTIAL_HELP,
@@ -23,7 +34,7 @@ from searncli.metrics.chunks import chunk_counts, score_chunks
 from searncli.metrics.report import Report
 from searncli.metrics.tags import wrong_tokens
 from searncli.runtime.arrays import Bools, Floats, Ints
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.oracle import Oracle
@@ -31,6 +42,7 @@ from searncli.search.protocols import (
     Annotates,
     ChecksTruth,
     Constrainable,
+    FindsSpans,
     HasPaperOracle,
     ItemizesErrors,
     PartialLabels,
@@ -73,8 +85,8 @@ class ChunkingSettings:
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
     scheme: str = key(
         "auto",
-        "How labels mark chunks. `auto` reads prefixes such as `B-` and `I-`, in IOB, IOE, IOBES or BILOU. "
-        "`bare` is for labels with no prefix: each run of one label is a chunk.",
+        "How labels mark chunks. `auto` reads markers such as `B-` and `I-`, in any common scheme. "
+        "`bare` is for labels with no marker: each run of one label is a chunk.",
         choices=("auto", "bare"),
         name="data.scheme",
     )
@@ -89,6 +101,7 @@ class Chunking(
     Annotates,
     ChecksTruth,
     Constrainable,
+    FindsSpans,
     HasPaperOracle,
     ItemizesErrors,
     PartialLabels,
@@ -97,10 +110,11 @@ class Chunking(
 
     info = TaskInfo(
         ChunkingSettings,
-        output_formats=("columns", "conllu"),
+        output_formats=("columns", "conllu", "csv", "tagged", "brat"),
         methods=("searn", "hmm", "crf"),
         reader=LabelledWords(
-            "a column file with the label last, or CoNLL-U with Chunk= or NER= in the last field"
+            "documents with spans, a column file with the label last, "
+            "or CoNLL-U with Chunk= or NER= in the last field"
         ),
         tags=("upos", "xpos"),
     )
@@ -110,11 +124,10 @@ class Chunking(
 
     def __init__(self, settings: ChunkingSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
-        self.types, self._scheme = (
-            checked_strings(tables, "types", fewest=1),
-            checked_strings(tables, "scheme", fewest=1)[0],
-        )
-        if self._scheme not in SCHEMES:
+        self.types = checked_strings(tables, "types", fewest=1)
+        # The table's second entry is the spelling, if that is not the usual one.
+        self._scheme, self._spelling, *_ = *checked_strings(tables, "scheme", fewest=1), USUAL
+        if self._scheme not in SCHEMES or self._spelling not in SPELLINGS:
             raise ValueError(f"there is no scheme {self._scheme!r}")
         self.longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])
         self._dictionaries = Dictionaries(tables)
@@ -143,7 +156,17 @@ class Chunking(
 
     @classmethod
     def targets(cls, settings: ChunkingSettings) -> Sequence[Target]:
-        return [Target((cls.role,))]
+        return [
+            Target((cls.role,), count_labels=lambda truth: len(outermost(truth.column(cls.role)).counts()))
+        ]
+
+    @classmethod
+    def has_bare_labels(cls, settings: ChunkingSettings) -> bool:
+        return settings.scheme == "bare"
+
+    @classmethod
+    def for_documents(cls, settings: ChunkingSettings) -> ChunkingSettings:
+        return replace(settings, scheme="auto", partial=False)
 
     @classmethod
     def is_partial(cls, settings: ChunkingSettings) -> bool:
@@ -153,8 +176,18 @@ class Chunking(
     def check_truth(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> None:
         if not settings.partial:
             require_labels(truth if settings.scheme == "bare" else with_gaps(truth, roles), cls.role)
-        if settings.scheme != "bare":
+        if settings.scheme == "bare":
+            _warn_if_not_bare(truth, cls.role)
+        else:
             detect_scheme(truth, cls.role)
+        if inner := len(read_all_spans(truth, cls.role, settings.scheme == "bare")) - len(
+            cls._spans(settings, truth)
+        ):
+            log.warning(
+                "%s: %d span(s) lie inside others; the model learns and predicts only the outermost",
+                truth.files.values[0],
+                inner,
+            )
 
     @classmethod
     def prepare(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
@@ -163,9 +196,10 @@ class Chunking(
         if not types:
             raise SearnError(f"{truth.files.values[0]}: there is no chunk to learn from, only O")
         scheme = "bare" if settings.scheme == "bare" else detect_scheme(truth, cls.role)
+        spelling = USUAL if scheme == "bare" else detect_spelling(truth.column(cls.role))
         return {
             "types": types,
-            "scheme": [scheme],
+            "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
             "longest": np.minimum((spans.end - spans.start).max(keepdims=True), _LONGEST_CHUNK),
             **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
         }
@@ -203,7 +237,10 @@ class Chunking(
         return ChunkByChunk.start(self, ChunkAtATime(len(self.types) + 1, self.longest), corpus)
 
     def output(self, state: Labelling) -> Mapping[str, Column]:
-        return {self.role: write_spans(spans_of(state.label, self.types), state.cells, self._scheme)}
+        return {self.role: self.write_spans(spans_of(state.label, self.types), state.cells)}
+
+    def write_spans(self, spans: Spans, offsets: Ints) -> Column:
+        return write_spans(spans, offsets, self._scheme, self._spelling)
 
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
@@ -215,7 +252,7 @@ class Chunking(
         return kind(given.offsets, permitted_labels(given, self.role, self.types, self._scheme))
 
     def check_given(self, given: Corpus) -> None:
-        require_known(given, self.role, scheme_labels(self.types, self._scheme))
+        require_known(given, self.role, scheme_labels(self.types, self._scheme, self._spelling))
 
     def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
         """Put the given labels back into the output, in the schemes IOB1 and IOE1.
@@ -248,6 +285,8 @@ class Chunking(
     def score(
         cls, settings: ChunkingSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> Report:
+        if settings.scheme == "bare":
+            _warn_if_not_bare(gold, cls.role)
         return score_chunks(gold, predicted, cls.role, settings.scheme == "bare", settings.partial)
 
     @classmethod
@@ -301,6 +340,20 @@ class Entities(Chunking):
 
     role = "ner"
     c = 0.03  # most names in new text are new, so the weights need stronger regularisation
+
+
+def _warn_if_not_bare(truth: Corpus, role: str) -> None:
+    """Warn if the labels that `data.scheme: bare` takes for types are more than that."""
+    labels = [label for label in truth.column(role).values if label != "O"]
+    if are_class_numbers(labels) or (
+        labels and all(len(each) > 2 and is_chunk_label(each) for each in labels)
+    ):
+        log.warning(
+            "%s: under data.scheme: bare, each of %s is a type of its own; remove that key if they mark "
+            "where chunks begin, and name class numbers with data.labels",
+            truth.files.values[0],
+            " ".join(labels[:4]),
+        )
 
 
 def _chunkings(length: int) -> Iterator[tuple[str, ...]]:

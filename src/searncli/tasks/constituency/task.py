@@ -49,7 +49,7 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
 
     info = TaskInfo(
         ConstituencySettings,
-        output_formats=("ptb", "columns"),
+        output_formats=("ptb", "columns", "csv"),
         methods=("searn", "pcfg"),
         reader=LabelledWords("Penn Treebank brackets, or a column file with the tree last"),
         tags=("xpos",),

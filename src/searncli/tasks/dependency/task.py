@@ -99,7 +99,7 @@ class Dependencies(
 
     info = TaskInfo(
         DependencySettings,
-        output_formats=("conllu", "columns"),
+        output_formats=("conllu", "columns", "csv"),
         methods=("searn", "arc-factored"),
         reader=LabelledWords(
             "CoNLL-U or CoNLL-X with heads, or Malt-TAB (form, tag, head, and perhaps a label)", heads=True

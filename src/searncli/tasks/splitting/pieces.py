@@ -4,7 +4,6 @@ A token is one or more whole pieces, so a token can end only where a piece does.
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,29 +11,16 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.fields import normalized
+from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAPS
-from searncli.runtime.arrays import Ints, offsets_of, ranges, renumbered
-from searncli.text.splitter import CONTEXT, code_points, cut_out, gaps_after, starts_of
+from searncli.runtime.arrays import Ints, offsets_of, ranges
+from searncli.text.characters import kinds_of
+from searncli.text.runs import ends_run
+from searncli.text.splitter import CONTEXT, gaps_after, starts_of
 
 MOST_ENDINGS = 30
-_BLANK, _LETTER, _DIGIT, _ALONE, _COMBINING = range(5)
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han put no spaces between words.
-_UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
-)
 _WINDOW = 48  # pieces. Search takes a step for each in the longest row, so short rows are faster
 _FEWEST_CUTS, _LEAST_PRECISION = 3, 0.2
-
-
-def _character_kind(character: str) -> int:
-    category = unicodedata.category(character)
-    if character in " \n":
-        return _BLANK
-    if category[0] == "M" or (category in ("Cf", "Sk") and not character.isascii()):
-        return _COMBINING
-    if category[0] == "L" and not _UNSPACED.match(character):
-        return _LETTER
-    return _DIGIT if category == "Nd" else _ALONE
 
 
 def piece_ends(text: str, endings: Sequence[str] = ()) -> Ints:
@@ -42,13 +28,7 @@ def piece_ends(text: str, endings: Sequence[str] = ()) -> Ints:
 
     `endings` are tokens that may begin within a run of letters, as `n't` does in some treebanks.
     """
-    codes, places = renumbered(code_points(text), 0x110000)
-    kinds = np.array([_character_kind(chr(code)) for code in codes.tolist()], np.int8)[places]
-    # A combining character takes the kind of its base character.
-    bases = np.maximum.accumulate(np.where(kinds == _COMBINING, 0, np.arange(len(kinds))))
-    here, following = kinds[bases][:-1], kinds[1:]
-    ending = (kinds[:-1] != _BLANK) & (following != _COMBINING) & ((here != following) | (here == _ALONE))
-    ending |= (kinds[:-1] != _BLANK) & (following == _BLANK)
+    ending = ends_run(kinds_of(text))
     if endings:
         ending[[found.start() - 1 for found in _endings_pattern(endings).finditer(text)]] = True
     return np.flatnonzero(ending) + 1

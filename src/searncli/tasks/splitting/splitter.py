@@ -8,12 +8,13 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.fields import normalized
+from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAP, GAPS, WORD_BREAK, running_text, token_offsets
 from searncli.runtime.arrays import Bools, Ints
 from searncli.tasks.splitting.multiwords import WORDS_ROLE
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
-from searncli.text.splitter import cut_out
+from searncli.text.characters import sure_sentence_ends
 
 _BOUNDARIES, _EXPANDING = "boundaries", "expanding"  # entries of `tasks.KINDS`
 
@@ -53,6 +54,8 @@ class LearnedSplitter:
         ends = piece_ends(text, self.endings)
         rows, _ = windows(text, ends)
         labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
+        # A treebank's text shows each stop with only one kind of spacing, and prose may have any.
+        labels[np.isin(ends, list(sure_sentence_ends(text)))] = SENTENCE_END
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
     def expand(self, tokens: Corpus) -> Column | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAPS
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.features.vocabulary import Vocabulary
@@ -22,7 +23,6 @@ from searncli.tasks.splitting.space import PieceByPiece
 from searncli.tasks.tagging.oracle import TagOracle
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.true_losses import loss_of_errors
-from searncli.text.splitter import cut_out
 
 END_ROLE = "end"
 ENDS = ["nothing", "token", "sentence"]  # what ends with a piece

@@ -99,7 +99,7 @@ class Tagging(
 
     info = TaskInfo(
         TaggingSettings,
-        output_formats=("conllu", "columns"),
+        output_formats=("conllu", "columns", "csv", "tagged"),
         methods=("searn", "hmm", "crf"),
         reader=LabelledWords(
             "a column file with the label last, or the CoNLL-U field that data.target names"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class ParallelText(DataReader):
     """Reads sources with their translations. Either side of a comparison is the translations alone."""
 
-    input_format = "text"
+    input_formats = ("jsonl", "text")
 
     def read_files(self, paths: Sequence[str], request: ReadRequest) -> Corpus:
         if request.purpose in ("gold", "predicted"):

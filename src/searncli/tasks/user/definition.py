@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from searncli.data.formats.layouts import FORM, IGNORE, LABEL, check_roles
+from searncli.data.formats.columns.layouts import FORM, IGNORE, LABEL, check_roles
 from searncli.data.sentence_lists import is_cell
 from searncli.runtime.errors import SearnError
 from searncli.runtime.workers import can_start_workers

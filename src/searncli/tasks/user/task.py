@@ -41,7 +41,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
     """Runs a user's class under the task contract. `lifted` makes a subclass of this for each such class."""
 
     definition: ClassVar[Definition]
-    info = TaskInfo(NoSettings, output_formats=("columns",))
+    info = TaskInfo(NoSettings, output_formats=("columns", "csv", "tagged"))
     metric = "minus_loss"
     check_lengths = (4, 20)
 

@@ -2,27 +2,37 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from searncli.data.corpus import Column
-from searncli.data.formats import column_checks
-from searncli.data.formats.column_dialect import DOCSTART, SAMPLE_ROWS, Dialect, export_separator, sample_rows
-from searncli.data.formats.documents import Document, Format, Request
+from searncli.data.formats.blocks import Answers, Block
+from searncli.data.formats.columns import checks
+from searncli.data.formats.columns.dialect import (
+    DOCSTART,
+    SAMPLE_ROWS,
+    Dialect,
+    escaped_word,
+    export_separator,
+    sample_rows,
+    unescaped_word,
+)
+from searncli.data.formats.columns.layouts import FORM, IGNORE, LABEL, assign_roles
+from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.fields import (
     build_corpus,
+    cleaned,
     count_fields,
-    normalized,
     sentence_offsets,
     split_fields,
 )
-from searncli.data.formats.layouts import FORM, IGNORE, assign_roles
-from searncli.data.formats.lines import Lines, whole_sentences
 from searncli.data.formats.quoting import refuse_quoted
-from searncli.data.formats.writing import MISC_KEYS
+from searncli.data.formats.writing import MISC_KEYS, write_columns
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines, whole_sentences
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError, log
 
@@ -32,25 +42,47 @@ _NO_TOKENS = Dialect("\t", 1)  # for comments and blank lines that come before a
 
 
 @dataclass(frozen=True)
-class ColumnsDocument(Document):
+class ColumnsBlock(Block):
     """A block of a column file. Predictions are written as new columns at the end of its lines."""
 
     format = "columns"
     lines: list[str]
     rows: Ints  # [token]; its index in `lines`
     docstarts: list[int]  # the indices of `-DOCSTART-` lines
+    blank_tokens: list[int]  # the indices of lines that have all columns but the word
     dialect: Dialect
+    documents: int  # how many `-DOCSTART-` lines came in earlier blocks
 
-    def annotated(self, predicted: Mapping[str, Column]) -> str:
+    def annotated(self, answers: Answers) -> str:
         lines = np.array(self.lines, object)
         separator = self.dialect.separator if self.dialect.width > 1 else "\t"
-        # conlleval stops at a line with fewer columns than the rest, so a full `-DOCSTART-` line stays full.
-        full = [n for n in self.docstarts if len(self.lines[n].split()) == self.dialect.width > 1]
-        for role, column in predicted.items():
-            cells = column.map(lambda value: separator + value.replace(separator, "_"))
-            lines[self.rows] += np.array(cells.strings(missing=separator + "_"), object)
-            lines[full] += separator + ("O" if role in MISC_KEYS else "_")
+        cells = {
+            role: each.map(lambda value: value.replace(separator, "_"))
+            for role, each in answers.columns.items()
+        }
+        if answers.replacing and LABEL in self.corpus.layout:
+            place, (*_, labels) = self.corpus.layout.index(LABEL), cells.values()
+            rows = (row.split(separator) for row in self.dialect.tidy(lines[self.rows].tolist()))
+            pairs = zip(rows, labels.strings(), strict=True)
+            lines[self.rows] = [separator.join([*row[:place], new, *row[place + 1 :]]) for row, new in pairs]
+        elif not answers.replacing:
+            # conlleval stops at a line with too few columns, so a full `-DOCSTART-` line stays full.
+            full = [n for n in self.docstarts if len(self.lines[n].split()) == self.dialect.width > 1]
+            for role, column in cells.items():
+                lines[self.rows] += np.array(column.map(separator.__add__).strings(separator + "_"), object)
+                lines[full + self.blank_tokens] += separator + ("O" if role in MISC_KEYS else "_")
         return "\n".join(lines.tolist()) + "\n"
+
+    def doc_ids(self) -> Sequence[str]:
+        numbers = self.documents + np.searchsorted(self.docstarts, self.rows[self.corpus.offsets[:-1]])
+        return [f"{self.file_id}#{number}" if number else self.file_id for number in numbers.tolist()]
+
+    def extras(self, format: str) -> Counter[str]:
+        if format == self.format:
+            return Counter()
+        others = len(self.lines) - self.lines.count("") - len(self.rows)
+        ignored = self.corpus.layout.count(IGNORE) * len(self.rows)
+        return Counter({"comments and -DOCSTART- lines": others, "values of ignored columns": ignored})
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
@@ -111,63 +143,67 @@ def _settle_doubt(sample: Lines, width: int, rows: int) -> bool:
     return False
 
 
-def _read(batches: Iterable[Lines], request: Request) -> Iterator[Document]:
-    """Yield a document for each block. The first block with tokens settles the dialect and the roles."""
-    dialect = _NO_TOKENS
-    preceding = 0
-    roles: tuple[str, ...] = (FORM,)
-    for block in whole_sentences(batches):
-        opening = [] if preceding else sample_rows(block.texts)
+def _read(source: Input, request: Request) -> Iterator[Block]:
+    """Yield the blocks. The first with tokens settles the dialect and the roles."""
+    dialect, documents = _NO_TOKENS, 0
+    roles: tuple[str, ...] = ()
+    for block in whole_sentences(source.lines()):
+        opening = [] if roles else sample_rows(block.texts)
         if opening:
             dialect = Dialect.of(opening)
-        rows, breaks, docstarts = _classify_lines(block.texts, dialect)
+        rows, breaks, docstarts, blank_tokens = _classify_lines(block.texts, dialect)
         if opening and len(rows):
-            where = block.where(rows[0])
-            column_checks.refuse_export(opening, where)
+            checks.refuse_export(opening, block.where(rows[0]))
+            checks.refuse_shared_task(block, opening, request)
         fields = _split(block, rows, dialect)
         if opening and len(rows):
-            if not request.columns:
-                column_checks.refuse_ruled(fields, where)
-            roles = assign_roles(fields, request, where)
-            column_checks.refuse_header([field.strings() for field in fields], where)
-            if not request.columns and roles[0] == FORM and dialect.width > 1:
-                column_checks.refuse_wordless(fields[0].strings(), where)
-        column_checks.refuse_later_header(fields, block.places(rows))
-        columns = {role: _values(fields[n], role) for n, role in enumerate(roles) if role != IGNORE}
+            roles = _settle_roles(fields, request, block.where(rows[0]))
+        checks.refuse_later_header(fields, block.places(rows))
+        layout = roles or (FORM,)
+        fields[layout.index(FORM)] = forms = _unescaped(fields[layout.index(FORM)])
+        columns = {role: cleaned(fields[n], role) for n, role in enumerate(layout) if role != IGNORE}
         if dialect.separator == "\t" or opening:
             for column in columns.values():
                 refuse_quoted(column, block.places(rows))
-        corpus = build_corpus(block, rows, sentence_offsets(rows, breaks), columns, roles)
-        yield ColumnsDocument(
-            corpus, fields[roles.index(FORM)], preceding, block.texts, rows, docstarts, dialect
-        )
-        preceding += len(corpus)
+        corpus = build_corpus(block, rows, sentence_offsets(rows, breaks), columns, layout)
+        yield ColumnsBlock(corpus, forms, block.texts, rows, docstarts, blank_tokens, dialect, documents)
+        documents += len(docstarts)
 
 
-def _values(field: Column, role: str) -> Column:
-    """Return a field's values in NFC, and strip them unless they are words.
+def _settle_roles(fields: list[Column], request: Request, where: str) -> tuple[str, ...]:
+    """Return the roles of a file with these first rows, or refuse one that would be read wrongly."""
+    if not request.columns:
+        checks.refuse_ruled(fields, where)
+    roles = assign_roles(fields, request, where)
+    checks.refuse_header([field.strings() for field in fields], where)
+    if not request.columns and roles[0] == FORM and len(fields) > 1:
+        checks.refuse_wordless(fields[0].strings(), len(fields), where)
+    return roles
 
-    A no-break space may be a part of a word, but at the edge of a label it would make a second label.
+
+def _unescaped(forms: Column) -> Column:
+    return forms.map(unescaped_word) if "&#" in "".join(forms.values) else forms
+
+
+def _classify_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int], list[int]]:
+    """Return the indices of token lines, of lines that end a sentence, of `-DOCSTART-`, and of blank tokens.
+
+    A blank token, which is what a tokeniser makes of a space, is passed over and ends no sentence.
     """
-    if role != FORM and not "".join(field.values).isascii():
-        field = field.map(lambda value: value.strip() or value)
-    return normalized(field)
-
-
-def _classify_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int]]:
-    """Return the indices of the token lines, of all other lines, and of the `-DOCSTART-` lines."""
-    is_token = np.ones(len(lines), np.bool_)
-    docstarts = []
+    is_break = np.zeros(len(lines), np.bool_)
+    docstarts, blank_tokens = [], []
     # Most lines are plainly tokens, and only the others are looked at closely.
     for n in [n for n, line in enumerate(lines) if not line or line[0] in "#- \t"]:
         line = lines[n]
-        before_sentence = n == 0 or not is_token[n - 1]
         if DOCSTART.match(line):
             docstarts.append(n)
-        elif line and not (before_sentence and dialect.is_comment(line)):
-            continue
-        is_token[n] = False
-    return np.flatnonzero(is_token), np.flatnonzero(~is_token), docstarts
+            is_break[n] = True
+        elif not line or ((n == 0 or is_break[n - 1]) and dialect.is_comment(line)):
+            is_break[n] = True
+        elif dialect.lacks_its_word(line):
+            blank_tokens.append(n)
+    rows = np.setdiff1d(np.flatnonzero(~is_break), blank_tokens, assume_unique=True)
+    return rows, np.flatnonzero(is_break), docstarts, blank_tokens
 
 
 def _split(block: Lines, rows: Ints, dialect: Dialect) -> list[Column]:
@@ -188,4 +224,11 @@ def _split(block: Lines, rows: Ints, dialect: Dialect) -> list[Column]:
     return split_fields(texts, dialect.separator, dialect.width)
 
 
-COLUMNS = Format(_recognizes, _read)
+def _write(block: Block, answers: Answers) -> str:
+    """Write the task's own columns. The tags of a model's taggers would be mistaken for the input's."""
+    if own := block.in_format("columns"):
+        return own.annotated(answers)
+    return write_columns(block.spellings.map(escaped_word), block.corpus.offsets, answers.columns.values())
+
+
+COLUMNS = Format("columns", _recognizes, _read, _write, "rows")

@@ -14,15 +14,39 @@ _SIGNATURES = {
     rb"\x1f\x8b": "gzip data; unpack it, or give it a name that ends in .gz",
     rb"BZh[1-9]1AY&SY": "bzip2 data; unpack it, or give it a name that ends in .bz2",
     rb"\xfd7zXZ\x00": "xz data; unpack it, or give it a name that ends in .xz",
-    rb'\{"id": \d+, "text": ".*"offsets": \[': (
-        "decode's JSON Lines, which searn does not read; use another --output-format"
-    ),
     rb"%PDF-\d": "a PDF document; extract its text first",
+    rb"x\x9c": (
+        "spaCy's binary data (a DocBin); write each Doc's to_json() as a line of JSON, and give that file"
+    ),
+    rb"\xba\x16\x4f\x2f": "a fastText model; give its vectors instead, from the file that ends in .vec",
+}
+_XML_PROLOGUE = r"(?:\s*<[?!][^>]{0,500}>){0,5}\s*"
+# The same for kinds of text file.
+_TEXT_SIGNATURES = {
+    r"#FORMAT=WebAnno TSV": "WebAnno TSV; in WebAnno or INCEpTION, export it as CoNLL 2002 or CoNLL-U",
+    _XML_PROLOGUE
+    + r"<tmx\b": "a TMX translation memory; export its two languages as text, a sentence a line",
+    _XML_PROLOGUE + r"<(?:(?:ref|src|tst)set|mteval)\b": (
+        "an SGML or XML test set; extract its sentences, "
+        "as in: sed -n 's|.*<seg[^>]*>\\(.*\\)</seg>.*|\\1|p' FILE"
+    ),
 }
 _ALTERNATING_NULS = re.compile(rb"([^\0]\0){2}|(\0[^\0]){2}")  # two Latin letters in UTF-16
 
 
-def refuse_foreign(start: bytes, name: str, encoding: str) -> None:
+def refuse_foreign_text(start: str, name: str) -> None:
+    """Raise SearnError if an input that starts with this text is in a known format that searn cannot read."""
+    if start[:_SAMPLE_BYTES].lstrip()[:1] not in (
+        "#",
+        "<",
+    ):  # which spares most inputs the patterns' compiling
+        return
+    for signature, description in _TEXT_SIGNATURES.items():
+        if re.match(signature, start):
+            raise SearnError(f"{name}: this looks like {description}")
+
+
+def refuse_foreign_bytes(start: bytes, name: str, encoding: str) -> None:
     """Raise SearnError if an input that starts with these bytes is a model, an archive or other binary data.
 
     NUL bytes are no sign of that if the input's `encoding` is one that has them, such as UTF-16.

@@ -6,16 +6,29 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.data.chunks import is_chunk_label
+from searncli.data.chunk_labels import is_chunk_label
 from searncli.data.corpus import Column
-from searncli.data.formats.column_dialect import EXPORT_SEPARATORS, SAMPLE_ROWS, export_separator
+from searncli.data.formats.columns.dialect import EXPORT_SEPARATORS, SAMPLE_ROWS, export_separator
+from searncli.data.formats.contract import Request
+from searncli.data.role_names import role_named
+from searncli.data.streams.lines import Lines
 from searncli.runtime.errors import SearnError
 
-_HEADINGS = re.compile(
-    r"(word|token|form|text|id|lemma|[ux]?pos|tag|label|chunk|ner?|entity|bio|iob|gold|class|col(umn)?"
-    r"|head|deprel|feat)s?([-_ ]?(tags?|labels?|[0-9]))?",
-    re.IGNORECASE,
-)
+_CONLL_2009 = re.compile(r"1(\t[^\t]+){7}(\t([0-9]+|_)){2}(\t[^\t]+){4,}")
+
+
+def refuse_shared_task(block: Lines, rows: list[str], request: Request) -> None:
+    """Refuse the files of CoNLL-2009 and -2012, which have another number of columns in each sentence."""
+    if block.texts[0].startswith("#begin document"):
+        raise SearnError(
+            f"{block.name}: this looks like CoNLL-2012; keep the columns that you need, as this does for "
+            "words, tags and entities: awk '!/^#/ {print $4, $5, $11}' FILE"
+        )
+    if not request.columns and _CONLL_2009.fullmatch(rows[0]):
+        raise SearnError(
+            f"{block.name}: this looks like CoNLL-2009; keep the columns that you need, as this does for "
+            "words, tags, heads and relations: cut -f 2,5,9,11 FILE"
+        )
 
 
 def refuse_export(rows: list[str], where: str) -> None:
@@ -23,11 +36,7 @@ def refuse_export(rows: list[str], where: str) -> None:
     if separator := export_separator(rows):
         raise SearnError(
             f"{where}: this looks like a spreadsheet's export, with {EXPORT_SEPARATORS[separator]} "
-            "between the columns; save it with tabs between them"
-        )
-    if len(rows) > 1 and all(re.fullmatch(r'".*"[ \t]+".*"', row) for row in rows):
-        raise SearnError(
-            f"{where}: every field is quoted, as in a spreadsheet's export; save it without quotes"
+            "between the columns; give it a header row such as word,label, or give --format csv"
         )
 
 
@@ -40,17 +49,22 @@ def refuse_ruled(fields: list[Column], where: str) -> None:
 
 
 def refuse_header(fields: list[list[str]], where: str) -> None:
-    """Refuse a header row, which would be a token with a label of its own. `fields` is [column][row]."""
+    """Refuse a header row that does not tell the roles, and would be a token. `fields` is [column][row]."""
     first = [column[0] for column in fields]
-    label, *labels = fields[-1]
-    if len(fields) == 1 or label in labels or is_chunk_label(label):
-        return
-    named = sum(bool(_HEADINGS.fullmatch(field)) for field in first) >= 2
+    if len(fields) > 1 and is_header(first, fields[-1][1:]):
+        raise _header_error(first, where)
+
+
+def is_header(row: list[str], labels: list[str]) -> bool:
+    """Return whether a first row is plainly a header, given the last cells of the other rows."""
+    label = row[-1]
+    if label in labels or is_chunk_label(label):
+        return False
+    named = sum(bool(role_named(cell)) for cell in row) >= 2
     odd_case = (
         len(labels) >= 20 and label != label.upper() and all(other == other.upper() for other in labels)
     )
-    if named or odd_case or (_is_numbered(first) and not any(map(str.isdecimal, labels))):
-        raise _header_error(first, where)
+    return named or odd_case or (_is_numbered(row) and not any(map(str.isdecimal, labels)))
 
 
 def refuse_later_header(fields: list[Column], where: Callable[[int], str]) -> None:
@@ -61,10 +75,10 @@ def refuse_later_header(fields: list[Column], where: Callable[[int], str]) -> No
     last = fields[-1]
     if len(fields) == 1 or len(last.values) > SAMPLE_ROWS:  # so many are words, not labels
         return
-    for heading in filter(_HEADINGS.fullmatch, last.values):
+    for heading in filter(role_named, last.values):
         rows = np.flatnonzero(last.ids == last.values.index(heading))
         cells = [list(field.take(rows).counts()) for field in fields]
-        row = [cell[0] for cell in cells if len(cell) == 1 and _HEADINGS.fullmatch(cell[0])]
+        row = [cell[0] for cell in cells if len(cell) == 1 and role_named(cell[0])]
         if len(row) == len(fields) and row[0].lower() != heading.lower():
             raise _header_error(row, where(int(rows[0])))
 
@@ -77,25 +91,26 @@ def _is_numbered(row: list[str]) -> bool:
 
 def _header_error(row: list[str], where: str) -> SearnError:
     return SearnError(
-        f"{where}: {' '.join(row)[:100]!r} looks like a header row; delete it, and name the columns "
-        "with --columns if the form is not first or the label not last"
+        f"{where}: {' '.join(row)[:100]!r} looks like a header row; delete it, or give --format csv "
+        "and each column's role with --columns"
     )
 
 
-def refuse_wordless(forms: list[str], where: str) -> None:
+def refuse_wordless(forms: list[str], width: int, where: str) -> None:
     """Refuse a first column of labels, token numbers or sentence ids, which would be taken for words."""
-    sample = forms[:SAMPLE_ROWS]
+    sample, between = forms[:SAMPLE_ROWS], "ignore," * (width - 3)
     if len(sample) >= 10 and all(map(is_chunk_label, sample)) and any(len(form) > 1 for form in sample):
         raise SearnError(f"{where}: the first column holds labels; give roles, as in --columns label,form")
     repeats = sum(form == after for form, after in pairwise(sample))
     if len(sample) >= 20 and repeats > 0.6 * len(sample) and all(form[-1].isdecimal() for form in sample):
         raise SearnError(
             f"{where}: the first column numbers the sentences; put a blank line between them, "
-            "and give roles, as in --columns ignore,form,label"
+            f"and give roles, as in --columns ignore,form,{between}label"
         )
     if len(sample) < 4 or not all(re.fullmatch("[0-9]{1,9}", form) for form in sample):
         return
     if 2 * sum(int(sample[n]) == int(sample[n - 1]) + 1 for n in range(1, len(sample))) > len(sample):
         raise SearnError(
-            f"{where}: the first column numbers the tokens; give roles, as in --columns ignore,form,label"
+            f"{where}: the first column numbers the tokens; "
+            f"give roles, as in --columns ignore,form,{between}label"
         )

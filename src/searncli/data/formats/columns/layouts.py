@@ -8,7 +8,7 @@ from searncli.data.casing import informative_counts
 from searncli.data.confidences import is_confidence_column
 from searncli.data.corpus import Column
 from searncli.data.dependencies import is_head_column
-from searncli.data.formats.documents import Expected, Request
+from searncli.data.formats.contract import Expected, Request
 from searncli.runtime.errors import SearnError
 
 FORM, HEAD, LABEL, IGNORE = "form", "head", "label", "ignore"
@@ -45,16 +45,26 @@ def assign_roles(fields: Sequence[Column], request: Request, where: str) -> tupl
             if request.heads
             else _labelled_roles(width, request, where)
         )
+        if not request.columns and _fits(request.layout, roles):
+            return request.layout
         return roles if width == len(request.columns) else _with_earlier(roles, request.earlier)
     if request.expected.kept and width > 1:
         return _roles_with_kept(fields, request, request.expected, where)
-    roles = request.columns or request.expected.layout or (FORM, *_tags(width - 1))
+    roles = request.columns or request.expected.layout or (FORM, *tag_roles(width - 1))
     if width < len(roles):  # the label is the column most likely to be absent, wherever it stood
         roles = tuple(role for role in roles if role != LABEL)
     roles = (FORM,) if width == 1 else (roles + (IGNORE,) * width)[:width]
     if FORM not in roles:
         raise SearnError(f"{where}: {width} columns are too few to reach the form; name them with --columns")
     return _without_label(roles)
+
+
+def _fits(layout: tuple[str, ...], usual: tuple[str, ...]) -> bool:
+    """Return whether a file with these usual roles can have the layout that a model was trained on."""
+    if len(layout) != len(usual):
+        return False
+    # They may be equally wide by chance, if one file has tags where the other has relations.
+    return HEAD not in usual or layout[usual.index(HEAD)] in (HEAD, IGNORE)
 
 
 def _ends_in_confidences(fields: Sequence[Column], request: Request) -> bool:
@@ -99,7 +109,7 @@ def _roles_with_kept(
             "give their roles with --columns"
         )
     inputs = tuple(role for role in layout if role not in (HEAD, LABEL, *earlier))
-    return (*(inputs if len(inputs) == before else (FORM, *_tags(before - 1))), *answers)
+    return (*(inputs if len(inputs) == before else (FORM, *tag_roles(before - 1))), *answers)
 
 
 def _is_mostly_known(column: Column, known: Collection[str]) -> bool:
@@ -172,10 +182,10 @@ def _named_or_default(width: int, roles: tuple[str, ...], where: str) -> tuple[s
             f"{where}: there are {width} columns, but {len(roles)} roles ({','.join(roles)}); "
             f"give --columns a role for each, with {IGNORE} for those to skip"
         )
-    return roles or (FORM, *_tags(width - 2), LABEL)
+    return roles or (FORM, *tag_roles(width - 2), LABEL)
 
 
-def _tags(count: int) -> list[str]:
+def tag_roles(count: int) -> list[str]:
     """Return the default roles of so many columns of tags: `tag`, `tag2`, `tag3` and so on."""
     return [f"tag{n}" if n > 1 else "tag" for n in range(1, count + 1)]
 

@@ -29,6 +29,15 @@ def is_compressed(path: str) -> bool:
     return Path(path).suffix.lower() in COMPRESSED
 
 
+def files_in(folder: str) -> list[str]:
+    """Return the files in a folder and its subfolders, in order of their names, without hidden ones."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return list(map(str, sorted(found)))
+
+
 @contextmanager
 def open_input(path: str) -> Iterator[BufferedIOBase]:
     """Open a path for reading bytes, and unpack them if its suffix says so."""
@@ -95,6 +104,22 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
         probe.unlink()
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def check_output_folder(path: str, inputs: Iterable[str], format: str) -> None:
+    """Refuse a path that cannot be a folder of output, or whose files could replace one of the inputs."""
+    if path == STANDARD:
+        raise SearnError(f"{format} is a folder of files; name the folder with --output")
+    if Path(path).exists() and not Path(path).is_dir():
+        raise SearnError(f"{path}: this is a file, and {format} is a folder of files; name a folder")
+    folder = Path(os.path.realpath(path))
+    for source in (Path(os.path.realpath(each)) for each in inputs if each != STANDARD):
+        if source.is_dir():
+            overlaps = folder.is_relative_to(source) or source.is_relative_to(folder)
+        else:
+            overlaps = source.parent == folder and source.suffix in (".txt", ".ann")
+        if overlaps:
+            raise SearnError(f"{path}: this output overlaps an input; choose another folder")
 
 
 def _with_compression(

@@ -7,10 +7,15 @@ from itertools import islice
 from typing import Self
 
 from searncli.data.formats.plain_text import single_spaced
+from searncli.data.streams.lines import Lines
 
 DOCSTART = re.compile(r"[ \t]*-DOCSTART-([ \t]|$)", re.IGNORECASE)
 # Comments that no token line resembles. `#` and `#hashtag` are tokens.
-METADATA = re.compile(r"# [^\t=]+ =( |$)|# ?\w+=[^ \t]+$|#\w+ = [^ \t]|# new(doc|par)$|# id \S+\s\w+=")
+METADATA = re.compile(
+    r"# [^\t=]+ =( |$)|# \w+[ \t]*=[ \t]|# ?\w+=[^ \t]+$|#\w+ = [^ \t]|# new(doc|par)$|# id \S+\s\w+="
+)
+_NO_WORD = re.compile(r"(?i)-DOCSTART-( |$)|# |#\w+ =")  # the words that would be taken for one of those
+_ESCAPED = re.compile(r"&((?:#38;)*)#(35|45);")  # a reference to `#` or `-`, or to the `&` of one
 SAMPLE_ROWS = 1000
 
 EXPORT_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
@@ -43,8 +48,33 @@ class Dialect:
         if METADATA.match(line):
             return True
         if self.separator == "\t":
-            return line.startswith("# ") and "\t" not in line
+            return line.startswith("# ") and ("\t" not in line or line.count("\t") + 1 != self.width)
         return line.startswith("# ") and single_spaced([line])[0].count(" ") + 1 != self.width
+
+    def lacks_its_word(self, line: str) -> bool:
+        """Return whether a line has blanks where its first column should be, and all of the others."""
+        blanks = line[: len(line) - len(line.lstrip(" \t"))]
+        return self.separator in blanks and self.tidy([line])[0].count(self.separator) + 2 == self.width
+
+
+def has_tokens(batch: Lines) -> bool:
+    """Return whether the lines are more than blanks and comments, and so show their format."""
+    return any(line and not METADATA.match(line) for line in batch.texts)
+
+
+def escaped_word(word: str) -> str:
+    """Return a spelling of the word that a column file reads as that word, and not as a comment or a mark."""
+    if word[:1] in "#-&" and (_NO_WORD.match(word) or unescaped_word(word) != word):
+        return f"&#{ord(word[0])};{word[1:]}"
+    return word
+
+
+def unescaped_word(word: str) -> str:
+    """Undo `escaped_word`."""
+    found = _ESCAPED.match(word)
+    if not found or not _NO_WORD.match(plain := chr(int(found[2])) + word[found.end() :]):
+        return word
+    return "&" + word.removeprefix("&#38;") if found[1] else plain
 
 
 def sample_rows(lines: list[str]) -> list[str]:

@@ -1,0 +1,73 @@
+"""Make the sides of an evaluation comparable: the gold, the prediction, and perhaps a baseline."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from searncli.data.corpus import Corpus
+from searncli.data.formats.columns.layouts import IGNORE, LABEL
+from searncli.data.formats.reading import Labelled, read_labelled, with_class_names
+from searncli.metrics.report import Report
+from searncli.pipeline.truth import Source, TruthReader
+from searncli.runtime.errors import SearnError, log
+from searncli.search.protocols import FindsSpans
+
+
+def comparable(reader: TruthReader, sides: Sequence[Labelled]) -> tuple[Any, list[Corpus]]:
+    """Return the task's settings to score with, and the sides as corpora.
+
+    If any side is documents, all are put on the same tokens.
+    """
+    corpora, task, settings = (
+        [side for side in sides if isinstance(side, Corpus)],
+        reader.task,
+        reader.settings,
+    )
+    if len(corpora) == len(sides) or not issubclass(task, FindsSpans):
+        return settings, corpora
+    from searncli.text.common_tokens import on_common_tokens
+
+    return task.for_documents(settings), on_common_tokens(
+        sides, reader.roles[-1], task.has_bare_labels(settings)
+    )
+
+
+def read_last_two_columns(reader: TruthReader, source: Source) -> list[Labelled]:
+    """Return the gold and the prediction of a file such as conlleval reads, which has both on each line."""
+    if len(reader.roles) > 1 or not isinstance(source, Sequence) or reader.reading.columns:
+        raise SearnError(
+            "--last-two-columns is for a file, a task with one label for each word, and no --columns"
+        )
+    both = read_labelled(source, replace(reader.reading, format="columns"))
+    assert isinstance(both, Corpus)
+    words, *others = (role for role in both.layout if role != IGNORE)
+    if len(others) < 2:
+        raise SearnError(
+            f"{both.where(0)}: there is one column of labels; give each word its gold label and a prediction"
+        )
+    sides = (both.only([words]).with_columns({LABEL: both.columns[role]}) for role in others[-2:])
+    return [reader.with_roles(with_class_names(side, reader.reading.labels)) for side in sides]
+
+
+def warn_if_same_file(gold: Source, predicted: Source) -> None:
+    with suppress(OSError):
+        if (
+            isinstance(gold, Sequence)
+            and isinstance(predicted, Sequence)
+            and Path(gold[0]).samefile(predicted[0])
+        ):
+            log.warning(
+                "%s: the gold and the prediction are the same file, so every score is perfect; "
+                "if it ends in a gold and a predicted column, give it once, with --last-two-columns",
+                gold[0],
+            )
+
+
+def warn_if_no_spans(report: Report, gold: Corpus) -> None:
+    if report.metrics.get("gold") == 0:
+        log.warning(
+            "%s: the gold has no span, so F1 is 0 whatever is predicted; give the gold first",
+            gold.files.values[0],
+        )

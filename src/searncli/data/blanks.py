@@ -1,0 +1,68 @@
+"""Find the white space in a text, a character at a time, in arrays."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searncli.runtime.arrays import Bools, Ints
+
+Codes = NDArray[np.uint32]  # Unicode code points
+_LF, _CR, _SPACE = 10, 13, 32
+
+
+def code_points(text: str) -> Codes:
+    """Return the Unicode code point of each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def text_of(codes: Codes) -> str:
+    """Undo `code_points`."""
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def are_blank(codes: Codes) -> Bools:
+    """Tell which characters are white space. NUL counts, and so does a byte-order mark that `cat` left."""
+    blank: Bools = _blank_table().take(codes, mode="clip")
+    return blank
+
+
+def line_breaks(codes: Codes) -> Ints:
+    """Return the offset of each LF, and of each CR that no LF follows."""
+    breaks = codes == _LF
+    returns = np.flatnonzero(codes == _CR)
+    if len(returns):
+        second, third = (np.append(codes, [0, 0])[returns + n] for n in (1, 2))
+        breaks[returns] = (second != _LF) & ((second != _CR) | (third != _LF))
+    return np.flatnonzero(breaks)
+
+
+class SingleSpaced(NamedTuple):
+    """A text as splitters take it, with one space between words and a line feed after each paragraph."""
+
+    text: str
+    places: Ints  # [character]; its offset in the original
+
+    @classmethod
+    def of(cls, original: str, wrapped: bool) -> "SingleSpaced":
+        """A line break ends a paragraph, unless the text is `wrapped`. A blank line always does."""
+        codes = code_points(original)
+        blank, breaks = are_blank(codes), line_breaks(codes)
+        dropped = blank.copy()  # each blank that opens the text, or follows another
+        dropped[1:] &= blank[:-1]
+        places = np.flatnonzero(~dropped)
+        kept = np.where(blank, np.uint32(_SPACE), codes)[places]
+        ends = np.searchsorted(places, breaks, "right") - 1  # [line break]; the blank that stands for it
+        if wrapped:
+            ends = ends[1:][ends[1:] == ends[:-1]]
+        kept[ends[ends >= 0]] = _LF
+        return cls(text_of(kept), places)
+
+
+@cache
+def _blank_table() -> Bools:
+    """Return [code point], up to one past the last blank."""
+    table = np.zeros(0xFF01, np.bool_)
+    table[[0, 0xFEFF, *(code for code in range(0x3001) if chr(code).isspace())]] = True
+    return table

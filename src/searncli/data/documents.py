@@ -1,0 +1,124 @@
+"""Documents: texts with an id, whose spans and tokens are given by their offsets in the text.
+
+An offset counts code points from 0, and an end is exclusive, as in a Python slice.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from searncli.data.chunks import IN_PARTS
+
+Extent = tuple[int, int]  # a start and an end
+# Between the texts of documents that are laid end to end. A blank line always ends a sentence.
+SEPARATOR = "\n\n"
+
+
+class Span(NamedTuple):
+    """A span is a labelled stretch of a document's text."""
+
+    start: int
+    end: int
+    label: str
+    parts: tuple[Extent, ...] = ()  # only a discontinuous span has parts, counted from its own start
+
+    @property
+    def type(self) -> str:
+        """The name that it has in a column of labels, which includes any parts."""
+        if not self.parts:
+            return self.label
+        return f"{self.label}{IN_PARTS}{' '.join(f'{start}-{end}' for start, end in self.parts)}]"
+
+    @classmethod
+    def of_type(cls, start: int, end: int, name: str) -> "Span":
+        """Undo `type`."""
+        if IN_PARTS not in name:
+            return cls(start, end, name)
+        label, _, parts = name[:-1].rpartition(IN_PARTS)
+        pairs = (part.split("-") for part in parts.split())
+        return cls(start, end, label, tuple((int(first), int(last)) for first, last in pairs))
+
+    @classmethod
+    def of_extents(cls, text: str, extents: Iterable[Extent], label: str) -> "Span | None":
+        """Return the span that covers these stretches, less the blanks at their edges.
+
+        Stretches with only blanks between them become one. None means that they hold only blanks.
+        """
+        parts: list[Extent] = []
+        for start, end in sorted(extents):
+            while start < end and _is_blank(text[start]):
+                start += 1
+            while start < end and _is_blank(text[end - 1]):
+                end -= 1
+            if start < end and parts and all(map(_is_blank, text[parts[-1][1] : start])):
+                parts[-1] = (parts[-1][0], max(end, parts[-1][1]))
+            elif start < end:
+                parts.append((start, end))
+        if not parts:
+            return None
+        first, last = parts[0][0], parts[-1][1]
+        relative = tuple((start - first, end - first) for start, end in parts)
+        return cls(first, last, label, relative if len(parts) > 1 else ())
+
+    @property
+    def extents(self) -> list[Extent]:
+        """The stretches of the text that it covers."""
+        return [(self.start + start, self.start + end) for start, end in self.parts] or [
+            (self.start, self.end)
+        ]
+
+
+@dataclass(slots=True)
+class Document:
+    """A document is a text with an id, and whatever its file says about it."""
+
+    id: str
+    text: str
+    file: str  # for messages
+    line: int  # where it begins in that file
+    fills_file: bool = False  # whether the text's lines are the file's
+    spans: Sequence[Span] | None = None  # None if the file gives none, not even an empty list
+    sentences: Sequence[Sequence[Extent]] | None = None  # its words, if the file says where they are
+    # For those words: their spellings under `form` where the text does not show them, and any labels.
+    columns: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    rejected: bool = False  # its annotator set it aside, so it is neither trained on nor scored
+    record: dict[str, Any] | None = None  # the JSON object that it came from
+    other_keys: int = 0  # how many of that object's keys were not read
+    annotations: Sequence[str] = ()  # the lines of the brat file that it came from
+
+    @property
+    def where(self) -> str:
+        """`file:line`, to open a message about it."""
+        return f"{self.file}:{self.line}"
+
+
+def joined_words(words: Sequence[str]) -> tuple[str, list[Extent]]:
+    """Return a text of these words with spaces between them, and where each word lies in it."""
+    extents, start = [], 0
+    for word in words:
+        extents.append((start, start + len(word)))
+        start += len(word) + 1
+    return " ".join(words), extents
+
+
+def locate_words(words: Iterable[str], text: str) -> list[Extent] | None:
+    """Return where each word lies, or None unless the text is these words with white space between them."""
+    extents, place = [], 0
+    for word in words:
+        while not text.startswith(word, place):
+            if not text[place : place + 1].isspace():
+                return None
+            place += 1
+        extents.append((place, place + len(word)))
+        place += len(word)
+    return None if text[place:].strip() else extents
+
+
+def are_in_order(extents: Sequence[Extent]) -> bool:
+    """Return whether words could lie so. The words of one token may share their place."""
+    return all(first == second or first[1] <= second[0] for first, second in pairwise(extents))
+
+
+def _is_blank(character: str) -> bool:
+    return character.isspace() or character in "\0\ufeff"

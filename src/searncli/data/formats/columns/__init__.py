@@ -1,0 +1,1 @@
+"""The formats that give each token a row: column files as in the CoNLL shared tasks, and CSV."""

@@ -1,0 +1,1 @@
+"""The formats that hold documents with character offsets: JSON Lines and brat."""

@@ -1,0 +1,119 @@
+"""brat's standoff format: each text in a `.txt` file, and its spans in an `.ann` file of the same name.
+
+The format is described at https://brat.nlplab.org/standoff.html.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from searncli.data.chunks import SPAN_ROLES
+from searncli.data.documents import Document
+from searncli.data.formats.contract import Format, Request
+from searncli.data.formats.documents.brat_writing import open_folder
+from searncli.data.formats.documents.offsets import GivenSpan, checked_spans
+from searncli.data.streams import inputs
+from searncli.data.streams.files import files_in
+from searncli.data.streams.inputs import Input, read_lines
+from searncli.runtime.errors import SearnError, log
+
+_SPAN = re.compile(
+    r"T\S*[ \t]+(\S+) +([0-9]{1,12} +[0-9]{1,12}(?: *; *[0-9]{1,12} +[0-9]{1,12})*)(?:[ \t](.*))?", re.DOTALL
+)
+_OTHER = re.compile(r"(?:[REAMN#]\S*|\*)[ \t]")  # a relation, an event, an attribute, a link or a note
+
+
+def read_text(source: Input, request: Request) -> Iterator[list[Document]]:
+    """Yield all of a text file as one document with no spans."""
+    name = "stdin" if source.path == "-" else Path(source.path).name.removesuffix(".txt")
+    yield [Document(name, source.text(), source.name, 1, fills_file=True)]
+
+
+def _claims(path: str) -> bool:
+    return any(file.endswith(".ann") for file in (files_in(path) if Path(path).is_dir() else [path]))
+
+
+def _read(source: Input, request: Request) -> Iterator[list[Document]]:
+    """Yield the documents of a folder, or the one of a file, in batches."""
+    if source.path == "-":
+        raise SearnError("brat's files come in pairs, and so not from standard input; name a folder")
+    batch, size = [], 0
+    for stem, name in _stems(source.path, request):
+        batch.append(_document(stem, name, source.encoding, request))
+        size += len(batch[-1].text) + 1
+        if size >= inputs.BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _stems(path: str, request: Request) -> list[tuple[str, str]]:
+    """Return the path of each pair without its suffix, and its id. Labelled data needs both files."""
+    is_folder = Path(path).is_dir()
+    files = [Path(file) for file in (files_in(path) if is_folder else [path])]
+    stems = list(
+        dict.fromkeys(str(file.with_suffix("")) for file in files if file.suffix in (".txt", ".ann"))
+    )
+    if not stems:
+        raise SearnError(f"{path}: there is no .txt or .ann file here, as brat has them; check --format")
+    if not is_folder and not files[0].exists():
+        raise SearnError(f"{path}: no such file; check the path")
+    if request.expected is None and request.roles:
+        lone = [stem for stem in stems if not Path(f"{stem}.ann").exists()]
+        if lone and len(lone) < len(stems):
+            log.warning("%s: left out %d text(s) with no .ann file, such as %s.txt", path, len(lone), lone[0])
+            stems = [stem for stem in stems if Path(f"{stem}.ann").exists()]
+    root = Path(path) if is_folder else Path(path).parent
+    return [(stem, Path(stem).relative_to(root).as_posix()) for stem in stems]
+
+
+def _document(stem: str, name: str, encoding: str, request: Request) -> Document:
+    if not Path(f"{stem}.txt").exists():
+        raise SearnError(
+            f"{stem}.ann: there is no {Path(stem).name}.txt beside it; brat keeps the text there"
+        )
+    text = Input(f"{stem}.txt", encoding)
+    document = Document(name, text.text(), text.name, 1, fills_file=True)
+    is_needed = request.expected is None and bool(request.roles)
+    if not is_needed and not Path(f"{stem}.ann").exists():
+        return document
+    lines, given = list[str](), list[GivenSpan]()
+    for batch in read_lines(f"{stem}.ann", encoding):
+        for index, line in enumerate(batch.texts):
+            if span := _SPAN.fullmatch(line):
+                extents = [(int(start), int(end)) for start, end in map(str.split, span[2].split(";"))]
+                given.append(GivenSpan(extents, span[1], span[3], batch.where(index)))
+            elif not line:
+                continue
+            elif not _OTHER.match(line):
+                if not (lines and lines[-1][0] == "T" and _goes_on(given[-1], document.text)):
+                    raise SearnError(
+                        f"{batch.where(index)}: {line[:60]!r} is not a brat annotation; write an id, a tab, "
+                        "a type with its start and end, a tab, and the text"
+                    )
+                given[-1] = given[-1]._replace(text=f"{given[-1].text} {line}")
+                continue
+            lines.append(line)
+    document.annotations = lines
+    if request.wants_labels:
+        document.spans = checked_spans(document.text, given, text.start.startswith(codecs.BOM_UTF8))
+    return document
+
+
+def _goes_on(span: GivenSpan, text: str) -> bool:
+    """Return whether a span's text has more lines to come. Some scripts write its line breaks as they are."""
+    covered = "".join(text[start:end] for start, end in span.extents)
+    return "\n" in covered and len(covered.split()) > len((span.text or "").split())
+
+
+BRAT = Format(
+    "brat",
+    recognizes=lambda _sample, _request: False,  # its files are known by their names
+    read=_read,
+    holds=lambda roles: [role for role in roles if role in SPAN_ROLES][-1:],
+    nests=True,
+    claims=_claims,
+    open_folder=open_folder,
+)

@@ -1,0 +1,136 @@
+"""Write documents as a folder of brat's files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from searncli.data.chunks import SPAN_ROLES, Spans, read_all_spans
+from searncli.data.documents import Document, Span
+from searncli.data.formats.blocks import Answers, Block
+from searncli.data.formats.contract import Writer
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.streams.files import open_output
+from searncli.runtime.arrays import owners
+from searncli.runtime.errors import SearnError, log
+
+_LINE = re.compile(r"[^\r\n]+")
+_REFERENCE = re.compile(r"(?<![^ :])[TER][0-9]+(?![^ ])")
+_UNSAFE = re.compile(r"[^\w .,()+=@#-]|^\.|^$")  # in a file's name
+
+
+class _Folder:
+    """Writes each document once it is whole. Those of a file of sentences may run over several blocks."""
+
+    def __init__(self, path: str) -> None:
+        self._path = Path(path)
+        self._names: set[str] = set()  # those that are taken, in lower case
+        self._id: str | None = None  # of the unfinished document, which has these lines and spans
+        self._lines: list[str] = []
+        self._spans: list[Span] = []
+        self._size = 0
+
+    def write(self, block: Block, answers: Answers) -> None:
+        if answers.ranking is not None:
+            raise SearnError("brat has no place for n-best lists; leave out --nbest, or write jsonl")
+        role = next((role for role in answers.columns if role in SPAN_ROLES), None)
+        corpus = block.corpus.with_columns(answers.columns)
+        spans = read_all_spans(corpus, role, answers.bare) if role else Spans.of([])
+        if isinstance(block, DocumentBlock):
+            found: list[list[Span]] = [[] for _ in block.documents]
+            for index, span in block.located(spans):
+                found[index].append(span)
+            for document, own in zip(block.documents, found, strict=True):
+                self._save(document.id, document.text, _annotations(document.text, own, document))
+        else:
+            self._add_sentences(block, spans)
+
+    def finish(self) -> None:
+        """Write the unfinished document, if there is one."""
+        if self._id is not None:
+            text = "".join(self._lines)
+            name = Path(self._id).name.strip("<>#")
+            self._save(name.removesuffix(".txt"), text, _annotations(text, self._spans, None))
+        self._id, self._lines, self._spans, self._size = None, [], [], 0
+
+    def _add_sentences(self, block: Block, spans: Spans) -> None:
+        """Add each sentence to its document as a line."""
+        offsets = block.corpus.offsets.tolist()
+        found: list[list[tuple[int, int, str]]] = [[] for _ in range(len(block.corpus))]
+        for row, (start, end, name) in zip(
+            owners(block.corpus.offsets)[spans.start].tolist(), spans.rows(), strict=True
+        ):
+            found[row].append((start - offsets[row], end - offsets[row] - 1, name))
+        for sentence, own in zip(block.sentences(), found, strict=True):
+            doc_id = sentence.doc_id or block.corpus.files.values[0]
+            if doc_id != self._id:
+                self.finish()
+            self._id, words = doc_id, sentence.offsets
+            self._spans += [
+                Span(self._size + words[first][0], self._size + words[last][1], name)
+                for first, last, name in own
+            ]
+            self._lines.append(sentence.text + "\n")
+            self._size += len(self._lines[-1])
+
+    def _save(self, doc_id: str, text: str, annotations: Sequence[str]) -> None:
+        """Write a pair of files. An id that has slashes makes subfolders, and can name nothing outside."""
+        name = "/".join(_UNSAFE.sub("_", part)[:60] for part in doc_id.split("/", 8))
+        name = next(
+            each for n in count(1) if (each := name if n == 1 else f"{name}-{n}").lower() not in self._names
+        )
+        self._names.add(name.lower())
+        (self._path / name).parent.mkdir(parents=True, exist_ok=True)
+        for suffix, content in ((".txt", text), (".ann", "".join(f"{line}\n" for line in annotations))):
+            with open_output(f"{self._path / name}{suffix}") as file:
+                file.write(content.encode(errors="replace"))
+
+
+@contextmanager
+def open_folder(path: str) -> Iterator[Writer]:
+    """Yield a function that writes blocks into this folder, which is made if need be."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SearnError(f"{path}: cannot be written: {error.strerror}; choose another path") from None
+    folder = _Folder(path)
+    yield folder.write
+    folder.finish()
+
+
+def _annotations(text: str, spans: Sequence[Span], source: Document | None) -> list[str]:
+    """Return the lines of an `.ann` file.
+
+    A span that the source's own file had keeps its id, and so do the relations and notes that refer to it.
+    """
+    old = [line.split("\t") for line in (source.annotations if source else ())]
+    ids: dict[str, list[str]] = {}
+    for fields in old:
+        if fields[0][0] == "T" and len(fields) > 1:
+            ids.setdefault(fields[1], []).append(fields[0])
+    taken = {fields[0] for fields in old}
+    fresh = (name for n in count(1) if (name := f"T{n}") not in taken)
+    lines = []
+    for span in spans:
+        if " " in span.label:
+            log.warning("brat's types have no spaces, so %r is written with _ for them", span.label)
+        # brat wants a part for each line that a span covers.
+        parts = [found for start, end in span.extents for found in _LINE.finditer(text, start, end)]
+        body = f"{'_'.join(span.label.split())} {';'.join(f'{part.start()} {part.end()}' for part in parts)}"
+        covered = " ".join(part[0] for part in parts)
+        lines += [f"{name}\t{body}\t{covered}" for name in ids.get(body) or [next(fresh)]]
+    others = kept = [fields for fields in old if fields[0][0] != "T"]
+    while True:  # An event may refer to another, so dropping one can leave others dangling.
+        known = {line.partition("\t")[0] for line in lines} | {fields[0] for fields in kept}
+        sound = [fields for fields in kept if known.issuperset(_REFERENCE.findall("".join(fields[1:2])))]
+        if len(sound) == len(kept):
+            break
+        kept = sound
+    if source and len(kept) < len(others):
+        log.warning(
+            "%s: left out %d relation(s) or note(s) whose spans are gone",
+            source.file,
+            len(others) - len(kept),
+        )
+    return [*lines, *map("\t".join, kept)]

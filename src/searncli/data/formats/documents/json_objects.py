@@ -1,0 +1,215 @@
+"""Read one JSON object as a document: a text with spans, or tokens with labels."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from searncli.data.chunks import SPAN_ROLES
+from searncli.data.documents import Document, Extent, are_in_order, joined_words, locate_words
+from searncli.data.formats.contract import Request
+from searncli.data.formats.documents.json_spans import OURS, is_extent, is_rejected, key_of_spans, spans_in
+from searncli.data.formats.documents.offsets import checked_spans
+from searncli.data.formats.ptb import tree_columns
+from searncli.data.formats.tree_reader import TreeReader
+from searncli.data.formats.writing import FIELDS
+from searncli.data.role_names import place_of, role_named
+from searncli.data.trees import TREE
+from searncli.runtime.errors import SearnError
+
+KEYS = (
+    "id",
+    "text",
+    "spans",
+    "start",
+    "end",
+    "label",
+    "tokens",
+    "labels",
+)  # those that `data.keys` may rename
+_IDS = ("doc_id", "id", "_id", "name")
+_TEXTS = ("text", "data", "content", "sentence")
+_TOKENS = ("tokens", "words")
+_NOT_IN_A_CELL = re.compile("[\0\t\n\x1f\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def document_of(value: Any, number: int, file: str, line: int, request: Request) -> Document:
+    """Return the document of a file's nth value, counted from 1."""
+    record = value if type(value) is dict else _as_object(value, f"{file}:{line}")
+    keys = request.keys
+    text = own_text(record, keys)
+    name = next(
+        (record[key] for key in (keys.get("id", "doc_id"), *_IDS) if record.get(key) is not None), number
+    )
+    document = Document(str(name), text or "", file, line, record=record)
+    tokens = next(
+        (key for key in (keys.get("tokens", "tokens"), *_TOKENS) if _are_strings(record.get(key))), None
+    )
+    parts = [record] if tokens else _own_sentences(record, request)
+    if text is None and not tokens:
+        raise SearnError(
+            f"{document.where}: this object has no text and no tokens, only "
+            f"{', '.join(record)[:200] or 'nothing'}; "
+            "name the right key with data.keys.text or data.keys.tokens"
+        )
+    used = {keys.get("id"), keys.get("text"), tokens, *_IDS, *_TEXTS, "offsets"}
+    wants_spans = not request.roles or request.roles[-1] in SPAN_ROLES
+    key = key_of_spans(record, request) if request.wants_labels and wants_spans and text is not None else None
+    # Our own output for a tree has spans too, which only repeat it.
+    is_tree = not request.roles and TREE in record
+    if key and not is_tree and (record[key] or tokens is None or key == OURS):
+        document.spans = checked_spans(document.text, list(spans_in(record[key], keys, document.where)))
+        used.add(key)
+    if parts:
+        _add_words(document, parts, tokens or "tokens", text is not None, request)
+        used.update(_label_keys(record, request).values())
+    if request.expected is None:
+        document.rejected, document.other_keys = is_rejected(record), len(record.keys() - used)
+        if not document.text.isascii() and _SURROGATE.search(document.text):
+            raise SearnError(f"{document.where}: the text has half of a character, a lone surrogate; mend it")
+    return document
+
+
+def own_text(record: Mapping[str, Any], keys: Mapping[str, str]) -> str | None:
+    """Return the object's text, if it has one. Label Studio keeps it in an inner object, under any key."""
+    for key in (keys.get("text", "text"), *_TEXTS):
+        if type(text := record.get(key)) is str:
+            return text
+    if type(data := record.get("data")) is not dict:
+        return None
+    texts = [value for value in data.values() if type(value) is str]
+    return texts[0] if len(texts) == 1 else own_text({**data, "data": None}, keys)
+
+
+def _as_object(value: Any, where: str) -> dict[str, Any]:
+    """Return the object that one of spaCy's pairs stands for, or raise SearnError at any other value."""
+    if isinstance(value, list) and [type(each) for each in value] == [str, dict]:
+        return {"text": value[0], **value[1]}
+    raise SearnError(f'{where}: {value!r:.60} is not a JSON object; give objects such as {{"text": "..."}}')
+
+
+def _are_strings(value: Any) -> bool:
+    return type(value) is list and all(type(each) is str for each in value)
+
+
+def _own_sentences(record: Mapping[str, Any], request: Request) -> list[Mapping[str, Any]]:
+    """Return the labelled sentences that `decode` wrote for a text. Of n best outputs, the first counts."""
+    sentences = record.get("sentences") if request.wants_labels else None
+    if type(sentences) is not list or not all(
+        type(each) is dict and _are_strings(each.get("tokens")) for each in sentences
+    ):
+        return []
+    return [each for each in sentences if each.get("rank", 1) == 1]
+
+
+def _add_words(
+    document: Document, parts: Sequence[Mapping[str, Any]], key: str, has_text: bool, request: Request
+) -> None:
+    """Give the document the words of these objects, each of which is a sentence, and their labels."""
+    words = [word for part in parts for word in part[key]]
+    if _NOT_IN_A_CELL.search("".join(words)) or not all(word.strip(" ") for word in words):
+        if request.expected is None and _SURROGATE.search("".join(words)):
+            raise SearnError(f"{document.where}: a token has half of a character, a lone surrogate; mend it")
+        # A tokeniser makes such tokens of line breaks and runs of spaces. They keep their places.
+        words = [_NOT_IN_A_CELL.sub(" ", word).strip(" ") or "_" for word in words]
+    extents = _extents(parts, words, document.text) if has_text else None
+    if extents is None:
+        if document.spans is not None:
+            return
+        document.text, extents = joined_words(words)
+    columns: dict[str, list[str | None]] = {}
+    if document.spans is None:
+        for part in parts:
+            for role, values in _labels(part, len(part[key]), request, document.where).items():
+                columns.setdefault(role, []).extend(values)
+        if any(len(values) != len(words) for values in columns.values()):
+            raise SearnError(
+                f"{document.where}: some of its sentences have labels that others lack; mend them"
+            )
+    if any(document.text[start:end] != word for (start, end), word in zip(extents, words, strict=True)):
+        columns["form"] = list(words)
+    places = iter(extents)
+    document.sentences, document.columns = [[next(places) for _ in part[key]] for part in parts], columns
+
+
+def _extents(parts: Sequence[Mapping[str, Any]], words: Sequence[str], text: str) -> list[Extent] | None:
+    """Return where the words lie in the text: where they are found, or else where `offsets` says."""
+    if (found := locate_words(words, text)) is not None:
+        return found
+    pairs = [pair for part in parts if type(part.get("offsets")) is list for pair in part["offsets"]]
+    if len(pairs) != len(words) or not all(
+        is_extent(pair) and 0 <= pair[0] < pair[1] <= len(text) for pair in pairs
+    ):
+        return None
+    extents = [(int(start), int(end)) for start, end in pairs]
+    return extents if are_in_order(extents) else None
+
+
+def _label_keys(record: Mapping[str, Any], request: Request) -> Mapping[str, str]:
+    """Return the key of each role that is wanted and that the object has a list for."""
+    lists = tuple(
+        key
+        for key, value in record.items()
+        if type(value) is list and value and type(value[0]) not in (list, dict)
+    )
+    return _keys_by_role(
+        lists, request.roles, request.keys.get("labels"), request.predicted, request.wants_labels
+    )
+
+
+@lru_cache(64)
+def _keys_by_role(
+    keys: tuple[str, ...], roles: tuple[str, ...], named: str | None, predicted: bool, answers: bool
+) -> Mapping[str, str]:
+    """The last of the task's roles is called `label`, as in a column file."""
+    names = list(map(role_named, keys))
+    # With no task, all is read. A parser also reads tags.
+    others = (
+        [*FIELDS, *SPAN_ROLES]
+        if not roles
+        else [*roles[:-1] * answers, *("upos", "xpos") * ("head" in roles)]
+    )
+    found: dict[str, str] = {}
+    if answers:
+        place = place_of(roles[-1] if roles else "label", names, last=True)
+        likely = ("labels", named) if predicted else (named, "labels")
+        if key := next((key for key in likely if key in keys), None if place is None else keys[place]):
+            found["label"] = key
+    for role in others:
+        place = place_of(role, names, last=False)
+        if place is not None and keys[place] not in found.values():
+            found[role] = keys[place]
+    return found
+
+
+def _labels(
+    part: Mapping[str, Any], size: int, request: Request, where: str
+) -> dict[str, Sequence[str | None]]:
+    """Return the columns of an object that is one sentence of so many words."""
+    lists = {role: part[key] for role, key in _label_keys(part, request).items()}
+    tags = part.get("tags") if request.wants_labels else None
+    if type(tags) is dict:  # as `decode` writes the columns before its last
+        lists |= {
+            role: values for role, values in tags.items() if role in FIELDS and role not in request.roles[-1:]
+        }
+    if request.wants_labels and type(part.get(TREE)) is str and request.roles[-1:] in ((), (TREE,)):
+        file, _, line = where.rpartition(":")
+        reader = TreeReader(file)
+        leaves = [leaf for tree in reader.feed(part[TREE].replace("\n", " "), int(line)) for leaf in tree]
+        reader.finish()
+        lists = {role: values for role, values in tree_columns(leaves).items() if role != "form"}
+    for role, values in lists.items():
+        if (
+            type(values) is not list
+            or len(values) != size
+            or not all(each is None or type(each) in (str, int) for each in values)
+        ):
+            raise SearnError(
+                f"{where}: there are {size} tokens, and their {role} is {values!r:.60}; give one for each"
+            )
+        if _NOT_IN_A_CELL.search("".join(map(str, values))):
+            raise SearnError(f"{where}: a {role} has a tab or a line break in it; remove that")
+    return {
+        role: [None if each in (None, "") else str(each) for each in values] for role, values in lists.items()
+    }

@@ -1,0 +1,153 @@
+"""Blocks of running text that has been split, and the CoNLL-U that records how it was split."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from searncli.data.blanks import code_points
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.blocks import Block, SentenceText
+from searncli.data.formats.conllu import ConlluBlock
+from searncli.data.formats.fields import normalized, with_plain_brackets
+from searncli.data.formats.writing import FORM, ID, MISC, WIDTH
+from searncli.data.split_text import SplitText, cut_out
+from searncli.data.tokens import NO_SPACE
+from searncli.runtime.arrays import Ints, owners, ranges
+
+_LINE_END = re.compile(
+    r"[ \t]*(?:\r{0,2}\n|\r)"
+)  # trailing blanks and the kind of line end make no difference
+_BLANKS = re.compile(r"[\s\0\ufeff]+")
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\ufeff": ""}  # as UD has them in `SpacesAfter`
+
+
+@dataclass(frozen=True)
+class SplitBlock(Block):
+    """A block of sentences that were found in a text, or in several laid end to end."""
+
+    has_offsets = True
+    split: SplitText
+    ids: Sequence[str]  # [document]; "" for a file of prose
+    origins: Ints  # [document]; where it starts in the text. That is negative if it began in an earlier block
+    continues: bool  # whether an earlier block had sentences of the first document
+
+    @cached_property
+    def document_of(self) -> Ints:
+        """[sentence]; the index of its document."""
+        return np.searchsorted(self.origins, self.split.starts[self.split.offsets[:-1]], "right") - 1
+
+    @cached_property
+    def word_extents(self) -> tuple[Ints, Ints]:
+        """Each word's start and end in its own document."""
+        origins = self.origins[self.document_of][owners(self.corpus.offsets)]
+        starts, ends = self.split.word_extents
+        return starts - origins, ends - origins
+
+    def in_format(self, name: str) -> Block | None:
+        return self._as_conllu() if name == "conllu" else super().in_format(name)
+
+    def repeated(self, sentences: Ints, format: str) -> Block:
+        return (
+            self._as_conllu().repeated(sentences, format)
+            if format == "conllu"
+            else super().repeated(sentences, format)
+        )
+
+    def doc_ids(self) -> Sequence[str]:
+        return [self.ids[document] or self.file_id for document in self.document_of.tolist()]
+
+    def sentences(self) -> Iterator[SentenceText]:
+        """A sentence's text has one space for each run of blanks, as in CoNLL-U's `# text`."""
+        extents = list(zip(*(side.tolist() for side in self.word_extents), strict=True))
+        rows = zip(
+            self._as_conllu().sentences(), pairwise(self.corpus.offsets.tolist()), self.doc_ids(), strict=True
+        )
+        for sentence, (start, end), doc_id in rows:
+            yield sentence._replace(doc_id=doc_id, doc_offsets=extents[start:end])
+
+    def _as_conllu(self) -> ConlluBlock:
+        """Lay out the tokens as CoNLL-U. The words' own lines stay empty until the block is written."""
+        split, offsets = self.split, self.corpus.offsets
+        token = owners(split.first_words)  # [word]; the token that it is in
+        numbers = ranges(1, np.diff(offsets))  # [word]; its id in CoNLL-U
+        multiword = np.diff(split.first_words) > 1  # [token]
+        spacing, comments = self._spacing(), list(self._comments())
+
+        # Each sentence has comments before it and a blank line after, and each multiword token has a range.
+        above = np.cumsum(np.array([len(each) + 1 for each in comments], np.int64)) - 1
+        rows = np.arange(len(token)) + above[owners(offsets)] + np.cumsum(multiword)[token]
+        lines = [""] * (int(rows.max(initial=-2)) + 2)
+        for row, own in zip(
+            (rows[offsets[:-1]] - multiword[split.offsets[:-1]]).tolist(), comments, strict=True
+        ):
+            lines[row - len(own) : row] = own
+        ranged = np.flatnonzero(multiword)
+        for each, form, misc in zip(
+            ranged, split.tokens.take(ranged).strings(), spacing.take(ranged).strings(), strict=True
+        ):
+            start, end = split.first_words[each : each + 2]
+            lines[rows[start] - 1] = "\t".join(
+                [f"{numbers[start]}-{numbers[end - 1]}", form, *"_" * (WIDTH - 3), misc]
+            )
+
+        fields = [Column.missing(len(token))] * WIDTH
+        fields[ID] = Column(list(map(str, range(numbers.max(initial=0) + 1))), numbers)
+        fields[FORM] = self.spellings
+        fields[MISC] = replace(spacing, ids=np.where(multiword, -1, spacing.ids)[token])
+        return ConlluBlock(
+            self.corpus, self.spellings, lines, rows, fields, {-1: ""}, preceding=self.preceding
+        )
+
+    def _comments(self) -> Iterator[list[str]]:
+        """Yield the comments of each sentence."""
+        text, starts, ends, offsets = self.split.text, self.split.starts, self.split.ends, self.split.offsets
+        last, previous_end = 0 if self.continues else -1, 0
+        rows = zip(
+            self.document_of.tolist(),
+            starts[offsets[:-1]].tolist(),
+            ends[offsets[1:] - 1].tolist(),
+            strict=True,
+        )
+        for number, (document, start, end) in enumerate(rows, self.preceding + 1):
+            before = text[previous_end:start]
+            gap = before[len(before.rstrip()) :]
+            name = " ".join((self.ids[document] or self.file_id).split())
+            comments = [f"# newdoc id = {name}" if name else "# newdoc"] if document != last else []
+            if comments or _ends_paragraph(gap) or len(gap) == start:
+                comments.append("# newpar")
+            yield [*comments, f"# sent_id = {number}", f"# text = {_BLANKS.sub(' ', text[start:end])}"]
+            last, previous_end = document, end
+
+    def _spacing(self) -> Column:
+        """Return [token]: what the last field says of the blanks after it. One space goes without saying."""
+        text, ends = self.split.text, self.split.ends
+        after = _BLANKS.match(text, int(ends[-1])) if len(ends) else None
+        nexts = np.append(self.split.starts[1:], after.end() if after else ends[-1:])
+        gaps = np.full(len(ends), " ", object)
+        odd = np.flatnonzero((nexts - ends != 1) | (code_points(text)[ends] != ord(" ")))
+        gaps[odd] = cut_out(text, ends[odd], nexts[odd])
+        return Column.of(gaps.tolist()).map(_spacing_item)
+
+
+def corpus_of(split: SplitText, files: Column, lines: Ints) -> Corpus:
+    """Return the words of a split text as a corpus. `files` and `lines` are [token]."""
+    token = owners(split.first_words)
+    columns = {"form": with_plain_brackets(normalized(split.words))}
+    return Corpus(split.first_words[split.offsets], columns, files.take(token), lines[token])
+
+
+def _ends_paragraph(gap: str) -> bool:
+    return len(gap) > 1 and _LINE_END.sub("\n", gap).count("\n") > 1
+
+
+def _spacing_item(gap: str) -> str | None:
+    if not gap:
+        return NO_SPACE
+    spelt = "".join(_ESCAPES.get(blank, f"\\u{ord(blank):04X}") for blank in _LINE_END.sub("\n", gap))
+    return None if spelt in ("", r"\s") or _ends_paragraph(gap) else f"SpacesAfter={spelt}"

@@ -1,0 +1,87 @@
+"""Read a model's input: settle the formats that it may be in, and split any running text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from searncli.data.documents import Document
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.contract import Expected, Format
+from searncli.data.formats.documents.brat import BRAT, read_text
+from searncli.data.formats.documents.jsonl import JSONL
+from searncli.data.formats.plain_text import TEXT
+from searncli.data.formats.reading import Reading, stream
+from searncli.data.formats.registry import FORMATS
+from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
+from searncli.pipeline.model import Pipeline
+from searncli.runtime.errors import SearnError, log
+
+if TYPE_CHECKING:
+    from searncli.text.documents import TextSplitting
+
+
+@dataclass(frozen=True)
+class InputReader:
+    """Reads input for one model, under the user's options."""
+
+    model: Pipeline
+    reading: Reading
+    raw: bool = False  # text is prose, and has yet to be split
+    keep_labels: bool = False
+    whole_texts: bool = False  # a text file is one document, since the output needs all of its text
+
+    def __post_init__(self) -> None:
+        only, named = self.model.task.info.reader.input_formats, self.reading.format
+        if only and named not in ("auto", *only):
+            raise SearnError(
+                f"the task {self.model.task_name} reads only {' or '.join(only)}; leave out --format"
+            )
+        if self.raw and (named not in ("auto", TEXT.name, JSONL.name, BRAT.name) or self.reading.columns):
+            raise SearnError(
+                "--raw reads prose, which has no fields; leave out --format and --columns, or --raw"
+            )
+        if self.raw and self.keep_labels:
+            log.warning("--raw reads prose, which has no labels to keep; leave it out, or --keep-labels")
+
+    def read(self, paths: Sequence[str], on_pause: Callable[[], None] | None = None) -> Iterator[Block]:
+        """Yield the blocks of these inputs, and warn once, at the first that is unlike the training data."""
+        model, warned = self.model, False
+        expected = Expected(
+            model.layout,
+            known=frozenset().union(*model.labels.values()),
+            kept=tuple(model.roles) if self.keep_labels else (),
+            labels=frozenset(model.labels[model.roles[-1]]),
+            roles=tuple(model.roles),
+        )
+        for block in stream(
+            paths, self.reading, expected, on_pause, split=self._split, formats=self._formats()
+        ):
+            warned = warned or (block.format == TEXT.name and warn_if_prose(model, block.corpus))
+            warned = warned or warn_if_foreign(model, block.corpus)
+            yield block
+
+    def _formats(self) -> list[Format]:
+        """Return the formats that the input may be in, of which the last is text."""
+        only = self.model.task.info.reader.input_formats
+        formats = [format for name, format in FORMATS.items() if not only or name in only]
+        if self.raw:
+            from searncli.pipeline.prose import prose_formats
+
+            formats = [BRAT, JSONL, *prose_formats(self._splitting)]
+        return [*formats[:-1], replace(TEXT, read=read_text)] if self.whole_texts else formats
+
+    def _split(self, documents: list[Document]) -> Iterator[Block]:
+        from searncli.pipeline.prose import with_given_spans
+
+        if self.keep_labels and any(each.spans for each in documents):
+            return (with_given_spans(block, self.model) for block in self._splitting.fitted_blocks(documents))
+        return self._splitting.blocks(documents)
+
+    @cached_property
+    def _splitting(self) -> TextSplitting:
+        from searncli.pipeline.prose import splitting_of
+
+        return splitting_of(self.model, self.raw)

@@ -1,0 +1,142 @@
+"""Put several labellings of the same text on one set of tokens, so that spans are compared by their offsets.
+
+The sides may have other tokens, sentences and blanks. A place in the text is therefore found by counting only
+the other characters, with each accent counted apart from its letter.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from unicodedata import normalize
+
+import numpy as np
+
+from searncli.data.blanks import are_blank, code_points, text_of
+from searncli.data.chunks import read_all_spans, write_all_spans
+from searncli.data.corpus import Corpus
+from searncli.data.documents import Document, Span, joined_words
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.formats.reading import Labelled
+from searncli.data.split_text import laid_end_to_end
+from searncli.runtime.arrays import Ints, offsets_of
+from searncli.runtime.errors import SearnError
+from searncli.text.documents import TextSplitting, accepted
+from searncli.text.rules import RuleSplitter
+
+
+def on_common_tokens(sides: Sequence[Labelled], role: str, bare: bool) -> list[Corpus]:
+    """Return the gold, which is first, and each other side, as corpora that differ only in their labels.
+
+    `bare` says how to read the sides that have labels. The results always have markers, in IOB2.
+    """
+    everything, *others = (
+        side if isinstance(side, list) else _as_documents(side, role, bare) for side in sides
+    )
+    gold = accepted(everything)
+    moved = [_moved_onto(gold, _in_order_of(everything, side)) for side in others]
+    together = [[span for side in moved for span in side[number]] for number in range(len(gold))]
+    parts: list[list[Corpus]] = [[] for _ in sides]
+    done = 0
+    for block in TextSplitting(RuleSplitter()).fitted_blocks(gold, together):
+        own = slice(done, done := done + len(block.documents))
+        for found, spans in zip(parts, [[list(each.spans or ()) for each in gold], *moved], strict=True):
+            documents = [
+                replace(each, spans=new) for each, new in zip(block.documents, spans[own], strict=True)
+            ]
+            labels = write_all_spans(replace(block, documents=documents).own_spans(), block.corpus.offsets)
+            found.append(block.corpus.with_columns({role: labels}))
+    return [Corpus.concatenate(each) for each in parts]
+
+
+def with_spans_of(block: DocumentBlock, labelled: Corpus, role: str, bare: bool) -> list[Document]:
+    """Return the block's documents, with the spans of a labelling of its words in place of their own."""
+    found: list[list[Span]] = [[] for _ in block.documents]
+    for index, span in block.located(read_all_spans(labelled, role, bare)):
+        found[index].append(span)
+    return [replace(document, spans=spans) for document, spans in zip(block.documents, found, strict=True)]
+
+
+def _as_documents(corpus: Corpus, role: str, bare: bool) -> list[Document]:
+    """Return each sentence as a document."""
+    documents = []
+    for number, (words, first) in enumerate(
+        zip(corpus.sentences("form"), corpus.offsets.tolist(), strict=False), 1
+    ):
+        text, extents = joined_words(words)
+        file, line = corpus.files.values[corpus.files.ids[first]], int(corpus.lines[first])
+        documents.append(Document(str(number), text, file, line, sentences=[extents]))
+    (block,) = DocumentBlock.as_given(documents)
+    return with_spans_of(block, corpus, role, bare)
+
+
+def _letters(text: str) -> str:
+    """Return the text as the sides must agree on it."""
+    codes = code_points(text)
+    return normalize("NFD", text_of(codes[~are_blank(codes)]))
+
+
+def _letters_before(text: str) -> Ints:
+    """Return [offset]: how many of its `_letters` come before that place in the text."""
+    codes = code_points(text)
+    distinct, places = np.unique(codes, return_inverse=True)
+    sizes = np.array([len(normalize("NFD", chr(code))) for code in distinct.tolist()], np.int64)
+    return offsets_of(sizes[places] * ~are_blank(codes))
+
+
+def _in_order_of(gold: Sequence[Document], side: Sequence[Document]) -> list[Document]:
+    """Return a side's documents for the gold's accepted ones, in their order if they have the same texts."""
+    by_text = defaultdict[str, list[Document]](list)
+    for document in reversed(side):
+        by_text[_letters(document.text)].append(document)
+    found = []
+    for document in sorted(gold, key=lambda each: each.rejected):
+        same = by_text[_letters(document.text)]
+        if same:
+            place = next(
+                (n for n in range(-1, -min(len(same), 1000) - 1, -1) if same[n].id == document.id), -1
+            )
+            found.append(same.pop(place))
+        elif not document.rejected:
+            return [each for each in side if not each.rejected]
+    if any(not each.rejected for text, rest in by_text.items() if text for each in rest):
+        return [each for each in side if not each.rejected]
+    return found[: sum(not each.rejected for each in gold)]
+
+
+def _moved_onto(gold: Sequence[Document], side: Sequence[Document]) -> list[list[Span]]:
+    """Return [gold document]: the side's spans, at their offsets in that document."""
+    (ours, our_origins), (theirs, their_origins) = laid_end_to_end(gold), laid_end_to_end(side)
+    here, there = _letters_before(ours), _letters_before(theirs)
+    if (wanted := _letters(ours)) != (given := _letters(theirs)):
+        shared = min(len(wanted), len(given))
+        same = int(np.append(code_points(wanted[:shared]) != code_points(given[:shared]), True).argmax())
+        places = (_place(*each, same) for each in ((side, their_origins, there), (gold, our_origins, here)))
+        raise SearnError(
+            "{} here, but {}. ".format(*places) + f"The gold has {len(gold)} documents or sentences, and the "
+            f"prediction {len(side)}; decode the gold itself, and score that output"
+        )
+    found: list[list[Span]] = [[] for _ in gold]
+    for origin, document in zip(their_origins.tolist(), side, strict=False):
+        for span in document.spans or ():
+            letters = there[origin + np.array(span.extents)]
+            starts, ends = here.searchsorted(letters[:, 0], "right") - 1, here.searchsorted(letters[:, 1])
+            first, last = our_origins.searchsorted([starts[0], ends[-1] - 1], "right") - 1
+            # A span that runs on into the gold's next document is wrong, and is kept so: with a gap in it.
+            extents = np.stack([starts, ends], axis=1) - our_origins[first]
+            if first == last:
+                moved = Span.of_extents(gold[first].text, map(tuple, extents.tolist()), span.label)
+            else:
+                start, end = int(extents[0, 0]), len(gold[first].text.rstrip())
+                moved = Span(start, end, span.label, ((0, end - start), (end - start, end - start)))
+            found[first] += [moved] if moved else []
+    return found
+
+
+def _place(documents: Sequence[Document], origins: Ints, before: Ints, letters: int) -> str:
+    """Describe where a side is after so many letters, for a message."""
+    if letters == before[-1]:
+        return f"{documents[-1].where if documents else 'the prediction'}: the text ends"
+    offset = int(before.searchsorted(letters, "right")) - 1
+    index = int(origins.searchsorted(offset, "right")) - 1
+    start = offset - int(origins[index])
+    return f"{documents[index].where}: the text is {documents[index].text[max(start - 10, 0) : start + 20]!r}"

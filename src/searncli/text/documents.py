@@ -1,0 +1,123 @@
+"""Split documents into sentences and tokens: for a model to decode, to learn from, or to be scored on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from searncli.data.chunks import write_all_spans
+from searncli.data.corpus import Corpus
+from searncli.data.documents import Document, Span
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.split_text import SplitText, laid_end_to_end
+from searncli.runtime.errors import SearnError, log
+from searncli.text.splitter import Splitter, split_text, with_words
+
+
+@dataclass(frozen=True)
+class TextSplitting:
+    """How one model splits running text."""
+
+    splitter: Splitter
+    wrapped: bool = False  # whether a line break in a document is only a space
+    lower_case: bool = False  # whether the model is to see the words in lower case
+
+    def blocks(self, documents: Sequence[Document]) -> Iterator[DocumentBlock]:
+        """Yield the documents as blocks. Those that come with their tokens keep them."""
+        for has_tokens, run in _runs(documents):
+            if has_tokens:
+                yield from DocumentBlock.as_given(run)
+            else:
+                split = split_text(laid_end_to_end(run)[0], self.splitter, self.wrapped)
+                block = DocumentBlock.of(run, with_words(split, self.splitter))
+                yield replace(block, corpus=self.as_seen(block.corpus))
+
+    def fitted_blocks(
+        self, documents: Sequence[Document], others: Sequence[Sequence[Span]] = ()
+    ) -> Iterator[DocumentBlock]:
+        """Yield the documents as blocks in which each span is made of whole words of one sentence.
+
+        That also holds for the `others`, which are [document]: more spans.
+        """
+        done = 0
+        for has_tokens, run in _runs(documents):
+            text, origins = laid_end_to_end(run)
+            split = SplitText.as_given(run) if has_tokens else split_text(text, self.splitter, self.wrapped)
+            extents = [
+                (origin + span.start, origin + span.end)
+                for number, (origin, document) in enumerate(zip(origins.tolist(), run, strict=False), done)
+                for span in (*(document.spans or ()), *(others[number] if others else ()))
+            ]
+            done += len(run)
+            yield DocumentBlock.of(run, split.fitted_to(extents))
+
+    def as_seen(self, corpus: Corpus) -> Corpus:
+        """Return words that were cut from a text as the model is to see them."""
+        return (
+            corpus.with_columns({"form": corpus.column("form").map(str.lower)}) if self.lower_case else corpus
+        )
+
+
+def accepted(documents: Sequence[Document]) -> list[Document]:
+    """Return the documents that their annotators did not set aside. Raise SearnError if they have no text."""
+    kept = [each for each in documents if not each.rejected]
+    if not any(each.text.strip() for each in kept):
+        raise SearnError(
+            f"{documents[0].file}: the file is empty of accepted text; give one with labelled data"
+        )
+    if len(kept) < len(documents):
+        log.info(
+            "%s: left out %d rejected or unfinished example(s)", documents[0].file, len(documents) - len(kept)
+        )
+    return kept
+
+
+def labelled_corpus(
+    documents: Sequence[Document], splitting: TextSplitting, role: str, *, to_learn: bool
+) -> Corpus:
+    """Return the documents as sentences, with their spans as the labels of this role.
+
+    `to_learn` cuts tokens and joins sentences to fit the spans. Otherwise the tokens are those that decoding
+    would give. Spans that the labels cannot hold are counted in a warning.
+    """
+    lost = Counter[str]()
+    documents = [replace(each, spans=_nested_only(each.spans or (), lost)) for each in accepted(documents)]
+    parts = []
+    for block in splitting.fitted_blocks(documents) if to_learn else splitting.blocks(documents):
+        spans = block.own_spans()
+        lost["start or end inside a token, or run over a sentence's end"] += sum(
+            len(each.spans or ()) for each in block.documents
+        ) - len(spans)
+        parts.append(
+            block.with_document_ids().with_columns({role: write_all_spans(spans, block.corpus.offsets)})
+        )
+    for reason, count in (+lost).items():
+        log.warning(
+            "%s: %d span(s) %s; training leaves them out, and eval counts them",
+            documents[0].file,
+            count,
+            reason,
+        )
+    return Corpus.concatenate(parts)
+
+
+def _runs(documents: Sequence[Document]) -> Iterator[tuple[bool, list[Document]]]:
+    return ((key, list(run)) for key, run in groupby(documents, lambda each: each.sentences is not None))
+
+
+def _nested_only(spans: Sequence[Span], lost: Counter[str]) -> list[Span]:
+    """Return the spans that are in one part and cross no earlier one, and count the others in `lost`."""
+    kept, ends = [], list[int]()  # `ends` are those of the spans that are open, from the outermost
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        while ends and ends[-1] <= span.start:
+            ends.pop()
+        if span.parts:
+            lost["are discontinuous"] += 1
+        elif ends and ends[-1] < span.end:
+            lost["cross another"] += 1
+        else:
+            kept.append(span)
+            ends.append(span.end)
+    return kept
