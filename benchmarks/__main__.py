@@ -13,6 +13,7 @@ from benchmarks import (
     confidence,
     constituency,
     dependency,
+    documents,
     methods,
     prose,
     scale,
@@ -35,6 +36,7 @@ SECTIONS = {
     "training": training.report,
     "build": builds.report,
     "prose": prose.report,
+    "documents": documents.report,
     "methods": methods.report,
     "confidence": confidence.report,
     "translation": translation.report,
@@ -60,7 +62,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]}; choose from {', '.join(SECTIONS)}")
     if not os.environ.get("SEARN_CORPORA"):
-        parser.error("set SEARN_CORPORA to a folder that holds ewt/, gum/, conll2000/, wnut17/ and multi30k/")
+        parser.error("set SEARN_CORPORA to a folder of the corpora that docs/benchmarks.md lists")
     print(machine())
     with tempfile.TemporaryDirectory(prefix="searn-bench-") as scratch:
         for name in names:

@@ -18,7 +18,7 @@ class Corpus:
 
     def path(self, split: str) -> Path:
         path = Path(os.environ["SEARN_CORPORA"], self.folder, split + self.suffix).resolve()
-        if not path.is_file():
+        if not path.exists():
             raise SystemExit(f"{path}: no such file; check SEARN_CORPORA")
         return path
 
@@ -46,6 +46,8 @@ EWT = Corpus("ewt", ".conllu", "pos")
 EWT_TREES = Corpus("ewt", ".conllu", "dep")
 CONLL_2000 = Corpus("conll2000", ".txt", "chunk", has_dev=False)
 GUM = Corpus("gum", ".ptb", "const")
+CHINESE = Corpus("chinese", ".conllu", "pos", has_dev=False)
+LITBANK = Corpus("litbank", "", "ner")
 WNUT_17 = Corpus("wnut17", ".conll", "ner")
 
 

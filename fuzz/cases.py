@@ -32,7 +32,13 @@ def play() -> bool:
     answered = False
     for name, arguments in json.loads(Path(_CALLS).read_text(encoding="utf-8")):
         try:
-            {"train": train, "decode": decode, "test": test, "compare": searncli.evaluate}[name](**arguments)
+            {
+                "train": train,
+                "decode": decode,
+                "test": test,
+                "compare": searncli.evaluate,
+                "convert": convert,
+            }[name](**arguments)
             answered = True
         except searncli.SearnError as error:
             if "worker process died" in str(error):  # a crash, however politely it is reported
@@ -70,6 +76,10 @@ def _model() -> searncli.Model:
 
 def decode(source: str, **arguments: Any) -> None:
     _model().decode(source, "output", **arguments)
+
+
+def convert(source: str, **arguments: Any) -> None:
+    searncli.convert(source, "converted", **arguments)
 
 
 def test(gold: str, **arguments: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import searncli
@@ -19,6 +20,9 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = "data/samples"
 TEXT = f"{SAMPLES}/input.txt"
 MALT = f"{SAMPLES}/treebank/train.malt"
+# The entities' sample in each further format. Of brat's pair, the annotations are mutated.
+DOCUMENTS = f"{SAMPLES}/documents/dev.jsonl"
+TOKEN_LISTS, CSV, TAGGED, BRAT = "tokens.jsonl", "table.csv", "tagged.txt", "brat/1.ann"
 TABLES = {"alignments": "pairs.align", "phrase_table": "phrases.txt", "language_model": "target.arpa"}
 LABELLED = {
     "pos": f"{SAMPLES}/treebank/dev.conllu",
@@ -98,6 +102,7 @@ def files() -> Mapping[str, bytes]:
     texts[MALT] = _malt(texts[f"{SAMPLES}/treebank/train.conllu"])
     sides = (texts[f"{SAMPLES}/parallel/train.{side}"].splitlines() for side in ("de", "en"))
     texts |= _tables([(source.split(), target.split()) for source, target in zip(*sides, strict=True)])
+    texts |= _conversions(texts[LABELLED["ner"]], texts[DOCUMENTS])
     return {name: text.encode() for name, text in texts.items()}
 
 
@@ -116,6 +121,18 @@ def _config(variant: Variant) -> str:
     """The task's example, less any templates that the method cannot take."""
     text = (ROOT / "configs" / f"{variant.task}.yaml").read_text("utf-8")
     return text if "features" in METHODS[variant.method].sections else text.partition("features:")[0]
+
+
+def _conversions(columns: str, documents: str) -> dict[str, str]:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "columns").write_text(columns, "utf-8")
+        (folder / "documents").write_text(documents, "utf-8")
+        for name, format in (TOKEN_LISTS, "jsonl"), (CSV, "csv"), (TAGGED, "tagged"):
+            searncli.convert(folder / "columns", folder / name, output_format=format)
+        searncli.convert(folder / "documents", folder / "brat", output_format="brat")
+        names = TOKEN_LISTS, CSV, TAGGED, BRAT, BRAT.replace(".ann", ".txt")
+        return {name: (folder / name).read_text("utf-8") for name in names}
 
 
 def _malt(conllu: str) -> str:

@@ -10,7 +10,21 @@ from fuzz.cases import MODEL, Call, Case
 from fuzz.configs import odd_line
 from fuzz.forgery import forged
 from fuzz.mutations import mutated, of_bytes
-from fuzz.specimens import LABELLED, MALT, TABLES, TEXT, Variant, files, model_of
+from fuzz.specimens import (
+    BRAT,
+    CSV,
+    DOCUMENTS,
+    LABELLED,
+    MALT,
+    TABLES,
+    TAGGED,
+    TEXT,
+    TOKEN_LISTS,
+    Variant,
+    files,
+    model_of,
+)
+from searncli.data.formats.output import OUTPUT_FORMATS
 from searncli.tasks import TASKS, task_type
 
 _SEARCHES = [{}, {"beam": 3}, {"nbest": 3}]
@@ -32,7 +46,7 @@ def _sound(variant: Variant, *names: str) -> dict[str, bytes]:
 
 def _decoding(variant: Variant, source: str, random: Random) -> Call:
     formats = task_type(variant.task).info.output_formats
-    options = {"output_format": random.choice([None, *formats]), "retag": random.random() < 0.2}
+    options = {"output_format": random.choice([None, "jsonl", *formats]), "retag": random.random() < 0.2}
     options["raw"] = random.random() < 0.3
     return "decode", {"source": source, **options, **random.choice(_SEARCHES)}
 
@@ -48,7 +62,13 @@ def _labelled(sample: str | None, variant: Variant, specimens: Path, random: Ran
     place = random.randrange(len(sound))
     damaged = "input" + random.choice(["", Path(sound[place]).suffix])
     whole = ",".join([*sound[:place], damaged, *sound[place + 1 :]])
-    given = _sound(variant) | {damaged: mutated(files()[sound[place]], random)}
+    given = _sound(variant, *sound) | {damaged: mutated(files()[sound[place]], random)}
+    if sample == BRAT:
+        text = BRAT.replace(".ann", ".txt")
+        given |= {
+            text: files()[text],
+            "input.txt": random.choice([files()[text], mutated(files()[text], random)]),
+        }
     if random.random() < 0.25:
         data, dev = random.choice([(whole, None), (whole, ",".join(sound)), (",".join(sound), whole)])
         return Case(
@@ -61,6 +81,12 @@ def _labelled(sample: str | None, variant: Variant, specimens: Path, random: Ran
         ("test", {"gold": whole}),
         ("compare", {"gold": gold, "predicted": predicted, "task": variant.task}),
     ]
+    if variant.task != "mt":
+        options = {
+            "output_format": random.choice(OUTPUT_FORMATS),
+            "task": random.choice([None, variant.task]),
+        }
+        calls.append(("convert", {"source": damaged, **options}))
     return Case(given | {MODEL: model_of(variant, specimens).read_bytes()}, calls)
 
 
@@ -109,6 +135,11 @@ TARGETS: Mapping[str, Target] = {
     "columns": Target(["chunk", "ner"], partial(_labelled, None)),
     "conllu": Target(["pos", "dep"], partial(_labelled, None)),
     "malt": Target(["dep"], partial(_labelled, MALT)),
+    "documents": Target(["ner"], partial(_labelled, DOCUMENTS)),
+    "token-lists": Target(["ner", "pos"], partial(_labelled, TOKEN_LISTS)),
+    "brat": Target(["ner"], partial(_labelled, BRAT)),
+    "csv": Target(["ner", "pos"], partial(_labelled, CSV)),
+    "tagged": Target(["ner", "pos"], partial(_labelled, TAGGED)),
     "brackets": Target(["const"], partial(_labelled, None)),
     "parallel": Target(["mt"], partial(_labelled, None)),
     "alignments": Target(["mt"], partial(_table, "alignments")),

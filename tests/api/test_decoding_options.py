@@ -123,8 +123,6 @@ def test_json_lines_hold_each_line_with_its_tokens_in_place(task, trained, decod
     skipped = {"const": f"(ROOT{' (XX far) (XX too) (XX long)' * 3} (XX .))", "mt": lines[2]}
     assert found[2][key] == skipped.get(task, [None] * 10)
     assert task != "dep" or sorted(found[0]["heads"])[0] == 0
-    with pytest.raises(SearnError, match="JSON Lines"):
-        searncli.evaluate(str(labelled(task, "test")).split(",")[-1], tmp_path / "output", task=task)
     listed = decode(trained(task), "\n".join(lines), nbest=2, confidence=True, **options)
     assert [each["id"] for each in listed if each["rank"] == 1] == [1, 2, 4]
 

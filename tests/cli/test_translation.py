@@ -112,7 +112,7 @@ def test_parallel_text_in_place_of_one_side_gets_a_warning(searn, model):
     assert "bars: this looks like parallel text" in searn("decode", "--model", model, "bars").err
     assert "bars: this looks like parallel text" in searn("eval", "--task", "mt", "bars", "side").err
     assert "tabs: this looks like parallel text" in searn("eval", "--task", "mt", "side", "tabs").err
-    assert searn("eval", "--task", "mt", "side", "side").err == ""
+    assert "parallel text" not in searn("eval", "--task", "mt", "side", "side").err
     assert searn("eval", "--model", model, "bars").err == ""
 
 

@@ -105,11 +105,11 @@ def evaluate(
     if given is None:
         sides = read_last_two_columns(reader, answers)
     else:
-        warn_if_same_file(answers, given)
         sides = [
             reader.read_labelled(answers, "gold", paths_of(references)),
             reader.read_labelled(given, "predicted"),
         ]
+        warn_if_same_file(answers, given, sides[0])
     scoring, (truth, guess, *earlier) = comparable(
         reader, [*sides, *(review.read_baseline(reader) if review else [])]
     )

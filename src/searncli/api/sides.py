@@ -51,17 +51,18 @@ def read_last_two_columns(reader: TruthReader, source: Source) -> list[Labelled]
     return [reader.with_roles(with_class_names(side, reader.reading.labels)) for side in sides]
 
 
-def warn_if_same_file(gold: Source, predicted: Source) -> None:
+def warn_if_same_file(gold: Source, predicted: Source, read: Labelled) -> None:
+    """Warn if one file is both sides. `read` is what it holds."""
+    if not isinstance(gold, Sequence) or not isinstance(predicted, Sequence):
+        return
+    has_columns = isinstance(read, Corpus) and len(read.layout) > 2
+    remedy = "if it ends in a gold and a predicted column, give it once, with --last-two-columns"
     with suppress(OSError):
-        if (
-            isinstance(gold, Sequence)
-            and isinstance(predicted, Sequence)
-            and Path(gold[0]).samefile(predicted[0])
-        ):
+        if Path(gold[0]).samefile(predicted[0]):
             log.warning(
-                "%s: the gold and the prediction are the same file, so every score is perfect; "
-                "if it ends in a gold and a predicted column, give it once, with --last-two-columns",
+                "%s: the gold and the prediction are the same file; %s",
                 gold[0],
+                remedy if has_columns else "give a model's output as the second",
             )
 
 

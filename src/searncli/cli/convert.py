@@ -19,7 +19,7 @@ from searncli.data.formats.output import OUTPUT_FORMATS
 
 
 @click.command()
-@click.argument("sources", type=FILE, nargs=-1, metavar="[INPUT]...")
+@click.argument("sources", type=FILE, nargs=-1, metavar="[INPUT]")
 @click.option(
     "--output-format", type=click.Choice(OUTPUT_FORMATS), required=True, help="Write in this format."
 )

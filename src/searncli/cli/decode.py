@@ -21,7 +21,7 @@ from searncli.runtime.allocator import keep_freed_memory
 
 
 @click.command()
-@click.argument("source", type=FILE, nargs=-1, metavar="[INPUT]...")
+@click.argument("source", type=FILE, nargs=-1, metavar="[INPUT]")
 @model_option
 @own_task_option
 @config_option

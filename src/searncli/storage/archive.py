@@ -1,4 +1,4 @@
-"""The model file: a zip of a JSON manifest and uncompressed `.npy` arrays, which are mapped where they lie.
+"""The model file: a zip of a JSON manifest and uncompressed `.npy` arrays, which are used where they lie.
 
 Any zip tool, or `numpy.load`, can open it. The zip's comment ends the file with a CRC-32 of all that precedes
 it, so one pass checks the arrays, the headers and the padding alike.

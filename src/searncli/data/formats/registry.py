@@ -19,7 +19,7 @@ FORMATS = {format.name: format for format in (BRAT, JSONL, PTB, CONLLU, TAGGED, 
 
 
 def recognize(source: Input, request: Request, formats: Sequence[Format]) -> Format:
-    """Return the first of these formats that the input is in. An empty input is in the last, which is text."""
+    """Return the first of these formats that the input is in. An empty input is in the last."""
     for format in formats:
         if format.claims(source.path):
             return format

@@ -1,25 +1,26 @@
 """Warn when a model's input is unlike its training data, since the output would be silently poor."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import log
 from searncli.search.protocols import tokenizes, warn_if_unprepared
-from searncli.text.untokenized import unspaced_clauses, unsplit_words
 
 _PROSE_SAMPLE = 500  # the words of each block that are looked at
 _UNSPLIT_SHARE = 0.02  # of unknown words with punctuation attached; prose has several times as many
 _FEWEST_WORDS, _MOST_WORDS = 50, 2000  # to judge the language by
 
 
-def warn_if_prose(model: Pipeline, corpus: Corpus) -> bool:
-    """Warn, and return True, if the words of plain text hold punctuation or whole clauses."""
+def warn_if_prose(model: Pipeline, corpus: Corpus, signs: Callable[[Sequence[str]], list[str]]) -> bool:
+    """Warn, and return True, if the model does not know the words that `signs` finds to be unsplit."""
     if tokenizes(model.task):
         return False
     form = corpus.column("form")
     words = [form.values[word] for word in form.ids[:_PROSE_SAMPLE].tolist()]
-    if not (unsplit := unspaced_clauses(words) or unsplit_words(words)):
+    if not (unsplit := signs(words)):
         return False
     unknown = np.flatnonzero(model.known_words.numbers(Column.of(unsplit)) == MISSING)
     if len(unknown) < _UNSPLIT_SHARE * len(words):

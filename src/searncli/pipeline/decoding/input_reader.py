@@ -18,6 +18,7 @@ from searncli.data.formats.registry import FORMATS
 from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import SearnError, log
+from searncli.text.untokenized import unspaced_clauses, unsplit_words
 
 if TYPE_CHECKING:
     from searncli.text.documents import TextSplitting
@@ -59,8 +60,10 @@ class InputReader:
         for block in stream(
             paths, self.reading, expected, on_pause, split=self._split, formats=self._formats()
         ):
-            warned = warned or (block.format == TEXT.name and warn_if_prose(model, block.corpus))
+            is_text = block.format == TEXT.name
+            warned = warned or (is_text and warn_if_prose(model, block.corpus, unspaced_clauses))
             warned = warned or warn_if_foreign(model, block.corpus)
+            warned = warned or (is_text and warn_if_prose(model, block.corpus, unsplit_words))
             yield block
 
     def _formats(self) -> list[Format]:
