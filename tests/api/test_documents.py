@@ -201,11 +201,12 @@ def test_a_tagger_gives_each_documents_sentences_and_those_read_back(tagger, tmp
 def test_a_folder_of_texts_becomes_a_folder_of_pairs(model, tmp_path):
     (texts := tmp_path / "texts").mkdir()
     (texts / "a.txt").write_bytes(b"Nobody came.\r\nOmar left Kiel.\r\n")
-    (texts / "b.txt").write_bytes(b"")
+    (texts / "more").mkdir()
+    (texts / "more/b.txt").write_bytes(b"")
     model.decode(texts, tmp_path / "out", output_format="brat", jobs=1)
     assert (tmp_path / "out/a.txt").read_bytes() == (texts / "a.txt").read_bytes()
     assert (tmp_path / "out/a.ann").read_text() == "T1\tPER 14 18\tOmar\nT2\tLOC 24 28\tKiel\n"
-    assert (tmp_path / "out/b.ann").read_text() == ""
+    assert (tmp_path / "out/more/b.ann").read_text() == ""
     with pytest.raises(SearnError, match="overlaps an input"):
         model.decode(tmp_path / "out", tmp_path / "out", output_format="brat")
 

@@ -6,6 +6,7 @@ import io
 import pytest
 from blocks import rendered
 
+import searncli
 from searncli import SearnError
 from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers
@@ -89,6 +90,7 @@ def test_a_header_that_tells_no_roles_is_listed_and_columns_then_give_them(write
         ("word,tag\na,O\nb,O\n9,000,O\n", "txt:4: this row has 3"),
         ('word,tag\na,O\nb,O\n"c,d,O\ne,O\n', "txt:4: a quote opens"),
         ("id,text\n1,We saw the dog\n2,It ran off home\n", "whole texts.*JSON Lines"),
+        ('tokens,ner_tags\n"[""Al"",""left""]","[1,0]"\n', "whole texts.*JSON Lines"),
     ],
 )
 def test_a_table_that_would_be_misread_is_refused(labelled, content, cause):
@@ -133,3 +135,32 @@ def test_decode_takes_text_as_tagged_only_by_tags_that_the_model_knows(documents
         [["DT", "NN"]],
     )
     assert rendered(block, {"chunk": Column.of(["B-NP", "I-NP"])}, "tagged") == "the_B-NP dog_I-NP\n"
+
+
+def test_a_later_header_may_differ_in_case_and_numbers_that_start_again_end_a_sentence(labelled):
+    expected = {"form": [["Al", "left"], ["Kiel"]], "label": [["B-PER", "O"], ["B-LOC"]]}
+    assert labelled("Word,Tag\nAl,B-PER\nleft,O\nword,Tag\nKiel,B-LOC\n") == expected
+    assert labelled("id,word,label\n1,Al,B-PER\n2,left,O\n1,Kiel,B-LOC\n") == expected
+
+
+def test_several_tables_stay_apart_in_one_and_must_share_their_header(write, labelled, tmp_path):
+    paths = [write("word,ner\nAl,B-PER\nleft,O\n"), write("word,ner\nBo,B-PER\nran,O\n")]
+    searncli.convert(paths, tmp_path / "out", output_format="csv")
+    assert labelled((tmp_path / "out").read_text())["form"] == [["Al", "left"], ["Bo", "ran"]]
+    with pytest.raises(SearnError, match="one table has one header"):
+        searncli.convert([paths[0], write("ner,word\nO,it\nO,is\n")], tmp_path / "out", output_format="csv")
+
+
+def test_a_table_may_end_in_the_gold_and_the_prediction(write):
+    path = write("word,gold,pred\nAl,B-PER,B-PER\nleft,O,B-LOC\n")
+    scores = searncli.evaluate(path, task="ner", last_two_columns=True).metrics
+    assert (scores["gold"], scores["predicted"], scores["matched"]) == (1, 2, 1)
+
+
+def test_a_label_may_hold_the_joiner_but_a_token_may_not_have_two_tags(labelled):
+    assert labelled("Al_B_PER left_O us_O\n") == {
+        "form": [["Al", "left", "us"]],
+        "label": [["B_PER", "O", "O"]],
+    }
+    with pytest.raises(SearnError, match="two tags or more"):
+        labelled("Al/NNP/B-PER left/VBD/O us/PRP/O\n")

@@ -166,3 +166,35 @@ def test_a_brat_folder_with_faults_names_them(write, tmp_path, caplog):
     write("Al left", "a.txt"), write("Not yet annotated", "b.txt"), write("None", "c.txt"), write("", "c.ann")
     assert [(each.id, len(each.spans)) for each in read(tmp_path)] == [("a", 1), ("c", 0)]
     assert "left out 1 text(s) with no .ann" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("spans", "cause"),
+    [
+        ([[3, 5, "PER"], [11, 15, "LOC"]], "UTF-16"),
+        ([[2, 3, "PER"], [10, 13, "LOC"]], "inclusive"),
+        ([[2, 4, "PER"], [10, 12, "LOC"]], None),
+    ],
+)
+def test_offsets_that_cut_words_and_fit_another_counting_get_a_warning(write, caplog, spans, cause):
+    read(write(lines({"text": "😀 Al left Kiel today", "label": spans})))
+    assert cause in caplog.text if cause else not caplog.text
+
+
+def test_spans_that_are_not_read_are_named_in_a_gold_and_not_in_a_prediction(write, caplog):
+    path = write(lines({"text": "Al left", "label": [[0, 2, "PER"]], "spans": []}))
+    read_labelled([path], Reading(), roles=["ner"], predicted=True)
+    assert not caplog.text
+    read(path)
+    assert "data.keys.spans=label" in caplog.text
+
+
+def test_a_task_that_label_studio_has_only_imported_is_set_aside(write):
+    assert [
+        each.rejected for each in read(write(lines(EXPORTS["Label Studio"], {"data": {"text": "Bo"}})))
+    ] == [False, True]
+
+
+def test_a_spans_text_may_run_on_over_a_line_that_looks_like_a_note(write):
+    write("University of\nNew York", "a.txt")
+    assert read(write("T1\tORG 0 22\tUniversity of\nNew York\n", "a.ann"))[0].spans == [Span(0, 22, "ORG")]

@@ -10,7 +10,7 @@ from searncli.data.chunks import SCHEMES
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.contract import Expected
 from searncli.data.formats.output import OUTPUT_FORMATS, writing
-from searncli.data.formats.reading import Reading, expanded, numbered, read_batches
+from searncli.data.formats.reading import Reading, expanded, numbered, read_batches, with_file_id
 from searncli.data.formats.registry import FORMATS
 from searncli.data.streams.inputs import Input
 from searncli.pipeline.conversion import Converter, document_blocks
@@ -60,7 +60,11 @@ def convert(
     reading, paths = given.read(DataSettings, "data").reading, paths_of(source)
     files = expanded(paths, reading)
     with writing(os.fspath(output), output_format, [*paths, *files, *paths_of(config or ())]) as write:
-        blocks = list(numbered(block for path in files for block in _read(path, reading, roles)))
+        blocks = list(
+            numbered(
+                with_file_id(block, path, paths) for path in files for block in _read(path, reading, roles)
+            )
+        )
         converter = Converter.of(blocks, roles, FORMATS[output_format], scheme, bare)
         lost, sentences = Counter[str](), 0
         for block in blocks:

@@ -68,7 +68,12 @@ def evaluate(
     that ends in the gold labels and the predicted ones, and there is no `predicted`.
     """
     if last_two_columns != (predicted is None) or (last_two_columns and (align or references)):
-        raise SearnError("give either a prediction or a model, or --last-two-columns with one file alone")
+        raise SearnError(
+            "--last-two-columns takes the prediction from GOLD; "
+            "leave out PREDICTED, --model, --align and --reference"
+            if last_two_columns
+            else "there is nothing to score; give a prediction or a model"
+        )
     review = None
     if errors or (baseline, max_drop, report) != (None, None, None):
         if align:

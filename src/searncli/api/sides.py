@@ -40,8 +40,12 @@ def read_last_two_columns(reader: TruthReader, source: Source) -> list[Labelled]
         raise SearnError(
             "--last-two-columns is for a file, a task with one label for each word, and no --columns"
         )
-    both = read_labelled(source, replace(reader.reading, format="columns"))
-    assert isinstance(both, Corpus)
+    reading = reader.reading
+    both = read_labelled(source, replace(reading, last_two=True))
+    if not isinstance(both, Corpus) or not both.layout:
+        raise SearnError(
+            f"{source[0]}: --last-two-columns is for a column file or a table; give two files instead"
+        )
     words, *others = (role for role in both.layout if role != IGNORE)
     if len(others) < 2:
         raise SearnError(
@@ -70,5 +74,5 @@ def warn_if_no_spans(report: Report, gold: Corpus) -> None:
     if report.metrics.get("gold") == 0:
         log.warning(
             "%s: the gold has no span, so F1 is 0 whatever is predicted; give the gold first",
-            gold.files.values[0],
+            gold.name,
         )

@@ -70,7 +70,7 @@ def remedy_for(label: str, labels: Collection[str]) -> str:
         )
     opening = f"{label!r} is not a chunk label"
     if label == "_":
-        return f"{opening}; fill it in, or {PARTIAL_REMEDY}"
+        return f"{opening}, and nor is an empty cell; fill it in, or {PARTIAL_REMEDY}"
     if label.lower() in _NOT_LABELLED:
         return f"{opening}; write O for a word outside any chunk, or write _ and {PARTIAL_REMEDY}"
     if label == "0":

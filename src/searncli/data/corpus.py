@@ -192,6 +192,12 @@ class Corpus:
         # Decoding one sentence does this a dozen times, and `dataclasses.replace` is three times as slow.
         return Corpus(self.offsets, columns, self.files, self.lines, self.layout)
 
+    @property
+    def name(self) -> str:
+        """What a message about all of it calls it: its file, or the first of its files and how many more."""
+        first, *others = self.files.values
+        return f"{first} and {len(others)} more" if others else first
+
     def where(self, token: int) -> str:
         """Return `file:line`, to open a message about this token."""
         name = self.files.values[self.files.ids[token]]

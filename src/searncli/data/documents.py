@@ -88,6 +88,11 @@ class Document:
     annotations: Sequence[str] = ()  # the lines of the brat file that it came from
 
     @property
+    def is_named(self) -> bool:
+        """Whether its id is its own, and not just its number in a file of JSON."""
+        return self.record is None or self.id in map(str, self.record.values())
+
+    @property
     def where(self) -> str:
         """`file:line`, to open a message about it."""
         return f"{self.file}:{self.line}"

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _NAMES = {
     "form": "word token form text",
-    "label": "label gold class target",
+    "label": "label gold class target true",
     "tag": "tag",
+    "prediction": "pred predicted prediction",
     "ner": "ner ne entity entitie namedentity bio iob iob2",
     "chunk": "chunk",
     "pos": "pos partofspeech",  # either of the next two
@@ -26,6 +28,7 @@ _LABELS = re.compile(r"(?<=..)(tag|label)$")
 _NUMBERS = re.compile(r"(?<=...)(id|idx|index|no|nr|num|number)$")
 
 
+@lru_cache(4096)
 def role_named(name: str) -> str | None:
     """Return what a column or key with this name holds, or None if the name does not say.
 

@@ -3,12 +3,15 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-from searncli.data.blanks import code_points
+from searncli.data.blanks import Codes, code_points
+
+if TYPE_CHECKING:
+    import regex
 
 # The kinds of character. An ALONE one is a mark of punctuation or a symbol.
 BLANK, LETTER, DIGIT, ALONE, COMBINING, UNSPACED = range(6)
@@ -21,18 +24,20 @@ _UNSPACED_SCRIPTS = (
 _UNSPACED_LETTER = rf"[\p{{Letter}}&&[{_UNSPACED_SCRIPTS}]--\p{{Line_Break=Break_Before}}]"
 # Stops such as `。` and `።` only ever end a sentence. `.`, `!` and `?` have other uses, as in a URL.
 _SURE_STOP = r"[\p{Sentence_Terminal}--\p{Sentence_Break=ATerm}--\p{ASCII}]"
-_SURE_END = regex.compile(
-    rf"(?V1)(?:{_SURE_STOP}|\p{{Sentence_Terminal}}(?<={_UNSPACED_LETTER}.)(?![\p{{ASCII}}--[ \n!?]]))"
-    r"""\p{Sentence_Terminal}*+(?P<closers>(?:[\p{Pe}\p{Pf}]|["'](?=[ \n]))*+)"""
+_SURE_END = (
+    rf"(?:{_SURE_STOP}|\p{{Sentence_Terminal}}(?<={_UNSPACED_LETTER}.)(?![\p{{ASCII}}--[ \n!?]]))"
+    r"""\p{Sentence_Terminal}*+(?:[\p{Pe}\p{Pf}]|["'](?=[ \n]))*+"""
 )
-_GOES_ON = regex.compile(r"(?V1)[\p{Sentence_Break=SContinue}--\p{Dash}]|(?<=[\p{Pe}\p{Pf}])\p{Hiragana}")
-_IS_UNSPACED = regex.compile(rf"(?V1){_UNSPACED_LETTER}")
-_IS_STOP = regex.compile(r"\p{Sentence_Terminal}")
+_GOES_ON = r"[\p{Sentence_Break=SContinue}--\p{Dash}]|(?<=[\p{Pe}\p{Pf}])\p{Hiragana}"
 
 
 def kinds_of(text: str) -> NDArray[np.int8]:
     """Return the kind of each character of a text whose only blanks are spaces and line feeds."""
-    codes, table = code_points(text), _known_kinds()
+    return _kinds_of_codes(code_points(text))
+
+
+def _kinds_of_codes(codes: Codes) -> NDArray[np.int8]:
+    table = _known_kinds()
     kinds = table[codes]
     if len(new := np.unique(codes[kinds == _UNKNOWN])):
         table[new] = [_kind(chr(code)) for code in new.tolist()]
@@ -42,19 +47,39 @@ def kinds_of(text: str) -> NDArray[np.int8]:
 
 def is_stop(character: str) -> bool:
     """Return whether the character can end a sentence."""
-    return _IS_STOP.match(character) is not None
+    return _compiled(r"\p{Sentence_Terminal}").match(character) is not None
 
 
-def sure_sentence_ends(text: str) -> Iterator[int]:
-    """Yield the offset after each stop that ends a sentence whatever follows, and any closing marks.
+def sure_stops(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and the end of each stop that ends a sentence whatever follows, with its closing marks.
 
     That is any stop but `.`, `!` and `?`, and those too after a script with no spaces. The exception is one
     that the sentence plainly goes on from, with a comma or with a Japanese particle after a quotation.
     """
-    if not text.isascii():
-        yield from (
-            found.end() for found in _SURE_END.finditer(text) if not _GOES_ON.match(text, found.end())
-        )
+    if text.isascii():
+        return
+    # A slow search for the whole pattern starts only at the few characters that can begin it.
+    codes, sure_end, goes_on = code_points(text), _compiled(_SURE_END), _compiled(_GOES_ON)
+    wide = np.flatnonzero(codes > 127)
+    marks = np.unique(codes[wide[_kinds_of_codes(codes[wide]) == ALONE]]).tolist()
+    after_wide = wide[wide + 1 < len(codes)] + 1
+    starts = np.union1d(
+        wide[np.isin(codes[wide], [code for code in marks if is_stop(chr(code))])],
+        after_wide[np.isin(codes[after_wide], code_points(".!?"))],
+    )
+    done = 0
+    for start in starts.tolist():
+        if start >= done and (found := sure_end.match(text, start)):
+            done = found.end()
+            if not goes_on.match(text, done):
+                yield start, done
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex  # only here, so that a command which meets nothing but ASCII does not wait for it
+
+    return regex.compile(pattern, regex.VERSION1)
 
 
 @cache
@@ -70,5 +95,7 @@ def _kind(character: str) -> int:
     if category[0] == "M" or (category in ("Cf", "Sk") and not character.isascii()):
         return COMBINING
     if category[0] == "L":
-        return UNSPACED if _IS_UNSPACED.match(character) else LETTER
+        return (
+            UNSPACED if not character.isascii() and _compiled(_UNSPACED_LETTER).match(character) else LETTER
+        )
     return DIGIT if category == "Nd" else ALONE

@@ -93,14 +93,15 @@ def labelled_corpus(
         parts.append(
             block.with_document_ids().with_columns({role: write_all_spans(spans, block.corpus.offsets)})
         )
+    corpus = Corpus.concatenate(parts)
     for reason, count in (+lost).items():
         log.warning(
             "%s: %d span(s) %s; training leaves them out, and eval counts them",
-            documents[0].file,
+            corpus.name,
             count,
             reason,
         )
-    return Corpus.concatenate(parts)
+    return corpus
 
 
 def _runs(documents: Sequence[Document]) -> Iterator[tuple[bool, list[Document]]]:

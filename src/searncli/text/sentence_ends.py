@@ -8,7 +8,7 @@ import numpy as np
 from searncli.data.blanks import code_points
 from searncli.data.punctuation import BRACKETS, CLOSING_QUOTES
 from searncli.runtime.arrays import Ints
-from searncli.text.characters import is_stop, sure_sentence_ends
+from searncli.text.characters import is_stop, sure_stops
 
 # The marks that may follow a stop within its sentence. The two quotes that are left out mostly open.
 _AFTER_STOP = "".join({*BRACKETS, *CLOSING_QUOTES, *"」』\uff09"} - {"\u2018", "\u2039"})
@@ -27,7 +27,7 @@ def sentence_ends(text: str, is_abbreviation: Callable[[str], bool]) -> Ints:
     is_space, lasts = codes[blanks] == ord(" "), codes[blanks - 1]
     marks = [code for code in np.unique(lasts).tolist() if chr(code) in _AFTER_STOP or _is_stop(chr(code))]
     possible = np.flatnonzero(is_space & np.isin(lasts, marks))
-    ends = [*blanks[~is_space].tolist(), *sure_sentence_ends(text)]
+    ends = [*blanks[~is_space].tolist(), *(end for _, end in sure_stops(text))]
     for start, end in zip(
         np.append(0, blanks + 1)[possible].tolist(), blanks[possible].tolist(), strict=True
     ):

@@ -38,6 +38,7 @@ class Request:
     roles: tuple[str, ...] = ()  # the columns that the task predicts; empty if there is no task
     layout: tuple[str, ...] = ()  # the roles of the columns that a model was trained on
     keys: Mapping[str, str] = field(default_factory=dict)  # the user's `data.keys`
+    last_two: bool = False  # the last two columns of a table are the gold and the prediction
 
     @property
     def wants_labels(self) -> bool:
@@ -55,7 +56,9 @@ class Format:
     # A sentence is one line, or is some rows and a blank line. Confidences and n-best lists follow from
     # that. None means that `write` deals with both itself.
     sentence: Literal["line", "rows"] | None = None
-    header: Callable[[Block, Answers], str] | None = None  # what goes before the first block
+    header: Callable[[Block, Answers], str] | None = (
+        None  # what goes before the first block; all must agree on it
+    )
     holds: Callable[[Sequence[str]], Sequence[str]] = list  # those of some roles that it has a place for
     nests: bool = False  # whether it holds spans that overlap
     # For a format that is a folder of files: whether a path is its own, and how to write to one.

@@ -56,14 +56,23 @@ def writing(
             yield write_files
         return
     check_output(path, inputs)
-    header = ""
+    header: str | None = None
+    file_id = ""
 
     def write(block: Block, answers: Answers) -> None:
-        nonlocal format, header
+        nonlocal format, header, file_id
         format = format or FORMATS[default(block)]
         text = render(block, answers, format)
-        if format.header and (own := format.header(block, answers)) != header:
-            text, header = own + text, own
+        if format.header:
+            own = format.header(block, answers)
+            if header not in (None, own):
+                raise SearnError(
+                    f"{block.file_id}: its columns are not those of {file_id}, and one table has one header; "
+                    "give such files one at a time, or choose another --output-format"
+                )
+            # An empty row keeps the last sentence of one file from running on into the next.
+            text = (own if header is None else "\n" * (block.file_id != file_id)) + text
+            header, file_id = own, block.file_id
         sink.write(text.encode(errors="backslashreplace"))  # JSON can hold half of a character
         sink.flush()
 

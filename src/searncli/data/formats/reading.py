@@ -15,6 +15,7 @@ from searncli.data.formats.blocks import Block
 from searncli.data.formats.columns.layouts import check_roles
 from searncli.data.formats.contract import Batch, Expected, Format, Request
 from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.formats.documents.offsets import warn_if_miscounted
 from searncli.data.formats.registry import FORMATS, recognize
 from searncli.data.formats.shape_checks import warn_of_breaks, warn_of_prefix
 from searncli.data.streams.files import files_in, input_name
@@ -40,6 +41,7 @@ class Reading:
     labels: tuple[str, ...] = ()  # the names of class numbers
     tokens: bool = False  # as in `Request`
     layout: tuple[str, ...] = ()  # likewise
+    last_two: bool = False  # likewise
 
     def __post_init__(self) -> None:
         if self.format not in FORMAT_NAMES:
@@ -53,7 +55,9 @@ class Reading:
     @property
     def request(self) -> Request:
         """The request for labelled data under these options."""
-        return Request(self.columns, tokens=self.tokens, layout=self.layout, keys=self.keys)
+        return Request(
+            self.columns, tokens=self.tokens, layout=self.layout, keys=self.keys, last_two=self.last_two
+        )
 
 
 def read_labelled(
@@ -105,9 +109,14 @@ def stream(
         source = Input(path, reading.encoding, on_pause)
         for batch in read_batches(source, reading, request, formats):
             for block in split(batch) if isinstance(batch, list) else [batch]:
-                yield block if [path] == files == list(paths) else replace(block, file_id=source.name)
+                yield with_file_id(block, path, paths)
 
     return numbered(chain.from_iterable(map(blocks_of, files)))
+
+
+def with_file_id(block: Block, path: str, paths: Sequence[str]) -> Block:
+    """Return a block of the file at `path` with that file's name, unless the user gave that file alone."""
+    return block if [path] == list(paths) else replace(block, file_id=input_name(path))
 
 
 def numbered(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -148,6 +157,7 @@ def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
     batches = list(read_batches(Input(path, reading.encoding), reading, request))
     documents = [document for batch in batches if isinstance(batch, list) for document in batch]
     if any(each.spans is not None for each in documents):
+        warn_if_miscounted(documents)
         return documents
     kept = [document for document in documents if not document.rejected]
     blocks = [batch for batch in batches if isinstance(batch, Block)] + list(DocumentBlock.as_given(kept))

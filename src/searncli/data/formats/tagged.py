@@ -1,5 +1,6 @@
 """Tagged text, as NLTK and the Stanford tagger write it: `word/TAG` or `word_TAG`, a sentence a line."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,7 @@ from searncli.runtime.errors import SearnError
 
 _JOINERS = "/_"
 _BLANKS = " \t"
+_MARKED_TYPE = re.compile(r"(.+)_[BI]_[^_]+")  # as in `Al_B_PER`, whose label holds the joiner
 _SAMPLE_LINES = 200
 _LEAST_SHARE = 0.8  # of the tokens must have a tag, so that a slip in a tagged file is an error
 
@@ -40,6 +42,8 @@ class TaggedBlock(Block):
 def _parts(token: str, joiner: str) -> tuple[str, str | None]:
     """Return a token's word, and its tag if it has one. A word may hold the joiner, as in `24/7/NUM`."""
     place = token.rfind(joiner, 1, -1)
+    if marked := _MARKED_TYPE.fullmatch(token) if joiner == "_" else None:
+        place = marked.end(1)
     word, tag = (token, None) if place < 0 else (token[:place], token[place + 1 :])
     return without_references(word, _BLANKS), tag and without_references(tag, _BLANKS + joiner)
 
@@ -82,6 +86,12 @@ def _read(source: Input, request: Request) -> Iterator[Block]:
         tokens, offsets = split_words(without_line_confidences(batch.texts))
         if not joiner and len(tokens.ids):
             joiner = _joiner_of(tokens)
+            inner = _tags(_words(tokens, joiner), joiner)
+            if len(tokens.ids) > 2 and MISSING not in inner.ids:
+                raise SearnError(
+                    f"{batch.name}: every token has two tags or more, as in {tokens.values[0][:60]!r}; "
+                    "keep one, or give each a column of its own"
+                )
             if expected and not expected.kept and _share(_tags(tokens, joiner), expected.labels) < 0.5:
                 role = "tag"  # they are tags for the model to read, and not old answers
         own = joiner or _JOINERS[0]

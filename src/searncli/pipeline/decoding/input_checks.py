@@ -51,5 +51,8 @@ def warn_if_foreign(model: Pipeline, corpus: Corpus) -> bool:
     foreign = bool(unknown > (1 + model.unknown_share) / 2)
     if foreign:
         name = corpus.files.values[0]
-        log.warning("%s: most words are unknown to the model; is the casing or the language another?", name)
+        log.warning(
+            "%s: most words are unknown to the model; was it trained on another language, or other casing?",
+            name,
+        )
     return foreign

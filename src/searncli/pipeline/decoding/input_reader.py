@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from searncli.data.documents import Document
@@ -58,7 +58,7 @@ class InputReader:
             roles=tuple(model.roles),
         )
         for block in stream(
-            paths, self.reading, expected, on_pause, split=self._split, formats=self._formats()
+            paths, self.reading, expected, on_pause, split=self._split, formats=self._formats(paths)
         ):
             is_text = block.format == TEXT.name
             warned = warned or (is_text and warn_if_prose(model, block.corpus, unspaced_clauses))
@@ -66,7 +66,7 @@ class InputReader:
             warned = warned or (is_text and warn_if_prose(model, block.corpus, unsplit_words))
             yield block
 
-    def _formats(self) -> list[Format]:
+    def _formats(self, paths: Sequence[str]) -> list[Format]:
         """Return the formats that the input may be in, of which the last is text."""
         only = self.model.task.info.reader.input_formats
         formats = [format for name, format in FORMATS.items() if not only or name in only]
@@ -74,7 +74,7 @@ class InputReader:
             from searncli.pipeline.prose import prose_formats
 
             formats = [BRAT, JSONL, *prose_formats(self._splitting)]
-        return [*formats[:-1], replace(TEXT, read=read_text)] if self.whole_texts else formats
+        return [*formats[:-1], replace(TEXT, read=partial(read_text, paths))] if self.whole_texts else formats
 
     def _split(self, documents: list[Document]) -> Iterator[Block]:
         from searncli.pipeline.prose import with_given_spans

@@ -185,7 +185,7 @@ class Chunking(
         ):
             log.warning(
                 "%s: %d span(s) lie inside others; the model learns and predicts only the outermost",
-                truth.files.values[0],
+                truth.name,
                 inner,
             )
 

@@ -14,7 +14,7 @@ from searncli.runtime.arrays import Bools, Ints
 from searncli.tasks.splitting.multiwords import WORDS_ROLE
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
-from searncli.text.characters import sure_sentence_ends
+from searncli.text.characters import sure_stops
 
 _BOUNDARIES, _EXPANDING = "boundaries", "expanding"  # entries of `tasks.KINDS`
 
@@ -55,7 +55,11 @@ class LearnedSplitter:
         rows, _ = windows(text, ends)
         labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
         # A treebank's text shows each stop with only one kind of spacing, and prose may have any.
-        labels[np.isin(ends, list(sure_sentence_ends(text)))] = SENTENCE_END
+        sure = list(sure_stops(text))
+        if sure:
+            last = np.isin(ends, [end for _, end in sure])
+            labels[np.isin(ends, [start for start, _ in sure]) & (labels == NOTHING)] = TOKEN_END
+            labels[last] = SENTENCE_END
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
     def expand(self, tokens: Corpus) -> Column | None:

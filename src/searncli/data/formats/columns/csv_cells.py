@@ -31,7 +31,8 @@ class Heading(NamedTuple):
 def cells_of(line: str, separator: str, width: int | None = None) -> list[str] | None:
     """Return a line's cells, or None if it ends inside a quoted one.
 
-    Quotes are a spreadsheet's if that gives `width` cells, and otherwise they are parts of words.
+    Quotes are removed as a spreadsheet would. They stay only if the line has `width` cells with them and not
+    without, since they are then parts of words.
     """
     if separator == " ":
         line = re.sub("[ \t]+", " ", line).lstrip(" ")
@@ -112,7 +113,7 @@ def any_heading(lines: Sequence[str]) -> Heading:
 def _heads_table(lines: Sequence[str], number: int, names: list[str], separator: str) -> bool:
     """Return whether this line is a header, and is no token or sentence that happens to read like one."""
     rows = sample_of(lines[number + 1 :], separator, len(names))
-    full = [row for row in rows if len(row) == len(names) and row != names]
+    full = [row for row in rows if len(row) == len(names) and not names_roles(row)]
     if separator != "\t" and 2 * sum(len(row) == len(names) for row in rows) < len(rows) + (separator == " "):
         return False
     labels = {row[-1] for row in full} - {""}

@@ -33,12 +33,14 @@ from searncli.data.formats.columns.headings import DOCUMENT, PREDICTED, SENTENCE
 from searncli.data.formats.columns.layouts import FORM, HEAD, IGNORE, LABEL, assign_roles
 from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.fields import build_corpus, cleaned
+from searncli.data.role_names import role_named
 from searncli.data.streams.inputs import Input
 from searncli.data.streams.lines import BLOCK_LINES, Lines
 from searncli.data.streams.size_limits import MAX_LINES
 from searncli.runtime.errors import SearnError
 
 _LONGEST_CELL = 100  # lines
+_WHOLE_TEXT = re.compile(r""" .* |^\[["']""")  # three words, or a list of them
 
 
 class _Row(NamedTuple):
@@ -127,10 +129,10 @@ def _roles(sample: Lines, heading: Heading, request: Request) -> list[str]:
         roles = list(assign_roles(fields, request, where))
         if not request.columns and roles[0] == FORM and width > 1:
             refuse_wordless(fields[0].strings(), width, where)
-    if 2 * sum(row[roles.index(FORM)].count(" ") > 1 for row in full) > len(full):
+    if 2 * sum(_WHOLE_TEXT.search(row[roles.index(FORM)]) is not None for row in full) > len(full):
         raise SearnError(
             f"{where}: the column of words holds whole texts, and a table must have a token in each row; "
-            "give texts as JSON Lines, each under the key `text`"
+            "give them as JSON Lines, under the key `text` or `tokens`"
         )
     return roles
 
@@ -141,6 +143,9 @@ def _rows(source: Input, heading: Heading, roles: Sequence[str]) -> Iterator[tup
     counters = [place for place, role in enumerate(roles) if role in (SENTENCE, DOCUMENT)]
     counts = [""] * width  # the last value of each of those columns; an empty cell repeats it
     document = roles.index(DOCUMENT) if DOCUMENT in roles else form
+    # Without a column of sentences, one ends where a column that numbers the words starts again.
+    numbering = [n for n, name in enumerate(heading.names[:form]) if role_named(name) == "number"]
+    counter, position = numbering[-1] if numbering and SENTENCE not in roles else None, 0
     unfinished, opens = list[str](), True
     for batch in source.lines():
         rows = []
@@ -158,9 +163,11 @@ def _rows(source: Input, heading: Heading, roles: Sequence[str]) -> Iterator[tup
                 cells, is_comment or DOCSTART.match(line) is not None, heading, f"{batch.name}:{number}"
             )
             unfinished.clear()
-            if cells == heading.names and any(cells):  # `cat` leaves a header among the rows
+            if role_named(cells[form]) == FORM and _repeats_header(cells, heading, batch.name, number):
                 opens = True
                 continue
+            if counter is not None and cells[counter].isdecimal() and len(cells[counter]) < 10:
+                opens, position = opens or int(cells[counter]) < position, int(cells[counter])
             for place in counters:
                 if cells[place] not in ("", counts[place]):
                     counts[place], opens = cells[place], True
@@ -175,6 +182,14 @@ def _rows(source: Input, heading: Heading, roles: Sequence[str]) -> Iterator[tup
         yield rows, batch.paused
     if unfinished:
         _full_row(None, False, heading, f"{batch.name}:{batch.first + len(batch.texts) - len(unfinished)}")
+
+
+def _repeats_header(cells: list[str], heading: Heading, name: str, line: int) -> bool:
+    """Return whether a row is a further header, as `cat` leaves one. Refuse one with other columns."""
+    names, expected = list(map(role_named, cells)), list(map(role_named, heading.names))
+    if names != expected and len(cells) > 2 and all(names):
+        raise SearnError(f"{name}:{line}: this is a second header, with other columns; give the files apart")
+    return names == expected
 
 
 def _full_row(cells: list[str] | None, may_be_short: bool, heading: Heading, where: str) -> list[str]:

@@ -33,6 +33,12 @@ def roles_of(header: Sequence[str], rows: Sequence[Sequence[str]], request: Requ
         roles = [*request.columns, *[IGNORE] * (len(header) - len(request.columns))]
     else:
         roles = _by_name(header, rows, request)
+    if request.last_two and FORM in roles[:-2]:
+        return [
+            *(role if role in (FORM, SENTENCE, DOCUMENT) else IGNORE for role in roles[:-2]),
+            "gold",
+            LABEL,
+        ]
     if request.predicted or LABEL not in roles:
         _add_predictions(roles, header, request)
     answers = {LABEL, HEAD} if request.heads else {LABEL, *request.roles[-1:]}

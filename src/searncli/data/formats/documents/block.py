@@ -102,5 +102,10 @@ class DocumentBlock(SplitBlock):
                 found["other keys of JSON objects"] += document.other_keys
             if format != "brat":
                 found["relations, events and notes"] += sum(line[0] != "T" for line in document.annotations)
-            found["ids of documents"] += format not in ("jsonl", "brat", "conllu", "csv")
+            found["ids of documents"] += document.is_named and format not in (
+                "jsonl",
+                "brat",
+                "conllu",
+                "csv",
+            )
         return found

@@ -5,7 +5,7 @@ The format is described at https://brat.nlplab.org/standoff.html.
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from searncli.data.chunks import SPAN_ROLES
@@ -24,9 +24,11 @@ _SPAN = re.compile(
 _OTHER = re.compile(r"(?:[REAMN#]\S*|\*)[ \t]")  # a relation, an event, an attribute, a link or a note
 
 
-def read_text(source: Input, request: Request) -> Iterator[list[Document]]:
-    """Yield all of a text file as one document with no spans."""
-    name = "stdin" if source.path == "-" else Path(source.path).name.removesuffix(".txt")
+def read_text(folders: Sequence[str], source: Input, request: Request) -> Iterator[list[Document]]:
+    """Yield all of a text file as one document. Its id is its path in one of the folders, or its name."""
+    path = Path("stdin" if source.path == "-" else source.path)
+    root = next((folder for folder in map(Path, folders) if folder in path.parents), path.parent)
+    name = path.relative_to(root).as_posix().removesuffix(".txt")
     yield [Document(name, source.text(), source.name, 1, fills_file=True)]
 
 
@@ -87,14 +89,14 @@ def _document(stem: str, name: str, encoding: str, request: Request) -> Document
                 given.append(GivenSpan(extents, span[1], span[3], batch.where(index)))
             elif not line:
                 continue
-            elif not _OTHER.match(line):
-                if not (lines and lines[-1][0] == "T" and _goes_on(given[-1], document.text)):
-                    raise SearnError(
-                        f"{batch.where(index)}: {line[:60]!r} is not a brat annotation; write an id, a tab, "
-                        "a type with its start and end, a tab, and the text"
-                    )
+            elif lines and lines[-1][0] == "T" and "\t" not in line and _goes_on(given[-1], document.text):
                 given[-1] = given[-1]._replace(text=f"{given[-1].text} {line}")
                 continue
+            elif not _OTHER.match(line):
+                raise SearnError(
+                    f"{batch.where(index)}: {line[:60]!r} is not a brat annotation; write an id, a tab, "
+                    "a type with its start and end, a tab, and the text"
+                )
             lines.append(line)
     document.annotations = lines
     if request.wants_labels:

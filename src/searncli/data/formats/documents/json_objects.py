@@ -65,7 +65,7 @@ def document_of(value: Any, number: int, file: str, line: int, request: Request)
         _add_words(document, parts, tokens or "tokens", text is not None, request)
         used.update(_label_keys(record, request).values())
     if request.expected is None:
-        document.rejected, document.other_keys = is_rejected(record), len(record.keys() - used)
+        document.rejected, document.other_keys = is_rejected(record, key), len(record.keys() - used)
         if not document.text.isascii() and _SURROGATE.search(document.text):
             raise SearnError(f"{document.where}: the text has half of a character, a lone surrogate; mend it")
     return document
@@ -162,7 +162,7 @@ def _label_keys(record: Mapping[str, Any], request: Request) -> Mapping[str, str
 def _keys_by_role(
     keys: tuple[str, ...], roles: tuple[str, ...], named: str | None, predicted: bool, answers: bool
 ) -> Mapping[str, str]:
-    """The last of the task's roles is called `label`, as in a column file."""
+    """Return the one of these keys that holds each role. The task's last role is called `label`."""
     names = list(map(role_named, keys))
     # With no task, all is read. A parser also reads tags.
     others = (

@@ -1,8 +1,10 @@
 """Find the spans in a JSON object, as doccano, Prodigy, Label Studio and spaCy write them."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from searncli.data.documents import Extent
 from searncli.data.formats.contract import Request
 from searncli.data.formats.documents.offsets import GivenSpan
 from searncli.runtime.errors import SearnError
@@ -29,13 +31,33 @@ def key_of_spans(record: Mapping[str, Any], request: Request) -> str | None:
     return max(keys, key=lambda key: bool(record[key]), default=None)
 
 
-def is_rejected(record: Mapping[str, Any]) -> bool:
+def is_rejected(record: Mapping[str, Any], spans_key: str | None) -> bool:
     """Return whether Prodigy's annotator set the example aside, or Label Studio's never finished it."""
     if record.get("answer") in ("reject", "ignore"):
         return True
+    if not isinstance(record.get("data"), dict):
+        return False
     annotations = record.get("annotations")
-    is_task = isinstance(record.get("data"), dict) and isinstance(annotations, list)
-    return is_task and all(isinstance(each, dict) and each.get("was_cancelled") for each in annotations or ())
+    if not isinstance(annotations, list):
+        return spans_key is None and "tokens" not in record and "sentences" not in record
+    return all(isinstance(each, dict) and each.get("was_cancelled") for each in annotations)
+
+
+def unread_spans(record: Mapping[str, Any], request: Request) -> str | None:
+    """Return a key that is not read and lists other spans, since the user may have meant that one."""
+    read = key_of_spans(record, request)
+    if request.predicted or "spans" in request.keys:
+        return None
+
+    def spans(key: str | None) -> set[tuple[Extent, str]]:
+        with suppress(SearnError):
+            return {(each.extents[0], each.label) for each in spans_in(record[key] if key else [], {}, "")}
+        return set()
+
+    others = (
+        key for key in record if key not in (read, "predictions", "tokens") and _lists_spans(record[key])
+    )
+    return next((key for key in others if spans(key) and spans(key) != spans(read)), None)
 
 
 def spans_in(items: list[Any], keys: Mapping[str, str], where: str) -> Iterator[GivenSpan]:

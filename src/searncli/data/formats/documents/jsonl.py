@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from searncli.data.chunks import SPAN_ROLES
 from searncli.data.documents import Document
 from searncli.data.formats.contract import Format, Request
-from searncli.data.formats.documents.json_objects import document_of
+from searncli.data.formats.documents.json_objects import document_of, own_text
+from searncli.data.formats.documents.json_spans import unread_spans
 from searncli.data.formats.documents.json_values import read_values
 from searncli.data.formats.documents.json_writing import write_objects
 from searncli.data.streams.inputs import Input
 from searncli.data.streams.lines import Lines
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # An object with its first key, or a pair of a text and an object, either perhaps in an array.
@@ -36,7 +38,20 @@ def _read(source: Input, request: Request) -> Iterator[list[Document]]:
         elif documents:
             yield documents
     if everything:
+        _warn_of_unread_spans(everything, request)
         yield _labelled_alike(everything, request)
+
+
+def _warn_of_unread_spans(documents: list[Document], request: Request) -> None:
+    if request.roles and request.roles[-1] not in SPAN_ROLES:
+        return
+    for document in documents:
+        if key := unread_spans(document.record or {}, request):
+            remedy = f"to read them, set data.keys.spans={key}"
+            if own_text(document.record or {}, request.keys) is None:
+                remedy = "offsets need a `text` to count in"
+            log.warning("%s: the spans under %r are not read; %s", document.where, key, remedy)
+            return
 
 
 def _labelled_alike(documents: list[Document], request: Request) -> list[Document]:
@@ -49,7 +64,7 @@ def _labelled_alike(documents: list[Document], request: Request) -> list[Documen
             raise SearnError(
                 f"{unlabelled[0].where}: this object has no spans or labels for the task, only the keys "
                 f"{', '.join(unlabelled[0].record or ())[:200]}; "
-                "name the right one with data.keys.spans or data.keys.labels"
+                "give spans beside a `text`, or name the right key with data.keys.spans or data.keys.labels"
             )
         return documents
     for document in documents:

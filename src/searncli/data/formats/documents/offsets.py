@@ -1,16 +1,20 @@
 """Check the offsets that a file gives for its spans, and say how they were counted if they do not fit."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import normalize
 
 from searncli.data.chunks import IN_PARTS
-from searncli.data.documents import Extent, Span
+from searncli.data.documents import Document, Extent, Span
 from searncli.runtime.errors import SearnError, log
 
 _NOT_IN_LABELS = re.compile(f"[\x00-\x1f\ud800-\udfff]|{re.escape(IN_PARTS)}")
+_INCLUSIVE = "inclusive ends"
+_SAMPLE = 2000  # documents
+_MOSTLY = 0.5
 
 
 class GivenSpan(NamedTuple):
@@ -59,7 +63,7 @@ def _bare(text: str) -> str:
 
 
 def _recounted(text: str, given: Sequence[GivenSpan], has_mark: bool) -> list[GivenSpan]:
-    """Return the spans if the text was only saved anew after they were counted. Else raise SearnError."""
+    """Return mended spans, if the text has since gained CRLF or a mark. Else raise SearnError."""
 
     def all_fit(counting: Counting) -> bool:
         return all(_fits(text, counting(span.extents), span.text) for span in given)
@@ -68,11 +72,6 @@ def _recounted(text: str, given: Sequence[GivenSpan], has_mark: bool) -> list[Gi
     resaved = [_by_widths(one_for_crlf, 0), *([_by_widths([1] * len(text), 1)] if has_mark else [])]
     if all(span.text is not None for span in given) and (counting := next(filter(all_fit, resaved), None)):
         return [span._replace(extents=counting(span.extents) or ()) for span in given]
-    causes: dict[str, Counting] = {
-        "UTF-16 units, as JavaScript counts": _by_widths([1 + (each > "\uffff") for each in text], 0),
-        "bytes of UTF-8": _by_widths([len(each.encode(errors="replace")) for each in text], 0),
-        "inclusive ends": lambda extents: [(start, end + 1) for start, end in extents],
-    }
     span = next(span for span in given if not _fits(text, span.extents, span.text))
     start, end = span.extents[0][0], span.extents[-1][1]
     if _fits(text, span.extents, None):
@@ -81,8 +80,53 @@ def _recounted(text: str, given: Sequence[GivenSpan], has_mark: bool) -> list[Gi
         )
     else:
         fault = f"a span from {start} to {end} is not within the text, which has {len(text)} characters"
-    cause = next((f". The offsets fit {name}" for name, each in causes.items() if all_fit(each)), "")
+    cause = next(
+        (f". The offsets fit {name}" for name, each in _other_countings(text).items() if all_fit(each)), ""
+    )
     raise SearnError(f"{span.where}: {fault}{cause}; count code points from 0, with the end exclusive")
+
+
+def warn_if_miscounted(documents: Sequence[Document]) -> None:
+    """Warn if spans often cut words, and would not if their offsets were counted in another way.
+
+    This is the only sign of that in a file whose spans do not repeat their text.
+    """
+    cutting, mended = 0, Counter[str]()
+    for document in documents[:_SAMPLE]:
+        text = document.text
+        edges = [
+            (edge, side) for span in document.spans or () for side, edge in enumerate((span.start, span.end))
+        ]
+        odd = [(edge, side) for edge, side in edges if _is_inside_word(text, edge)]
+        cutting += len(odd)
+        for name, counting in _other_countings(text).items() if odd else ():
+            recounted = (extents[0][side] for edge, side in odd if (extents := counting([(edge, edge)])))
+            mended[name] += sum(not _is_inside_word(text, edge) for edge in recounted)
+    spans = sum(len(document.spans or ()) for document in documents[:_SAMPLE])
+    for name, count in mended.most_common(1):
+        # A few spans that are one letter short are slips, but no slip depends on an emoji or an accent.
+        if count > _MOSTLY * (spans if name == _INCLUSIVE else cutting):
+            log.warning(
+                "%s: %d edge(s) of spans lie inside a word, and would not if their offsets were %s; "
+                "count code points from 0, with the end exclusive",
+                documents[0].file,
+                count,
+                name,
+            )
+
+
+def _is_inside_word(text: str, offset: int) -> bool:
+    """Return whether an offset lies between two letters of a script that has cases."""
+    pair = text[max(offset - 1, 0) : offset + 1]
+    return len(pair) == 2 and pair.isalpha() and pair.lower() != pair.upper()
+
+
+def _other_countings(text: str) -> dict[str, Counting]:
+    return {
+        "UTF-16 units, as JavaScript counts": _by_widths([1 + (each > "\uffff") for each in text], 0),
+        "bytes of UTF-8": _by_widths([len(each.encode(errors="replace")) for each in text], 0),
+        _INCLUSIVE: lambda extents: [(start, end + 1) for start, end in extents],
+    }
 
 
 def _by_widths(widths: Sequence[int], first: int) -> Counting:
