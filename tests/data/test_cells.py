@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searncli.data.formats._cells import join_cells, number_cells
+from searncli.data._cells import join_cells, number_cells
+from searncli.data.split_text import column_of_slices
 
 CELLS = st.text("ab é\U0001f600\ud800", max_size=20) | st.integers(0, 300).map(str)
 
@@ -24,3 +25,13 @@ def test_cells_are_numbered_as_a_dictionary_would_and_joined_back(rows):
 def test_an_incomplete_row_is_refused(text):
     with pytest.raises(ValueError, match="incomplete"):
         number_cells(text, "\t", 2)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.text("ab😀\ud800", max_size=200), st.data())
+def test_slices_are_numbered_as_a_dictionary_would(text, data):
+    places = st.integers(0, len(text))
+    pairs = [sorted(pair) for pair in data.draw(st.lists(st.tuples(places, places), max_size=80))]
+    column = column_of_slices(text, *np.array(pairs, np.int64).reshape(-1, 2).T)
+    slices = [text[start:end] for start, end in pairs]
+    assert (column.values, column.strings()) == (list(dict.fromkeys(slices)), slices)

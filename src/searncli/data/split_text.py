@@ -9,6 +9,8 @@ from itertools import chain
 
 import numpy as np
 
+from searncli.data._cells import number_slices
+from searncli.data.blanks import code_points
 from searncli.data.chunks import Spans
 from searncli.data.corpus import Column
 from searncli.data.documents import SEPARATOR, Document, Extent, locate_words
@@ -19,6 +21,13 @@ from searncli.runtime.arrays import Ints, offsets_of, owners, ranges
 def cut_out(text: str, starts: Ints, ends: Ints) -> list[str]:
     """Return `text[start:end]` for each start and end."""
     return list(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+
+
+def column_of_slices(text: str, starts: Ints, ends: Ints) -> Column:
+    """Return `Column.of(cut_out(text, starts, ends))`, without making a string for each slice."""
+    return Column(
+        *number_slices(text, code_points(text), np.ascontiguousarray(starts), np.ascontiguousarray(ends))
+    )
 
 
 def laid_end_to_end(documents: Sequence[Document]) -> tuple[str, Ints]:
@@ -57,7 +66,7 @@ class SplitText:
     @cached_property
     def tokens(self) -> Column:
         """[token]; as it is written."""
-        return Column.of(cut_out(self.text, self.starts, self.ends))
+        return column_of_slices(self.text, self.starts, self.ends)
 
     @cached_property
     def first_words(self) -> Ints:

@@ -38,8 +38,8 @@ def kinds_of(text: str) -> NDArray[np.int8]:
 
 def _kinds_of_codes(codes: Codes) -> NDArray[np.int8]:
     table = _known_kinds()
-    kinds = table[codes]
-    if len(new := np.unique(codes[kinds == _UNKNOWN])):
+    kinds = table.take(codes)
+    if len(new := np.flatnonzero(np.bincount(codes[kinds == _UNKNOWN]))):
         table[new] = [_kind(chr(code)) for code in new.tolist()]
         kinds = table[codes]
     return kinds
@@ -85,7 +85,9 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
 @cache
 def _known_kinds() -> NDArray[np.int8]:
     """Return [code point]: its kind, filled in as characters are met."""
-    return np.full(0x110000, _UNKNOWN, np.int8)
+    table = np.full(0x110000, _UNKNOWN, np.int8)
+    table[:128] = [_kind(chr(code)) for code in range(128)]
+    return table
 
 
 def _kind(character: str) -> int:

@@ -25,8 +25,12 @@ def sentence_ends(text: str, is_abbreviation: Callable[[str], bool]) -> Ints:
     codes = code_points(text)
     blanks = np.flatnonzero((codes == ord(" ")) | (codes == ord("\n")))
     is_space, lasts = codes[blanks] == ord(" "), codes[blanks - 1]
-    marks = [code for code in np.unique(lasts).tolist() if chr(code) in _AFTER_STOP or _is_stop(chr(code))]
-    possible = np.flatnonzero(is_space & np.isin(lasts, marks))
+    marks = [
+        code
+        for code in np.flatnonzero(np.bincount(lasts)).tolist()
+        if chr(code) in _AFTER_STOP or _is_stop(chr(code))
+    ]
+    possible = np.flatnonzero(is_space & np.isin(lasts, marks, kind="table"))
     ends = [*blanks[~is_space].tolist(), *(end for _, end in sure_stops(text))]
     for start, end in zip(
         np.append(0, blanks + 1)[possible].tolist(), blanks[possible].tolist(), strict=True

@@ -12,13 +12,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, pairwise
 
 import numpy as np
 
 from searncli.data.blanks import SingleSpaced, code_points
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Corpus
 from searncli.data.documents import Document
-from searncli.data.split_text import cut_out, laid_end_to_end
+from searncli.data.split_text import column_of_slices, laid_end_to_end
 from searncli.runtime.arrays import Bools, Ints, offsets_of, select_runs
 from searncli.text.characters import DIGIT, LETTER, kinds_of
 from searncli.text.runs import ends_run
@@ -46,8 +47,9 @@ class SpanSplitter:
     cuts: Mapping[str, Sequence[int]] = field(default_factory=dict)  # where particular words are cut
 
     def __post_init__(self) -> None:
-        if not all(0 < place < len(word) for word, places in self.cuts.items() for place in places):
-            raise ValueError("a word is cut outside itself")
+        for word, places in self.cuts.items():
+            if not all(first < second for first, second in pairwise([0, *places, len(word)])):
+                raise ValueError("a word's cuts are out of order, or outside it")
 
     @classmethod
     def learn(cls, documents: Sequence[Document]) -> SpanSplitter:
@@ -81,11 +83,14 @@ class SpanSplitter:
         ends = _word_ends(text)
         if self.cuts or self.prefixes or self.suffixes:
             starts = starts_of(ends, gaps_after(text, ends))
-            words = Column.of(cut_out(text, starts, ends))
-            places = list(map(self._cuts_in, words.values))
+            words = column_of_slices(text, starts, ends)
+            find = self._cuts_in if self.prefixes or self.suffixes else self.cuts.get
+            places = [each or () for each in map(find, words.values)]
             offsets, cuts = select_runs(offsets_of(np.array(list(map(len, places)), np.int64)), words.ids)
-            inner = np.array([place for each in places for place in each], np.int64)[cuts]
-            ends = np.union1d(ends, np.repeat(starts, np.diff(offsets)) + inner)
+            inner = (
+                np.repeat(starts, np.diff(offsets)) + np.fromiter(chain.from_iterable(places), np.int64)[cuts]
+            )
+            ends = np.insert(ends, ends.searchsorted(inner), inner)
         is_last = np.zeros(len(text), np.bool_)
         is_last[sentence_ends(text, self._is_abbreviation)] = True
         return ends, is_last[ends]
@@ -101,7 +106,7 @@ class SpanSplitter:
         sizes = range(min(len(word) - 1, _LONGEST_AFFIX), 0, -1)
         first = [size for size in sizes if word[:size] in prefixes][:1] if prefixes else []
         last = [len(word) - size for size in sizes if word[-size:] in suffixes][:1] if suffixes else []
-        return first + last
+        return sorted({*first, *last})
 
     def _is_abbreviation(self, word: str) -> bool:
         """A sentence that is left too long loses little, and one that ends inside a name loses the name."""
@@ -131,7 +136,7 @@ def _cuts_in_words(documents: Sequence[Document]) -> tuple[Mapping[str, int], Co
     spaced = SingleSpaced.of(original, wrapped=True)
     ends = _word_ends(spaced.text)
     starts = starts_of(ends, gaps_after(spaced.text, ends))
-    words = Column.of(cut_out(spaced.text, starts, ends))
+    words = column_of_slices(spaced.text, starts, ends)
     edges = {
         (origin + edge, opens)
         for origin, document in zip(origins.tolist(), documents, strict=False)

@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 import numpy as np
 
+from searncli.data._cells import number_cells
 from searncli.data.corpus import Column, Corpus
-from searncli.data.formats._cells import number_cells
 from searncli.data.formats.escapes import unescaped
 from searncli.data.streams.lines import Lines
 from searncli.runtime.arrays import Ints

@@ -5,9 +5,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from searncli.data._cells import join_cells
 from searncli.data.confidences import CONFIDENCE
 from searncli.data.corpus import MISSING, Column
-from searncli.data.formats._cells import join_cells
 from searncli.data.formats.escapes import escaped, with_references
 from searncli.runtime.arrays import Ints, ranges
 

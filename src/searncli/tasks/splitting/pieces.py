@@ -11,7 +11,7 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.fields import normalized
-from searncli.data.split_text import cut_out
+from searncli.data.split_text import column_of_slices, cut_out
 from searncli.data.tokens import GAPS
 from searncli.runtime.arrays import Ints, offsets_of, ranges
 from searncli.text.characters import kinds_of
@@ -66,7 +66,7 @@ def windows(text: str, ends: Ints) -> tuple[Corpus, Ints]:
     piece = ranges(firsts, lengths)
     own = (piece >= np.repeat(bounds[:-1], lengths)) & (piece < np.repeat(bounds[1:], lengths))
     columns = {
-        "form": normalized(Column.of(cut_out(text, starts_of(ends, gaps), ends))).take(piece),
+        "form": normalized(column_of_slices(text, starts_of(ends, gaps), ends)).take(piece),
         "gap": Column(GAPS, gaps[piece]),
         "margin": Column(["yes"], np.where(own, MISSING, 0)),
     }

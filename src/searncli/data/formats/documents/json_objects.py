@@ -39,13 +39,14 @@ def document_of(value: Any, number: int, file: str, line: int, request: Request)
     record = value if type(value) is dict else _as_object(value, f"{file}:{line}")
     keys = request.keys
     text = own_text(record, keys)
-    name = next(
-        (record[key] for key in (keys.get("id", "doc_id"), *_IDS) if record.get(key) is not None), number
+    id_key, tokens_keys = _id_and_token_keys(tuple(record), keys.get("id"), keys.get("tokens"))
+    name = record[id_key] if id_key else None
+    document = Document(
+        str(record.get("id", number) if name is None else name), text or "", file, line, record=record
     )
-    document = Document(str(name), text or "", file, line, record=record)
-    tokens = next(
-        (key for key in (keys.get("tokens", "tokens"), *_TOKENS) if _are_strings(record.get(key))), None
-    )
+    if text is not None and not tokens_keys and not request.wants_labels:
+        return document
+    tokens = next((key for key in tokens_keys if _are_strings(record[key])), None)
     parts = [record] if tokens else _own_sentences(record, request)
     if text is None and not tokens:
         raise SearnError(
@@ -69,6 +70,15 @@ def document_of(value: Any, number: int, file: str, line: int, request: Request)
         if not document.text.isascii() and _SURROGATE.search(document.text):
             raise SearnError(f"{document.where}: the text has half of a character, a lone surrogate; mend it")
     return document
+
+
+@lru_cache(64)
+def _id_and_token_keys(
+    present: tuple[str, ...], id_key: str | None, tokens: str | None
+) -> tuple[str | None, list[str]]:
+    """Return which of an object's keys holds its id, and which may hold its tokens. The user's come first."""
+    ids = [key for key in (id_key, *_IDS) if key in present]
+    return ids[0] if ids else None, [key for key in (tokens, *_TOKENS) if key and key in present]
 
 
 def own_text(record: Mapping[str, Any], keys: Mapping[str, str]) -> str | None:

@@ -105,7 +105,7 @@ def warn_if_miscounted(documents: Sequence[Document]) -> None:
     spans = sum(len(document.spans or ()) for document in documents[:_SAMPLE])
     for name, count in mended.most_common(1):
         # A few spans that are one letter short are slips, but no slip depends on an emoji or an accent.
-        if count > _MOSTLY * (spans if name == _INCLUSIVE else cutting):
+        if count > max(1, _MOSTLY * (spans if name == _INCLUSIVE else cutting)):
             log.warning(
                 "%s: %d edge(s) of spans lie inside a word, and would not if their offsets were %s; "
                 "count code points from 0, with the end exclusive",

@@ -1,3 +1,4 @@
+from searncli.data.blanks import Codes
 from searncli.runtime.arrays import Ints
 
 def number_cells(text: str, separator: str, width: int) -> tuple[list[list[str]], Ints]:
@@ -5,6 +6,12 @@ def number_cells(text: str, separator: str, width: int) -> tuple[list[list[str]]
 
     The indices are [column, row]. The separator, which must be ASCII, or a line feed ends each cell, and
     cells go to the `width` columns in turn.
+    """
+
+def number_slices(text: str, codes: Codes, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
+    """Return the distinct slices of a text in order of appearance, and each slice's index among them.
+
+    `codes` are the text's code points.
     """
 
 def join_cells(values: list[str], ids: Ints) -> str:

@@ -1,12 +1,12 @@
 """Cut text into numbered cells and join them again, making a Python string only for each distinct cell.
 
-`_cells.pyi` describes the two functions.
+`_cells.pyi` describes the functions.
 """
 
 import numpy as np
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 cdef char* SURROGATES = "surrogatepass"
@@ -72,6 +72,39 @@ def number_cells(str text, str separator, Py_ssize_t width):
                 if 4 * count > table.shape[0]:
                     table = table_of(cells, count, 4 * table.shape[0])
             ids[column, row] = cell.number
+    return values, result
+
+
+def number_slices(str text, const uint32_t[::1] codes, const int64_t[::1] starts, const int64_t[::1] ends):
+    if starts.shape[0] != ends.shape[0] or codes.shape[0] != len(text):
+        raise ValueError("the arrays do not fit the text")
+    result, values = np.empty(starts.shape[0], np.int64), []
+    cdef int64_t[::1] ids = result
+    cdef Cell[::1] cells = np.empty(starts.shape[0] + 1, "u8, i8, i8, i8, i8")
+    cdef int64_t[::1] table = table_of(cells, 0, 64)
+    cdef Py_ssize_t row, bucket, place, start, size, count = 0
+    cdef uint64_t hash
+    cdef Cell* cell
+    for row in range(ids.shape[0]):
+        start, size, hash = starts[row], ends[row] - starts[row], 0xCBF29CE484222325ULL
+        if start < 0 or size < 0 or start + size > codes.shape[0]:
+            raise ValueError("a slice is outside the text")
+        for place in range(start, start + size):
+            hash = (hash ^ codes[place]) * 0x100000001B3ULL
+        bucket = bucket_of(hash, table.shape[0])
+        while table[bucket]:
+            cell = &cells[table[bucket] - 1]
+            if cell.hash == hash and cell.size == size and memcmp(&codes[cell.start], &codes[start], 4 * size) == 0:
+                break
+            bucket = (bucket + 1) & (table.shape[0] - 1)
+        else:
+            cell = &cells[count]
+            cell[0] = Cell(hash, start, size, 0, count)
+            values.append(text[start : start + size])
+            table[bucket] = count = count + 1
+            if 4 * count > table.shape[0]:
+                table = table_of(cells, count, 4 * table.shape[0])
+        ids[row] = cell.number
     return values, result
 
 
