@@ -198,3 +198,8 @@ def test_a_task_that_label_studio_has_only_imported_is_set_aside(write):
 def test_a_spans_text_may_run_on_over_a_line_that_looks_like_a_note(write):
     write("University of\nNew York", "a.txt")
     assert read(write("T1\tORG 0 22\tUniversity of\nNew York\n", "a.ann"))[0].spans == [Span(0, 22, "ORG")]
+
+
+def test_json_under_a_fence_is_refused_and_is_not_decoded_as_text(documents):
+    with pytest.raises(SearnError, match="txt:1: this is not valid JSON"):
+        documents('```json\n{"text": "a"}\n```\n')

@@ -20,7 +20,9 @@ _OPENING = re.compile(rf"(?:\[\s*)?(?:\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*,\s*\
 
 
 def _recognizes(sample: Lines, request: Request) -> bool:
-    opening = "".join([line for line in sample.texts[:100] if line][:5]).lstrip()
+    """JSON under a comment or a Markdown fence counts too, so that those get an error and are not decoded."""
+    lines = [line for line in sample.texts[:100] if line and not line.startswith(("#", "//", "```"))]
+    opening = "".join(lines[:5]).lstrip()
     return opening[:1] in ("[", "{") and (opening == "[]" or _OPENING.match(opening) is not None)
 
 
