@@ -30,7 +30,7 @@ def sentence_ends(text: str, is_abbreviation: Callable[[str], bool]) -> Ints:
         for code in np.flatnonzero(np.bincount(lasts)).tolist()
         if chr(code) in _AFTER_STOP or _is_stop(chr(code))
     ]
-    possible = np.flatnonzero(is_space & np.isin(lasts, marks, kind="table"))
+    possible = np.flatnonzero(is_space & np.isin(lasts, np.array(marks, np.int64)))
     ends = [*blanks[~is_space].tolist(), *(end for _, end in sure_stops(text))]
     for start, end in zip(
         np.append(0, blanks + 1)[possible].tolist(), blanks[possible].tolist(), strict=True
