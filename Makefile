@@ -16,7 +16,7 @@ SANITIZED := build/sanitize
 # Python itself is not instrumented, so the runtime is preloaded, and with it the C++ one for LIBLINEAR.
 SANITIZED_PYTHON = SEARN_SANITIZE=1 PYTHONPATH=$(abspath $(SANITIZED)/lib) ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$(foreach library,libasan.so libstdc++.so,$(shell $(CC) -print-file-name=$(library)))" $(BIN)/python
-KERNEL_TESTS ?= $(addprefix tests/,runtime/test_ranking.py features learners structured search tasks)
+KERNEL_TESTS ?= $(addprefix tests/,runtime/test_ranking.py data/test_cells.py features learners structured search tasks)
 
 .PHONY: demo install test lint fuzz sanitize docs record bench check-wheel clean
 .DELETE_ON_ERROR:

@@ -14,7 +14,21 @@ COPIES = 5
 
 
 def report(scratch: Path) -> str:
-    return f"{_speed(scratch)}\n\n{_chinese(scratch)}"
+    return "\n\n".join([_nested(scratch), _speed(scratch), _chinese(scratch)])
+
+
+def _nested(scratch: Path) -> str:
+    models = {
+        "searn": ours.train(LITBANK, scratch, jobs=1),
+        "searn `space=span`": ours.train(LITBANK, scratch, "space=span", jobs=1),
+    }
+    rows: list[list[Cell]] = [
+        [name, model.score(), round(model.training.seconds), round(model.training.megabytes)]
+        for name, model in models.items()
+    ]
+    return table(
+        "LitBank, F1 of all spans, from the brat files", ["System", "Test", "Training, s", "Memory, MB"], rows
+    )
 
 
 def _speed(scratch: Path) -> str:

@@ -52,9 +52,9 @@ def _arm(seconds: float) -> None:
     faulthandler.register(signal.SIGALRM, 2, chain=True)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     if os.environ.get("SEARN_SANITIZE"):
-        # The sanitizer guards the ends of allocations, and not those of arrays within a mapped file.
-        mapped = archive._map_array
-        archive._map_array = lambda data, member: mapped(data, member).copy()
+        # The sanitizer guards the ends of allocations, and not those of arrays within the model's one buffer.
+        view = archive._view_array
+        archive._view_array = lambda data, member: view(data, member).copy()
     else:
         faulthandler.enable(2)
         resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))

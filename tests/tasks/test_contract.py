@@ -15,13 +15,15 @@ from searncli.search.protocols import annotations_of
 from searncli.search.state import DONE
 from searncli.tasks import KINDS, TASKS, kind_type, task_type
 
+REFUSED = [("arc-hybrid", "undirected"), ("span", "hamming"), ("span", "zero-one")]
+
 
 def _variants():
     for name in (*TASKS, *KINDS):
         keys = declared((kind_type if name in KINDS else task_type)(name).info.settings_type)
         choices = {key: keys[key].choices for key in ("space", "loss") if key in keys}
         for values in product(*choices.values()):
-            if values == ("arc-hybrid", "undirected"):  # refused
+            if values in REFUSED:
                 continue
             yield pytest.param(name, dict(zip(choices, values, strict=True)), id="-".join([name, *values]))
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, paths_of, task_name
 from searncli.config import Config
+from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.output import writing
@@ -62,11 +63,11 @@ class Model:
     def predict(self, sentences: Sentences, *, beam: int | None = None) -> list[dict[str, list[str]]]:
         """Return a dict for each sentence, which maps each predicted column's name to its values.
 
-        If the sentences already have labels, `predict` ignores them.
+        If the sentences already have labels, `predict` ignores them. Of nested spans it gives the outermost.
         """
         corpus = self._corpus_of(sentences)
         columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
-        decoded = corpus.with_columns(columns)
+        decoded = corpus.with_columns({role: outermost(each) for role, each in columns.items()})
         found = {role: decoded.sentences(role) for role in columns}
         return [{role: found[role][n] for role in columns} for n in range(len(corpus))]
 

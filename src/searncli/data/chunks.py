@@ -111,7 +111,7 @@ def read_all_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
 
 
 def is_layered(labels: Column) -> bool:
-    return any(LAYER in label for label in labels.values)
+    return LAYER in "".join(labels.values)
 
 
 def outermost(labels: Column) -> Column:

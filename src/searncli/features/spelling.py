@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import groupby
 from operator import itemgetter
 
 Spelling = Callable[[str], str | None]  # None means that the word has no value, and gives no feature
@@ -36,6 +37,20 @@ def _shorten(shape: str, longest: int) -> str:
     return _RUNS.sub(lambda run: run[0][:longest], shape)
 
 
+def _script(word: str) -> str:
+    """Return the outline, with its script's name for a run of letters that have no case, as `<KATAKANA>`."""
+    if word.isascii():
+        return _shorten(word[:24].translate(_SHAPES), 1)
+    symbols = (
+        f"<{re.split('[ -]', unicodedata.name(each, '?').removeprefix('HALFWIDTH '))[0]}>"
+        if symbol == "a"
+        else symbol
+        for each in word[:24]
+        if (symbol := _SHAPES[ord(each)])
+    )
+    return "".join(symbol for symbol, _ in groupby(symbols))
+
+
 def _case(word: str) -> str:
     if word.islower():
         return "lower"
@@ -51,6 +66,7 @@ SPELLINGS: Mapping[str, Spelling] = {
     "norm": lambda word: word.lower() if word.isalpha() else _DIGITS.sub("0", word.lower()),
     "shape": lambda word: _shorten(word[:24].translate(_SHAPES), 2),
     "outline": lambda word: _shorten(word[:24].translate(_SHAPES), 1),
+    "script": _script,
     "case": _case,
     "length": lambda word: str(min(len(word), 12)),
 }

@@ -44,6 +44,9 @@ class Classifier(Protocol):
     def calibrated(self, plan: KeyPlan, held_out: Examples) -> Self:
         """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
 
+    def shifted(self, amounts: Sequence[float]) -> Self:
+        """Return a copy that adds an amount to each class's score."""
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return what a model's file holds of it, besides the scale."""
 

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
 _ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
-_IF_GIVEN = ("data.labels",)  # keys that it records only if they are set, since older releases lack them
+# Keys that it records only if they are set, since the first release would refuse a model that has them.
+_IF_GIVEN = ("data.labels", "bias", "searn.eagerness")
 
 
 @dataclass(frozen=True)
@@ -183,7 +184,8 @@ class ResolvedConfig:
             name: value
             for prefix, section in self._used
             for name, value in dump(section, prefix).items()
-            if name not in (*_ABOUT_FILES, *paths_in(section, prefix)) and (value or name not in _IF_GIVEN)
+            if name not in (*_ABOUT_FILES, *paths_in(section, prefix))
+            and (value or name in self.config or name not in _IF_GIVEN)
         }
 
 

@@ -19,7 +19,7 @@ from searncli.tasks import TASKS, task_type
 
 DEFAULT_MODEL = "model.searn"
 # The keys and sections that `decode` and `eval` may still change in a trained model.
-DECODING_KEYS = ("inference", "ilp", "constraints", "data.max_length", "cube.k", "cube.threshold")
+DECODING_KEYS = ("bias", "inference", "ilp", "constraints", "data.max_length", "cube.k", "cube.threshold")
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,22 @@ class Stage:
         return METHODS[str(self.settings["method"])].load()
 
     @cached_property
+    def biased_predictor(self) -> Predictor:
+        """Return the predictor under the settings' `bias`, which training has turned into a number."""
+        bias = self.settings.get("bias")
+        if not bias or not isinstance(bias, int | float):
+            return self.predictor
+        biased: Predictor = self.method.biased(self.features.design, self.predictor, bias)
+        return biased
+
+    @cached_property
     def decoder(self) -> Decoder:
         """Return the search that the settings ask for."""
         if self.inference == DEFAULT_INFERENCE:
-            return self.predictor
-        return self.method.decoder(self.predictor, self.inference, Config.of(self.settings, "the settings"))
+            return self.biased_predictor
+        return self.method.decoder(
+            self.biased_predictor, self.inference, Config.of(self.settings, "the settings")
+        )
 
     def unconstrained(self) -> Stage:
         """Return the stage with the default inference, so that no constraint can fail on training data."""

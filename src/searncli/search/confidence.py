@@ -35,7 +35,7 @@ def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str,
     state, corpus = problem.start(), problem.corpus
     if not isinstance(state, AboutWords):
         return None
-    oracle = partial_oracle(problem.task, corpus.with_columns(output))
+    oracle = partial_oracle(problem.task, corpus.with_columns(output)).teacher()
     follower = _Follower(oracle, score, np.ones(corpus.tokens))
     run(state, follower, problem.seeds)
     return follower.probabilities

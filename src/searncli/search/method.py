@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats
+from searncli.runtime.errors import SearnError
 from searncli.search.checkpointer import Checkpointer
 from searncli.search.design import FeatureDesign
 from searncli.search.predictor import Decoder, Predictor, SavedPredictor
@@ -61,6 +62,10 @@ class Method(ABC, Generic[D, P]):
     @abstractmethod
     def restore(self, design: D, saved: SavedPredictor) -> P:
         """Rebuild the predictor that gave `saved`. Raise ValueError if that is unsound."""
+
+    def biased(self, design: D, predictor: P, bias: float) -> P:
+        """Return the predictor with a bias towards the classes that `Decision.leanings` marks."""
+        raise SearnError("this method has no bias to set; remove the key `bias`, or use searn or crf")
 
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
         """Raise ValueError if the design would be far larger than the file that is to hold its weights."""

@@ -1,7 +1,7 @@
 """Oracles say what each move costs. They alone know the truth, so no feature can see it."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
@@ -37,6 +37,13 @@ class Oracle(ABC, Generic[S]):
     def choices(self, state: S, actions: LegalActions) -> Bools:
         """Tell, for each move, whether the optimal policy may make it."""
         return np.equal(self.regrets(state, actions), 0)
+
+    def teacher(self) -> Self:
+        """Return the oracle whose costs a classifier learns from, which is this one as a rule.
+
+        Where a later move can undo an earlier one at no loss, the teacher also charges for that detour.
+        """
+        return self
 
     def favourites(self, state: S, actions: LegalActions) -> Bools:
         """Tell, for each move, whether the policy prefers it in a tie. Any further tie goes to the first."""

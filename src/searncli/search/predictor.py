@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from searncli.data.corpus import Column
 from searncli.features.extractor import Extractor
@@ -11,6 +11,8 @@ from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.tables import Tables
 from searncli.search.problem import Problem
 from searncli.search.task import Decision
+
+C = TypeVar("C", bound=Classifier)
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,13 @@ def check_members(
         for classifier, decision, extractor in zip(member, decisions, extractors, strict=True):
             columns = 1 if decision.classes is None else len(decision.classes)
             classifier.check(columns, dense_width(decision, extractor))
+
+
+def with_bias(classifiers: Sequence[C], decisions: Sequence[Decision], bias: float) -> list[C]:
+    """Return the classifiers of these decisions, with the bias added to the classes that lean its way."""
+    return [
+        each.shifted([bias * leaning for leaning in decision.leanings])
+        if decision.leanings and bias
+        else each
+        for each, decision in zip(classifiers, decisions, strict=True)
+    ]

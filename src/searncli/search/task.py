@@ -35,6 +35,8 @@ class Decision:
     # default templates of a gazetteer or of word vectors read them, joined to any facts that are listed.
     # None stands for the first places of the schema.
     focus: Sequence[str] | None = None
+    # How much of the config's `bias` each class gets. It is 1 for those that predict more, such as a span.
+    leanings: Sequence[float] = ()
 
 
 @dataclass(frozen=True)

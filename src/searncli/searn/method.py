@@ -42,6 +42,9 @@ class SearnMethod(Method[MoveFeatures, Mixture]):
     def restore(self, design: MoveFeatures, saved: SavedPredictor) -> Mixture:
         return Mixture.restore(saved)
 
+    def biased(self, design: MoveFeatures, predictor: Mixture, bias: float) -> Mixture:
+        return predictor.biased(design.decisions, bias)
+
     def word_probabilities(
         self, predictor: Mixture, problem: Problem, output: Mapping[str, Column]
     ) -> Floats | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,9 +14,10 @@ from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
 from searncli.search.beam import MoveScorer, beam_search, n_best
 from searncli.search.classifier_policy import ClassifierPolicy, finish
 from searncli.search.policy import Policy, RandomMember, drawn_members
-from searncli.search.predictor import Alternatives, SavedPredictor
+from searncli.search.predictor import Alternatives, SavedPredictor, with_bias
 from searncli.search.problem import Problem
 from searncli.search.state import LegalActions, State
+from searncli.search.task import Decision
 
 Classifiers = Sequence[Classifier]  # one iteration's classifiers, by decision
 _PATHS_AN_OUTPUT = 5  # an n-best list looks at so many paths for each output, since some give the same
@@ -42,6 +43,10 @@ class Mixture:
     def without_start(self) -> Mixture:
         """Return the mixture of the learned members alone, which needs no truth to run."""
         return Mixture(self.members, [share / sum(self.shares) for share in self.shares], 0.0)
+
+    def biased(self, decisions: Sequence[Decision], bias: float) -> Mixture:
+        """Return the mixture with a bias in each member. See `Decision.leanings`."""
+        return replace(self, members=[with_bias(member, decisions, bias) for member in self.members])
 
     def policy(self, problem: Problem, start: Policy | None = None) -> Policy:
         """Return the mixture as a policy over these sentences. `start` is the starting policy."""

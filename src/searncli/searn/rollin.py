@@ -49,7 +49,7 @@ class PathExamples:
 def make_examples(paths: Paths, settings: SearnSettings) -> PathExamples:
     """Walk the paths, and at each state record its features and the regret of each legal move."""
     problem, random_ties = paths.problem, settings.ties == "random"
-    oracle = problem.task.oracle(problem.corpus)
+    oracle = problem.task.oracle(problem.corpus).teacher()
     other_start = _other_starting_policy(problem, settings)
     policy = paths.policy.policy(problem, other_start or OptimalPolicy(oracle, random_ties))
     # While the policy is the optimal one, rolling it out would only find the oracle's costs again.

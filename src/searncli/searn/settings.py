@@ -97,6 +97,13 @@ class SearnSettings:
         minimum=1,
         maximum=100,
     )
+    eagerness: float = key(
+        0.0,
+        "A `bias` for the policy that collects examples. Above 0 it predicts too many spans, and the next "
+        "classifier learns from those which to drop.",
+        minimum=-100,
+        maximum=100,
+    )
     shards: int = key(
         1,
         "The number of parts of the data that are fitted separately, after which their weights are "

@@ -60,7 +60,8 @@ class Searn:
         for iteration in range(now.iteration + 1, settings.iterations + 1):
             started = time.perf_counter()
             # 2a. Use the current policy to generate paths over the training data.
-            paths = store.paths(now.fold_policies, iteration)
+            eager = [each.biased(self.train.task.decisions, settings.eagerness) for each in now.fold_policies]
+            paths = store.paths(eager, iteration)
             # 2b. Make a cost-sensitive example at each step of each path.
             store.add_examples(paths)
             # 2c. Learn a classifier from the examples.

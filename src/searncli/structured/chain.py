@@ -45,7 +45,10 @@ class LabelChain(Structure):
             raise ValueError("a chain needs a label")
         self.labels = len(names)
         pairs = [f"{before} {name}" for before in ("start", *names) for name in names]
-        self.decisions = [Decision("label", names), Decision("pair", pairs, focus=())]
+        self.decisions = [
+            Decision("label", names, leanings=task.decisions[0].leanings),
+            Decision("pair", pairs, focus=()),
+        ]
         # The task says which labels may follow which: ask it at the start, and after each label.
         state = task.start(Corpus.of(form=[["a", "b"]] * (self.labels + 1)))
         state.step(0, np.arange(1, self.labels + 1), np.arange(self.labels))

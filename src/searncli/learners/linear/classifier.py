@@ -131,6 +131,11 @@ class LinearClassifier:
         totals += self.dense[0]
         return totals
 
+    def shifted(self, amounts: Sequence[float]) -> LinearClassifier:
+        dense = self.dense.copy()
+        dense[0] += np.array(amounts, np.float32)
+        return replace(self, dense=dense)
+
     def calibrated(self, plan: KeyPlan, held_out: Examples) -> LinearClassifier:
         """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
         if not len(held_out):

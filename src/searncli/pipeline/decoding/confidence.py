@@ -31,7 +31,9 @@ def _probabilities(
     stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Floats:
     """Return each word's confidence under one stage: by its method if it can, and otherwise by a vote."""
-    known = stage.method.word_probabilities(stage.predictor, stage.problem(inputs, keep_labels), output)
+    known = stage.method.word_probabilities(
+        stage.biased_predictor, stage.problem(inputs, keep_labels), output
+    )
     return _votes(stage, inputs, output, beam, keep_labels) if known is None else known
 
 

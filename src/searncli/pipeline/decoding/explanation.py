@@ -106,7 +106,7 @@ class _StageExplainer:
     def steps(self, corpus: Corpus, beam: int) -> Iterator[tuple[int, Step]]:
         """Yield each decision that the stage makes on a corpus, with the index of its sentence."""
         stage = self._stage
-        choices = stage.method.scored_decisions(stage.predictor, stage.problem(corpus), beam)
+        choices = stage.method.scored_decisions(stage.biased_predictor, stage.problem(corpus), beam)
         return ((choice.sentence, self._step(choice)) for choice in choices)
 
     def _step(self, choice: ScoredDecision) -> Step:

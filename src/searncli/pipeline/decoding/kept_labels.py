@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from searncli.data.casing import LABEL_ROLES, recased
+from searncli.data.chunks import outermost
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import with_gaps
 from searncli.runtime.errors import SearnError
@@ -38,7 +39,7 @@ def with_kept_labels(task: Task[Any], given: Corpus, predicted: Mapping[str, Col
     columns = _as_partial_labels(task).with_given(given, predicted)
     for role in task.roles:
         theirs = given.column(role)
-        ours = columns[role].encode({value: number for number, value in enumerate(theirs.values)})
+        ours = outermost(columns[role]).encode({value: number for number, value in enumerate(theirs.values)})
         for token in np.flatnonzero((theirs.ids != MISSING) & (ours != theirs.ids))[:1]:
             raise SearnError(
                 f"{given.where(token)}: cannot keep {theirs.values[theirs.ids[token]]!r}, since no output "

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from searncli.data.corpus import Corpus
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.stage import Stage, seeds_of_words
+from searncli.pipeline.training.bias import with_tuned_bias
 from searncli.pipeline.training.checkpointing import Finished, StageCheckpoint, StageCheckpointer
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan
@@ -55,4 +56,5 @@ def train_stage(
         predictor, kept = method.train(design, run)
         checkpointer.save(Finished(predictor.saved(), kept))
     curve = [replace(row(done), kept=done.iteration == kept) for done in checkpointer.iterations]
-    return TrainedStage(Stage(config.saved(), task, features, predictor, config.kind), curve)
+    stage = Stage(config.saved(), task, features, predictor, config.kind)
+    return TrainedStage(with_tuned_bias(stage, dev), curve)

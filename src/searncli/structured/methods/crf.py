@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from searncli.config import Config
-from searncli.search.predictor import Decoder
+from searncli.search.predictor import Decoder, with_bias
 from searncli.search.problem import Problem
 from searncli.search.task import Task
 from searncli.structured.chain import LabelChain, check_pair_count
@@ -22,6 +23,9 @@ class CrfMethod(LinearPartsMethod[LabelChain]):
 
     def design(self, task: Task[Any]) -> LabelChain:
         return LabelChain(task)
+
+    def biased(self, design: LabelChain, predictor: LinearPartScorer, bias: float) -> LinearPartScorer:
+        return replace(predictor, classifiers=with_bias(predictor.classifiers, design.decisions, bias))
 
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
         check_pair_count(task, stored_numbers)

@@ -17,6 +17,7 @@ from searncli.data.chunks import (
     read_all_spans,
     read_spans,
     scheme_labels,
+    write_all_spans,
     write_spans,
 )
 from searncli.data.corpus import Column, Corpus
@@ -37,6 +38,7 @@ from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
+from searncli.search.compiled_state import CompiledState
 from searncli.search.oracle import Oracle
 from searncli.search.protocols import (
     Annotates,
@@ -54,6 +56,9 @@ from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
 from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
 from searncli.tasks.chunking.partial import PartialChunkAtATimeOracle, PartialWordOracle, permitted_labels
 from searncli.tasks.chunking.space import INNER_WORDS, ChunkAtATime, WordAtATime
+from searncli.tasks.chunking.spans.oracle import SpanOracle
+from searncli.tasks.chunking.spans.state import TypedSpans
+from searncli.tasks.chunking.spans.system import SpanSystem, innermost_labels, nestings
 from searncli.tasks.chunking.state import ChunkByChunk
 from searncli.tasks.f1 import SMOOTHING_HELP
 from searncli.tasks.tagging.dictionary import Dictionaries
@@ -64,6 +69,7 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 _LONGEST_CHUNK = 1_000_000  # words that one move may cover
+_LONGEST_NESTED = 3  # words in a sentence with nested spans that `oracle-check` generates
 
 
 @dataclass(frozen=True)
@@ -73,8 +79,9 @@ class ChunkingSettings:
     space: str = key(
         "word",
         "The search space. Under `word`, each move labels one word. Under `chunk`, moves choose a whole "
-        "chunk's length and its label.",
-        choices=("word", "chunk"),
+        "chunk's length and its label. Under `span`, moves open, extend and close a span and then choose its "
+        "type, and spans nest if the training data's do.",
+        choices=("word", "chunk", "span"),
     )
     loss: str = key(
         "f1",
@@ -90,14 +97,24 @@ class ChunkingSettings:
         choices=("auto", "bare"),
         name="data.scheme",
     )
+    bias: float | str = key(
+        0.0,
+        "A number that is added to the score of predicting a span. More finds more spans, and more wrong "
+        "ones. `auto` takes the value that is best on dev. It can be changed when decoding.",
+        choices=("auto",),
+        minimum=-1000,
+        maximum=1000,
+    )
     partial: bool = key(False, PARTIAL_HELP, name="data.partial")
 
     def __post_init__(self) -> None:
         check_partial_loss(self.partial, self.loss)
+        if self.space == "span" and self.loss != "f1":
+            raise SearnError(f"space=span minimises the F1 loss; remove loss={self.loss}, or set space=word")
 
 
 class Chunking(
-    CheckableTask[Labelling],
+    CheckableTask[Any],
     Annotates,
     ChecksTruth,
     Constrainable,
@@ -106,7 +123,7 @@ class Chunking(
     ItemizesErrors,
     PartialLabels,
 ):
-    """Finds typed spans that do not overlap, a word or a chunk at a time."""
+    """Finds typed spans: a word at a time, a chunk at a time, or by opening and closing them."""
 
     info = TaskInfo(
         ChunkingSettings,
@@ -132,14 +149,17 @@ class Chunking(
         self.longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])
         self._dictionaries = Dictionaries(tables)
         marks = {"label": label_names(self.types)}
-        if settings.space == "word":
-            self.decisions = [Decision("label", marks["label"])]
+        self._system = SpanSystem(self.types, self.longest, tables) if settings.space == "span" else None
+        if self._system:
+            self.decisions, self.schema = self._system.decisions, self._system.schema
+        elif settings.space == "word":
+            self.decisions = [Decision("label", marks["label"], leanings=[0, *[1] * 2 * len(self.types)])]
             self.schema = FeatureSchema({"w": 1}, marks)
         else:
             focus = ("w-1", "w", "e", "e+1")
             self.decisions = [
                 Decision("length", None, focus=focus),
-                Decision("label", ["O", *self.types], focus=focus),
+                Decision("label", ["O", *self.types], focus=focus, leanings=[0, *[1] * len(self.types)]),
             ]
             lengths = [str(length + 1) for length in range(self.longest)]
             self.schema = FeatureSchema(
@@ -150,6 +170,8 @@ class Chunking(
     def defaults(cls, settings: ChunkingSettings, preset: str) -> Mapping[str, Any]:
         if preset == "classic":
             return {"f1_smoothing": 0, "searn.candidates": 0}
+        if settings.space == "span":
+            return {"liblinear.c": 0.05, "bias": "auto", "searn.eagerness": 0.5}
         if settings.space == "chunk":  # a row for every length would make the examples large
             return {"liblinear.c": 0.06, "features.min_count": 2, "searn.candidates": 4}
         return {"liblinear.c": cls.c}
@@ -180,18 +202,18 @@ class Chunking(
             _warn_if_not_bare(truth, cls.role)
         else:
             detect_scheme(truth, cls.role)
-        if inner := len(read_all_spans(truth, cls.role, settings.scheme == "bare")) - len(
-            cls._spans(settings, truth)
-        ):
+        inner = len(cls._spans(settings, truth, inner=True)) - len(cls._spans(settings, truth))
+        if inner and settings.space != "span":
             log.warning(
-                "%s: %d span(s) lie inside others; the model learns and predicts only the outermost",
+                "%s: %d span(s) lie inside others; this model learns the outermost, "
+                "and space=span learns all",
                 truth.name,
                 inner,
             )
 
     @classmethod
     def prepare(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        spans = cls._spans(settings, truth)
+        spans = cls._spans(settings, truth, inner=settings.space == "span")
         types = sorted({spans.types[kind] for kind in np.unique(spans.type).tolist()})
         if not types:
             raise SearnError(f"{truth.files.values[0]}: there is no chunk to learn from, only O")
@@ -201,6 +223,7 @@ class Chunking(
             "types": types,
             "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
             "longest": np.minimum((spans.end - spans.start).max(keepdims=True), _LONGEST_CHUNK),
+            **(SpanSystem.prepare(spans) if settings.space == "span" else {}),
             **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
         }
 
@@ -208,7 +231,9 @@ class Chunking(
     def _internal_labels(
         cls, settings: ChunkingSettings, truth: Corpus, types: Sequence[str], scheme: str
     ) -> Column:
-        """Return the truth as internal labels. A word that could have several gets a missing value."""
+        """Return the labels for the tag dictionaries. A word that could have several gets a missing value."""
+        if settings.space == "span" and not settings.partial:
+            return innermost_labels(cls._spans(settings, truth, inner=True), truth.offsets)
         if not settings.partial:
             return Column(label_names(types), labels_of(cls._spans(settings, truth), types, truth.tokens))
         permitted = permitted_labels(truth, cls.role, types, scheme)
@@ -222,6 +247,8 @@ class Chunking(
         )
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
+        if self._system:
+            return self._system.templates(decision, [*tags, *others])
         words, column = (
             (templates.WORD, templates.WORD_COLUMN)
             if self.settings.space == "word"
@@ -231,25 +258,36 @@ class Chunking(
         )
         return parse_template_table(words, *map(column.format, [*tags, *others]))
 
-    def start(self, corpus: Corpus) -> Labelling:
+    def start(self, corpus: Corpus) -> CompiledState:
+        if self._system:
+            return TypedSpans.start(self, self._system.space, corpus)
         if self.settings.space == "word":
             return Labelling.start(self, WordAtATime(2 * len(self.types) + 1), corpus)
         return ChunkByChunk.start(self, ChunkAtATime(len(self.types) + 1, self.longest), corpus)
 
-    def output(self, state: Labelling) -> Mapping[str, Column]:
-        return {self.role: self.write_spans(spans_of(state.label, self.types), state.cells)}
+    def output(self, state: Any) -> Mapping[str, Column]:
+        spans = state.spans(self.types) if self._system else spans_of(state.label, self.types)
+        return {self.role: self.write_spans(spans, state.cells)}
 
     def write_spans(self, spans: Spans, offsets: Ints) -> Column:
-        return write_spans(spans, offsets, self._scheme, self._spelling)
+        return write_all_spans(spans, offsets, self._scheme, self._spelling)
 
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
             return self.partial_oracle(truth)
+        if self._system:
+            spans = self._spans(self.settings, truth, inner=self._system.nests)
+            return SpanOracle.of_f1(
+                self._system.space, truth.offsets, spans, self.types, self.settings.f1_smoothing
+            )
         return self._oracle(WordOracle if self.settings.space == "word" else ChunkAtATimeOracle, truth)
 
     def partial_oracle(self, given: Corpus) -> Oracle[Any]:
+        permitted = permitted_labels(given, self.role, self.types, self._scheme)
+        if self._system:
+            return SpanOracle.of_labels(self._system.space, given.offsets, permitted)
         kind = PartialWordOracle if self.settings.space == "word" else PartialChunkAtATimeOracle
-        return kind(given.offsets, permitted_labels(given, self.role, self.types, self._scheme))
+        return kind(given.offsets, permitted)
 
     def check_given(self, given: Corpus) -> None:
         require_known(given, self.role, scheme_labels(self.types, self._scheme, self._spelling))
@@ -312,27 +350,39 @@ class Chunking(
         return loss_of_errors(wrong_tokens(ours, theirs, self.role), settings.loss)
 
     def _true_and_predicted_spans(self, truth: Corpus, predicted: Corpus) -> tuple[Spans, Spans]:
-        return self._spans(self.settings, truth), read_spans(
-            predicted, self.role, bare=self._scheme == "bare"
-        )
+        nests = self._system is not None and self._system.nests and not self.settings.partial
+        found = (read_all_spans if nests else read_spans)(predicted, self.role, bare=self._scheme == "bare")
+        return self._spans(self.settings, truth, inner=nests), found
 
     @classmethod
     def check_tables(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         """Write the output in IOB2. Bare labels would merge adjacent chunks, which the loss tells apart."""
-        return {**cls.prepare(settings, roles, truth), "scheme": ["iob2"]}
+        tables = {**cls.prepare(settings, roles, truth), "scheme": ["iob2"]}
+        # The check's sentences are short, so the bound on going back must be too, or it would never apply.
+        return tables | {"lookback": np.array([1])} if settings.space == "span" else tables
 
     @classmethod
     def check_truths(
         cls, settings: ChunkingSettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
         truths = list(_chunkings(length))
+        # Nested spans have far more states, so the longer sentences check a model of flat ones.
+        if (
+            settings.space == "span"
+            and length <= _LONGEST_NESTED
+            and settings.scheme != "bare"
+            and not settings.partial
+        ):
+            labelled = (write_all_spans(Spans.of(each), np.array([0, length])) for each in nestings(length))
+            truths = [tuple(labels.strings()) for labels in labelled]
         if settings.scheme == "bare":
             truths = list(dict.fromkeys(tuple(label[-1] for label in labels) for labels in truths))
         return numbered_words({cls.role: truths})
 
     @classmethod
-    def _spans(cls, settings: ChunkingSettings, corpus: Corpus) -> Spans:
-        return read_spans(corpus, cls.role, bare=settings.scheme == "bare")
+    def _spans(cls, settings: ChunkingSettings, corpus: Corpus, *, inner: bool = False) -> Spans:
+        """Return the outermost spans, or with `inner` all of them."""
+        return (read_all_spans if inner else read_spans)(corpus, cls.role, bare=settings.scheme == "bare")
 
 
 class Entities(Chunking):

@@ -1,0 +1,34 @@
+"""A batch of the states of `TypeLast`, as the output and the oracles read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.data.chunks import Spans
+from searncli.runtime.arrays import Ints, ranges
+from searncli.search.compiled_state import CompiledState, Field
+from searncli.tasks.chunking.spans.space import TypeLast
+
+
+@dataclass
+class TypedSpans(CompiledState):
+    """The spans that have their types so far, and perhaps one that is open."""
+
+    space: TypeLast
+    position = Field()  # [row]; the word to open a span at, or the first word of the open one
+    end = Field()  # [row]; the word after the open span, or else 0
+    count = Field()  # [row]; of its typed spans
+
+    def spans(self, types: Sequence[str]) -> Spans:
+        """Return the typed spans of all rows, over their cells."""
+        per_word = self.space.spans_per_word
+        cell, place = np.divmod(ranges(self.cells[:-1] * per_word, self.count), per_word)
+        start, end, kind = (self.word_cells[cell, 4 * place + field] for field in (1, 2, 3))
+        first = np.repeat(self.cells[:-1], self.count)
+        return Spans(types, first + start, first + end, kind)
+
+    def writable_cells(self, rows: Ints) -> Ints:
+        start = self.position[rows]
+        labelled = ranges(start, np.maximum(self.end[rows] - start, 1))
+        return np.append(labelled, self.count[rows] // self.space.spans_per_word)
