@@ -35,6 +35,7 @@ def _live(folder: Path, seconds: float, action: Callable[[], bool]) -> NoReturn:
         os.chdir(folder)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(os.open(LOG, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644), 2)
+        os.dup2(2, 1)
         _arm(seconds)
         status = 0 if action() else 10
     except BaseException:

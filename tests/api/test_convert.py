@@ -163,3 +163,9 @@ def test_bars_in_a_translation_do_not_end_its_field_and_its_json_is_scored(tmp_p
     assert searncli.evaluate(tmp_path / "plain", tmp_path / "json", task="mt").metrics[
         "bleu"
     ] == pytest.approx(100)
+
+
+@pytest.mark.parametrize("format", [*FORMATS, "ptb", "text", "brat"])
+def test_an_input_with_no_words_converts_to_no_sentences(tmp_path, format):
+    (tmp_path / "given").write_text("# text = nothing\n\n")
+    assert searncli.convert(tmp_path / "given", tmp_path / "out", output_format=format).sentences == 0

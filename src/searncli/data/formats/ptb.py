@@ -124,8 +124,8 @@ def _write(block: Block, answers: Answers) -> str:
     """Return the trees in brackets, over the predicted tags or else the input's."""
     columns = answers.all_columns
     role = tag_role(list(columns), list(block.corpus.columns)) or "xpos"
-    tags = block.corpus.with_columns(columns).column(role)
-    return write_trees(block.spellings, block.corpus.offsets, tags, columns[TREE])
+    corpus = block.corpus.with_columns(columns)
+    return write_trees(block.spellings, corpus.offsets, corpus.column(role), corpus.column(TREE))
 
 
 def _holds(roles: Sequence[str]) -> list[str]:
