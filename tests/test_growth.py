@@ -1,13 +1,15 @@
 """Below the limits, the work on one long sentence or line grows no faster than its length."""
 
+import gc
 import tracemalloc
 from itertools import product
 
 import numpy as np
 import pytest
 from blocks import prose_blocks, rendered
-from toys import every_truth
+from toys import SAMPLES, every_truth
 
+import searncli
 from searncli.data.corpus import Corpus
 from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.search import beam
@@ -16,6 +18,7 @@ from searncli.search.row_copier import RowCopier
 from searncli.search.state import State
 from searncli.text.rules import RuleSplitter
 
+PARALLEL = SAMPLES / "parallel"
 SPACES = [
     ("pos", {}),
     ("chunk", {"space": "word"}),
@@ -141,3 +144,21 @@ def test_one_long_line_is_text_although_a_word_in_it_is_spelt_like_a_tag(tagger,
     (tmp_path / "input").write_text("the text and the label say NOUN here . " * 20 + "\n", encoding="utf-8")
     tagger.decode(tmp_path / "input", tmp_path / "output", output_format="conllu", jobs=1)
     assert "\n180\t.\t" in (tmp_path / "output").read_text(encoding="utf-8")
+
+
+def test_a_beam_frees_each_step_s_rows_without_the_garbage_collector(tmp_path):
+    """Translation's context is computed in Python, by a function that refers to its rows and actions."""
+    pair = f"{PARALLEL / 'train.de'},{PARALLEL / 'train.en'}"
+    model = searncli.train("mt", pair, model=tmp_path / "mt.searn", settings={"searn.iterations": 1}, jobs=1)
+    words = (PARALLEL / "input.de").read_text(encoding="utf-8").split()
+
+    def peak(length):
+        (tmp_path / "input").write_text(" ".join((words * length)[:length]), encoding="utf-8")
+        return peak_bytes(lambda: model.decode(tmp_path / "input", tmp_path / "output", nbest=10, jobs=1))
+
+    peak(5)  # The first call builds the model's tables.
+    gc.disable()
+    try:
+        assert peak(200) < 5 * peak(50)
+    finally:
+        gc.enable()

@@ -123,14 +123,15 @@ def test_a_long_chain_neither_underflows_nor_exhausts_memory():
 
 def test_a_long_tree_neither_underflows_nor_exhausts_memory():
     """Each word is headed by one of its neighbours, so a tree is the choice of its root."""
-    word, head = np.indices((LONG, LONG))
+    length = 400
+    word, head = np.indices((length, length))
     scores = np.where(abs(word - head) <= 1, -50.0, -200.0)
-    with memory_below(200):
-        log_z, marginals = Eisner(LONG).marginals(scores.ravel())
-    marginals = marginals.reshape(LONG, LONG)
-    assert log_z == pytest.approx(-50 * LONG + math.log(LONG), abs=1e-6)
-    assert marginals.diagonal() == pytest.approx(np.full(LONG, 1 / LONG))
-    assert marginals.diagonal(-1) == pytest.approx(np.arange(1, LONG) / LONG)
+    with memory_below(32):
+        log_z, marginals = Eisner(length).marginals(scores.ravel())
+    marginals = marginals.reshape(length, length)
+    assert log_z == pytest.approx(-50 * length + math.log(length), abs=1e-6)
+    assert marginals.diagonal() == pytest.approx(np.full(length, 1 / length))
+    assert marginals.diagonal(-1) == pytest.approx(np.arange(1, length) / length)
 
 
 def test_a_signal_is_heeded_inside_a_long_recursion():

@@ -69,7 +69,9 @@ class Problem:
 
     def context(self, state: State, actions: LegalActions) -> StateContext:
         """Return what features may see of these states."""
-        return actions.once("context", lambda: state.context(actions))
+        # A context may refer to its actions. It gets a copy, or the two would keep each other and the state
+        # alive until the garbage collector ran.
+        return actions.once("context", lambda: state.context(replace(actions)))
 
     def rows(self, state: State, actions: LegalActions) -> Rows:
         """Return the features of these states."""
