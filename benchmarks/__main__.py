@@ -12,6 +12,7 @@ from benchmarks import (
     chunking,
     confidence,
     constituency,
+    defaults,
     dependency,
     documents,
     methods,
@@ -38,13 +39,27 @@ SECTIONS = {
     "prose": prose.report,
     "documents": documents.report,
     "methods": methods.report,
+    "default-pos": defaults.report_tags,
+    "default-chunk": defaults.report_chunks,
+    "default-ner": defaults.report_entities,
+    "default-dep": defaults.report_dependencies,
+    "default-const": defaults.report_constituents,
+    "default-mt": defaults.report_translations,
     "confidence": confidence.report,
     "translation": translation.report,
     "cores": scale.report_cores,
     "growth": scale.report_growth,
     "shards": scale.report_shards,
 }
-PACKAGES = ("searncli", "liblinear-official", "numpy", "python-crfsuite", "vowpalwabbit", "ufal.udpipe")
+PACKAGES = (
+    "searncli",
+    "liblinear-official",
+    "numpy",
+    "python-crfsuite",
+    "spacy",
+    "vowpalwabbit",
+    "ufal.udpipe",
+)
 
 
 def machine() -> str:

@@ -12,4 +12,4 @@ def report_chunks(scratch: Path) -> str:
 
 
 def report_entities(scratch: Path) -> str:
-    return compare("WNUT17, entity F1", WNUT_17, scratch, ["space=span"])
+    return compare("WNUT17, entity F1", WNUT_17, scratch, ["space=word"])

@@ -11,20 +11,32 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Corpus:
-    folder: str  # under $SEARN_CORPORA
+    folder: str  # under $SEARN_CORPORA, unless it is absolute
     suffix: str
     task: str
     has_dev: bool = True
+    target_suffix: str = ""  # of the translations, in a parallel corpus
 
-    def path(self, split: str) -> Path:
-        path = Path(os.environ["SEARN_CORPORA"], self.folder, split + self.suffix).resolve()
+    def path(self, split: str, suffix: str = "") -> Path:
+        path = Path(os.environ["SEARN_CORPORA"], self.folder, split + (suffix or self.suffix)).absolute()
         if not path.exists():
             raise SystemExit(f"{path}: no such file; check SEARN_CORPORA")
         return path
 
+    def paths(self, split: str) -> list[Path]:
+        return [self.path(split), *([self.path(split, self.target_suffix)] if self.target_suffix else [])]
+
+    def argument(self, split: str) -> str:
+        """The split as a command names it."""
+        return ",".join(map(str, self.paths(split)))
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        return ("train", "dev", "test") if self.has_dev else ("train", "test")
+
     @property
     def metric(self) -> str:
-        return {"pos": "accuracy", "dep": "uas"}.get(self.task, "f1")
+        return {"pos": "accuracy", "dep": "uas", "mt": "bleu"}.get(self.task, "f1")
 
     def words(self, split: str) -> int:
         if self.suffix == ".ptb":
@@ -47,6 +59,8 @@ EWT_TREES = Corpus("ewt", ".conllu", "dep")
 CONLL_2000 = Corpus("conll2000", ".txt", "chunk", has_dev=False)
 GUM = Corpus("gum", ".ptb", "const")
 CHINESE = Corpus("chinese", ".conllu", "pos", has_dev=False)
+CHINESE_TREES = Corpus("chinese", ".conllu", "dep", has_dev=False)
+MULTI30K = Corpus("multi30k", ".de", "mt", target_suffix=".en")
 LITBANK = Corpus("litbank", "", "ner")
 WNUT_17 = Corpus("wnut17", ".conll", "ner")
 

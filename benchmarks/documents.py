@@ -20,7 +20,7 @@ def report(scratch: Path) -> str:
 def _nested(scratch: Path) -> str:
     models = {
         "searn": ours.train(LITBANK, scratch, jobs=1),
-        "searn `space=span`": ours.train(LITBANK, scratch, "space=span", jobs=1),
+        "searn `space=word`": ours.train(LITBANK, scratch, "space=word", jobs=1),
     }
     rows: list[list[Cell]] = [
         [name, model.score(), round(model.training.seconds), round(model.training.megabytes)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import ours
 from benchmarks.corpora import Corpus
-from benchmarks.peers import crfsuite, vowpal_wabbit
+from benchmarks.peers import crfsuite, spacy_ner, vowpal_wabbit
 from benchmarks.processes import Run
 from benchmarks.tables import Cell, table
 
@@ -21,10 +21,11 @@ def compare(title: str, corpus: Corpus, scratch: Path, variants: Sequence[str] =
         rows.append(
             [name, model.score(), model.score("--beam", "8"), *model.dev_scores(), *_cost(model.training)]
         )
-    peers: list[crfsuite.Model | vowpal_wabbit.Model] = [
+    peers: list[crfsuite.Model | spacy_ner.Model | vowpal_wabbit.Model] = [
         crfsuite.train(corpus, scratch, "lbfgs"),
         crfsuite.train(corpus, scratch, "ap"),
         vowpal_wabbit.train(corpus, scratch),
+        *([spacy_ner.train(corpus, scratch)] if corpus.task == "ner" else []),
     ]
     for peer in peers:
         rows.append([peer.name, peer.score(), None, None, None, *_cost(peer.training)])

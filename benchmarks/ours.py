@@ -35,7 +35,7 @@ class Model:
 
     def score(self, *options: str) -> float:
         """The corpus's metric on its test set."""
-        return scores("--model", self.path, self.corpus.path("test"), *options)[self.corpus.metric]
+        return scores("--model", self.path, self.corpus.argument("test"), *options)[self.corpus.metric]
 
     def dev_scores(self) -> tuple[float | None, float | None]:
         """On dev, the first iteration, which is plain imitation, and the one that was kept."""
@@ -48,9 +48,9 @@ class Model:
 def train(corpus: Corpus, scratch: Path, *settings: str, jobs: int, revision: str | None = None) -> Model:
     """Train with the defaults and these `KEY=VALUE` settings, by the installed searn or an earlier one."""
     path = Path(mkdtemp(dir=scratch), "model.searn")
-    options: list[str | Path] = ["--task", corpus.task, "--train", corpus.path("train"), "--model", path]
+    options: list[str | Path] = ["--task", corpus.task, "--train", corpus.argument("train"), "--model", path]
     if corpus.has_dev:
-        options += ["--dev", corpus.path("dev")]
+        options += ["--dev", corpus.argument("dev")]
     for setting in settings:
         options += ["--set", setting]
     python = builds.python(revision, scratch)

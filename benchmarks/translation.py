@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 
 from benchmarks import ours
-from benchmarks.corpora import Corpus
+from benchmarks.corpora import MULTI30K
 from benchmarks.tables import Cell, table
 
-GERMAN, ENGLISH = Corpus("multi30k", ".de", "mt"), Corpus("multi30k", ".en", "mt")
 SYSTEMS = {
     "SEARN": (),
     "`method=log-linear`": ("method=log-linear",),
@@ -23,7 +22,7 @@ def report(scratch: Path) -> str:
     models = [scratch / f"mt{number}.searn" for number in range(len(SYSTEMS))]
     for model, (name, settings) in zip(models, SYSTEMS.items(), strict=True):
         options = [word for setting in ("eval.tokenizer=none", *settings) for word in ("--set", setting)]
-        data = "--train", _pair("train"), "--dev", _pair("dev")
+        data = "--train", MULTI30K.argument("train"), "--dev", MULTI30K.argument("dev")
         training = ours.searn("train", "--task", "mt", *data, "--model", model, *options, jobs=2)
         scores = [_bleu(model, beam) for beam in ("1", "32")]
         rows.append([name, *scores, round(training.seconds), round(training.megabytes)])
@@ -31,22 +30,18 @@ def report(scratch: Path) -> str:
     return f"{table(title, HEADER, rows)}\n\n{_speed(models[0], scratch)}"
 
 
-def _pair(split: str) -> str:
-    return f"{GERMAN.path(split)},{ENGLISH.path(split)}"
-
-
 def _bleu(model: Path, beam: str) -> float:
     done = ours.searn(
-        "eval", "--model", model, _pair("test"), "--tokenizer", "none", "--beam", beam, "--json"
+        "eval", "--model", model, MULTI30K.argument("test"), "--tokenizer", "none", "--beam", beam, "--json"
     )
     return float(json.loads(done.output)["bleu"])
 
 
 def _speed(model: Path, scratch: Path) -> str:
     twice = scratch / "test-twice.de"
-    twice.write_bytes(2 * GERMAN.path("test").read_bytes())
+    twice.write_bytes(2 * MULTI30K.path("test").read_bytes())
     rows: list[list[Cell]] = []
-    for name, source, beam in ("Greedy", GERMAN.path("train"), "1"), ("Beam 32", twice, "32"):
+    for name, source, beam in ("Greedy", MULTI30K.path("train"), "1"), ("Beam 32", twice, "32"):
         words = len(source.read_bytes().split())
         done = ours.searn(
             "decode", "--model", model, source, "--beam", beam, "--output", scratch / "output.en"

@@ -3,5 +3,5 @@ task: dep
 data:
   train: ../data/samples/treebank/train.conllu
   dev: ../data/samples/treebank/dev.conllu
-space: arc-hybrid  # or shift-reduce
+space: auto  # or arc-hybrid, or shift-reduce
 tags: predicted  # or given, where the input will have tags as good as the treebank's

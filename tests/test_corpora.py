@@ -49,4 +49,12 @@ def test_finding_entities_in_wnut17_keeps_its_f1(corpora, train):
     # The floor is the eight seeds' mean less two such errors (30.1), or the floor before if that is higher
     # (31.0), because floors only rise.
     data = corpora / "wnut17/train.conll", corpora / "wnut17/dev.conll"
-    assert sum(train("ner", *data, seed=seed).iterations[-1].dev for seed in range(3)) / 3 > 31.0
+    assert (
+        sum(train("ner", *data, seed=seed, space="word").iterations[-1].dev for seed in range(3)) / 3 > 31.0
+    )
+
+
+def test_naming_the_type_last_keeps_its_f1_on_wnut17(corpora):
+    # It scores about 41, and the seed moves that by a point or two.
+    data, dev = corpora / "wnut17/train.conll", corpora / "wnut17/dev.conll"
+    assert searncli.evaluate(dev, searncli.train("ner", data, dev=dev, save=False)).metrics["f1"] > 37.5

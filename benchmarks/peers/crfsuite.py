@@ -48,7 +48,7 @@ class Model:
 
 @cache
 def train(corpus: Corpus, scratch: Path, algorithm: str) -> Model:
-    path = scratch / f"{corpus.folder}-{algorithm}.crfsuite"
+    path = scratch / f"{Path(corpus.folder).name}-{algorithm}.crfsuite"
     training = run([sys.executable, "-m", __name__, algorithm, corpus.path("train"), path])
     return Model(NAMES[algorithm], corpus, path, training)
 

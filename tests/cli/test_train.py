@@ -18,7 +18,7 @@ def test_each_iteration_is_a_row_on_standard_error_and_in_the_json(searn):
     assert [(row["iteration"], row["beta"]) for row in result["iterations"]] == [(1, 0.5), (2, 0.5)]
     assert {"examples", "dev", "seconds"} <= result["iterations"][0].keys()
     assert sum(row["kept"] for row in result["iterations"]) == 1
-    rows = [line.split()[:3] for line in done.err.splitlines()[-3:]]
+    rows = [line.split()[:3] for line in done.err.splitlines()[-4:-1]]  # the tuned bias comes last
     assert rows == [["stage", "iteration", "beta"], ["ner", "1", "0.5"], ["ner", "2", "0.5"]]
 
 

@@ -30,3 +30,24 @@ def test_the_user_beats_the_preset_which_beats_the_tasks_defaults(monkeypatch):
 def test_a_key_that_does_not_suit_the_task_is_refused(task, settings, message):
     with pytest.raises(SearnError, match=message):
         resolve_config(task, settings)
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "space"),
+    [
+        ("ner", {}, "span"),
+        ("ner", {"features.extend": [["w.norm", "e.norm"]]}, "span"),
+        ("ner", {"space": "span", "features.extend": [["w-1.label"]]}, "span"),
+        ("ner", {"features.extend": [["w-1.label", "w.norm"]]}, "word"),
+        ("ner", {"features.replace": [["w.norm"]]}, "word"),
+        ("ner", {"method": "crf"}, "word"),
+        ("ner", {"loss": "hamming"}, "word"),
+        ("ner", {"searn.preset": "classic"}, "word"),
+        ("ner", {"searn.start": "report"}, "word"),
+        ("dep", {}, "auto"),
+        ("dep", {"features.extend": [["b0l.label"]]}, "arc-hybrid"),
+        ("dep", {"searn.preset": "classic"}, "shift-reduce"),
+    ],
+)
+def test_a_config_that_relies_on_a_space_keeps_it(task, settings, space):
+    assert resolve_config(task, settings).saved()["space"] == space

@@ -20,6 +20,7 @@ import searncli  # noqa: E402
 from searncli.storage.archive import FORMAT_VERSION  # noqa: E402
 
 RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear"]  # one for each kind of checkpoint
+SPACES = [("ner", "span"), ("dep", "auto")]  # those that have tables of their own
 DECODINGS = {"greedy": {}, "beam": {"beam": 4}, "nbest": {"nbest": 2}, "raw": {"raw": True}}
 # Settings that fill the parts of a model file which no default model has.
 FULL = {
@@ -71,7 +72,9 @@ def _add(path, content):
 def main():
     folder = HERE / f"format{FORMAT_VERSION}"
     systems = {f"{task}-{method}": (task, method, {}) for task, method in SYSTEMS}
-    for name, system in (systems | {"dep-full": ("dep", "searn", FULL)}).items():
+    systems |= {"dep-full": ("dep", "searn", FULL)}
+    systems |= {f"{task}-{space}": (task, "searn", {"space": space}) for task, space in SPACES}
+    for name, system in systems.items():
         if not (folder / f"{name}.searn.xz").exists():
             with tempfile.TemporaryDirectory() as scratch:
                 _record_system(folder, name, *system, Path(scratch))

@@ -28,6 +28,7 @@ def break_after(rows, *arguments, **options):
         *((task, method, {}) for task, method in SYSTEMS if task != "ner"),
         ("pos", "searn", {"searn.preset": "classic", "searn.iterations": 3}),
         ("pos", "searn", {"data.target": ["upos", "xpos"], "searn.beta": 0.5}),
+        ("ner", "searn", {}),
         ("ner", "searn", {"space": "chunk", "searn.iterations": 3}),
         ("pos", "searn", {"searn.shards": 3, "searn.iterations": 3}),
         ("ner", "crf", {"objective": "mert", "l1": 0.1}),
@@ -69,6 +70,15 @@ def test_a_checkpoint_from_another_run_is_refused_and_kept(tmp_path, change, mes
     rows = []
     train_briefly("pos", "searn", tmp_path / "model", resume=True, on_iteration=rows.append)
     assert [row.iteration for row in rows] == [2]
+
+
+@pytest.mark.parametrize(("task", "space"), [("ner", "word"), ("dep", "arc-hybrid")])
+def test_keys_that_are_unset_take_the_checkpoints_values(tmp_path, task, space):
+    settings = {"space": space, "liblinear.c": 0.2, "seed": 3}
+    break_after(1, task, "searn", tmp_path / "model", settings)
+    train_briefly(task, "searn", tmp_path / "model", resume=True)
+    train_briefly(task, "searn", tmp_path / "whole", settings)
+    assert (tmp_path / "model").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
 def test_a_new_run_does_not_inherit_an_older_ones_later_stages(tmp_path):

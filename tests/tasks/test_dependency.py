@@ -6,7 +6,7 @@ import pytest
 from toys import SAMPLES, TREEBANK, every_truth, task_of
 
 import searncli
-from searncli.data.corpus import Column
+from searncli.data.corpus import Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.runtime.random import seeds_of
 from searncli.search.checkable import numbered_words
@@ -14,6 +14,7 @@ from searncli.search.exhaustive import Findings, check
 from searncli.search.policy import OptimalPolicy, run
 from searncli.search.protocols import move_name
 from searncli.tasks.dependency.projectivity import Lowering, training_trees
+from searncli.tasks.dependency.task import Dependencies, DependencySettings
 
 SHIFT_REDUCE = {"space": "shift-reduce"}
 QUICK = {"searn.iterations": 1, "tags": "given"}
@@ -236,3 +237,17 @@ def test_lemmas_and_features_are_used_where_given_and_not_needed(tmp_path):
     model.decode(tmp_path / "in", tmp_path / "out")
     rows = [line.split("\t") for line in (tmp_path / "out").read_text().splitlines()]
     assert [row[7] for row in rows[::3]] == ["obj", "nsubj", "nsubj"]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "words", "system"),
+    [(1000, 100, "shift-reduce"), (1001, 100, "arc-hybrid"), (1, 301, "arc-hybrid")],
+)
+def test_the_default_system_is_shift_reduce_where_its_oracle_is_affordable(sentences, words, system):
+    chain = {"form": ["w"] * words, "head": list(map(str, range(words))), "deprel": ["dep"] * words}
+    truth, settings = (
+        Corpus.of(**{role: [row] * sentences for role, row in chain.items()}),
+        DependencySettings(),
+    )
+    roles = ("head", "deprel")
+    assert Dependencies(settings, roles, Dependencies.prepare(settings, roles, truth)).system == system

@@ -88,6 +88,19 @@ def test_n_best_lists_confidences_and_explanations_cover_nested_spans(nested, tm
     assert [step.decision for step in explanation.steps][:3] == ["open", "extend", "type"]
 
 
+def test_an_inner_span_has_a_confidence_of_its_own(tmp_path):
+    """The outer span is certain, and half of the training sentences have the inner one."""
+    outer, inner = [0, 17, "PER"], [13, 17, "LOC"]
+    lines = [{"text": "the mayor of Kiel spoke", "label": [outer, inner][: 1 + n % 2]} for n in range(100)]
+    (tmp_path / "train").write_text("\n".join(map(json.dumps, lines)))
+    data = tmp_path / "train"
+    model = searncli.train("ner", data, dev=data, save=False, jobs=1)
+    output = decoded(model, tmp_path, json.dumps({"text": lines[0]["text"]}), confidence=True, nbest=2)
+    (spans,) = (each["spans"] for each in json.loads(output)["sentences"] if len(each["spans"]) == 2)
+    assert spans[0]["confidence"] > 0.8
+    assert spans[1]["confidence"] == pytest.approx(0.5, abs=0.15)
+
+
 def test_no_sequence_of_moves_nests_spans_in_a_model_of_flat_ones(flat):
     state, chance = flat._pipeline.task.start(Corpus.of(form=[["w"] * 12] * 50)), np.random.default_rng(0)
     rows = np.arange(len(state))
@@ -119,7 +132,7 @@ def test_the_oracle_of_partial_labels_agrees_with_brute_force():
 
 
 @pytest.mark.parametrize(
-    "settings", [SPAN, {}, {"method": "crf", "sgd.epochs": 2}], ids=["span", "word", "crf"]
+    "settings", [SPAN, {"space": "word"}, {"method": "crf", "sgd.epochs": 2}], ids=["span", "word", "crf"]
 )
 def test_a_greater_bias_finds_more_spans_and_the_tuned_one_is_saved(tmp_path, settings):
     data, dev = ENTITIES / "dev.txt", ENTITIES / "test.txt"

@@ -75,7 +75,7 @@ def train(
         with pool as executor:
             return Model(train_model(resolved, executor, Checkpoint(), report, overlap), path)
     with pool as executor, closing(CheckpointFolder(path, resume)) as checkpoint:
-        pipeline = train_model(resolved, executor, checkpoint, report, overlap)
+        pipeline = train_model(checkpoint.resumed(resolved), executor, checkpoint, report, overlap)
     save_model(pipeline, path)
     checkpoint.remove()
     return Model(pipeline, path)

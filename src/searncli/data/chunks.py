@@ -105,13 +105,16 @@ def read_all_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
         return _bracketed_spans(corpus, labels)
     if not is_layered(labels):
         return read_spans(corpus, role, bare)
-    depth = 1 + max(label.count(LAYER) for label in labels.values)
-    layers = (corpus.with_columns({role: _layer(labels, n)}) for n in range(depth))
+    layers = (corpus.with_columns({role: _layer(labels, n)}) for n in range(layer_count(labels)))
     return Spans.of(row for layer in layers for row in read_spans(layer, role, bare).rows())
 
 
 def is_layered(labels: Column) -> bool:
     return LAYER in "".join(labels.values)
+
+
+def layer_count(labels: Column) -> int:
+    return 1 + max((label.count(LAYER) for label in labels.values), default=0)
 
 
 def outermost(labels: Column) -> Column:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from searncli.data.chunks import LAYER
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Ints
 
@@ -15,14 +16,17 @@ _WRITTEN = r"0\.[0-9]{4}|1\.0000"
 
 
 def write_confidences(probabilities: Floats) -> Column:
-    """Return a column of the tokens' probabilities, with four decimals."""
-    steps, ids = np.unique(np.rint(probabilities.clip(0, 1) * _STEPS), return_inverse=True)
-    return Column([f"{step / _STEPS:.4f}" for step in steps.tolist()], ids)
+    """Return a column of [token, layer] probabilities, with four decimals. Only nested spans have layers."""
+    steps = np.rint(probabilities.clip(0, 1) * _STEPS)
+    distinct, ids = np.unique(steps, axis=0 if steps.shape[1] > 1 else None, return_inverse=True)
+    rows = distinct.reshape(-1, steps.shape[1]).tolist()
+    return Column([LAYER.join(f"{step / _STEPS:.4f}" for step in row) for row in rows], ids.ravel())
 
 
-def read_confidences(column: Column) -> Floats:
-    """Return [token]: its confidence, or NaN where it has none."""
-    return np.array([*map(float, column.values), np.nan])[column.ids]
+def read_confidences(column: Column, layer: int = 0) -> Floats:
+    """Return [token]: its confidence in this layer or else its last, or NaN where it has none."""
+    values = (float(value.split(LAYER)[: layer + 1][-1]) for value in column.values)
+    return np.array([*values, np.nan])[column.ids]
 
 
 def line_confidences(columns: Mapping[str, Column], offsets: Ints) -> list[str]:

@@ -20,6 +20,11 @@ def folds_of(sentences: int, folds: int) -> Ints:
     return np.arange(sentences) // run % folds
 
 
+def blocks_of(sentences: int, folds: int) -> Ints:
+    """Return [sentence]: its fold, where each fold is one run, so that few documents are divided."""
+    return np.arange(sentences) * folds // max(sentences, 1)
+
+
 def hold_out(sentences: int, seed: int) -> tuple[Ints, Ints]:
     """Return the indices of the sentences to train on, and those of a random few to measure on."""
     order = np.argsort(uniform(seeds_of(seed, np.arange(sentences)), "split"), kind="stable")

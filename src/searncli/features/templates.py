@@ -112,6 +112,12 @@ class TemplateParser:
         return ".".join([first, *rest])
 
 
+def place_of(atom: str) -> str:
+    """Return the place that an atom reads, or "" for a fact."""
+    match = _ATOM.fullmatch(atom)
+    return match["place"] if match else ""
+
+
 def parse_template_table(*tables: str) -> list[Template]:
     """Split tables of templates, as tasks write them, into lists of atoms.
 

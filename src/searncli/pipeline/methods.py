@@ -32,7 +32,11 @@ METHODS = {
     "searn": MethodEntry("searn.method:SearnMethod", ("features", "searn", "liblinear"), scores_moves=True),
     "log-linear": MethodEntry("structured.methods.log_linear:LogLinearMethod", ("mert",)),
     "hmm": MethodEntry(
-        "structured.methods.hmm:HmmMethod", ("inference", "ilp", "constraints"), ("ilp",), serial=True
+        "structured.methods.hmm:HmmMethod",
+        ("inference", "ilp", "constraints"),
+        ("ilp",),
+        {"bias": 0},
+        serial=True,
     ),
     "crf": MethodEntry(
         "structured.methods.crf:CrfMethod",

@@ -12,7 +12,7 @@ from searncli.features.settings import FeatureSettings
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
 from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import is_partial
+from searncli.search.protocols import ChoosesSpace, Usage, is_partial
 from searncli.search.task import Target, Task
 from searncli.searn.settings import PRESETS, SearnSettings
 from searncli.structured.settings import ObjectiveSettings
@@ -71,6 +71,16 @@ class ResolvedConfig:
         return replace(
             cls.of(config | Config.of({"task": kind}, "the stage"), own=kind_type(kind)), kind=kind
         )
+
+    def resuming(self, saved: Mapping[str, JSON]) -> ResolvedConfig:
+        """Return the config in which the keys that the user left unset have a checkpoint's values.
+
+        So a run can go on under a release with other defaults. A key that the user did set keeps its value.
+        """
+        config = Config.of(saved, "the checkpoint") | self.config
+        if "bias" in self.saved():  # a checkpoint that does not record it had none
+            config = Config.of({"bias": 0}, "the checkpoint") | config
+        return replace(ResolvedConfig.of(config, own=self.task), sentence_lists=self.sentence_lists)
 
     def _check_method(self) -> None:
         name, inference = self.general.method, self.sections["inference"].inference
@@ -203,12 +213,20 @@ def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str
     if method not in task.info.methods:
         offered = " or ".join(task.info.methods)
         raise SearnError(f"{config.where('method')}: {name} has no method {method}; use {offered}")
-    for _ in range(2):  # a preset may choose a search space, which then has defaults of its own
+    for _ in range(2):  # the first round may choose a search space, which then has defaults of its own
         asked = full.read(task.info.settings_type)
         defaults: dict[str, Any] = {}
+        if issubclass(task, ChoosesSpace):
+            defaults["space"] = task.default_space(asked, _usage(chosen, method))
         for layer in dict.fromkeys(["default", preset]):
             defaults |= {**PRESETS[layer], **task.defaults(asked, layer)}
         defaults |= METHODS[method].defaults
         defaults |= _OBJECTIVE_DEFAULTS.get(chosen.read(ObjectiveSettings).objective, {})
         full = Config.of(defaults, "the defaults") | chosen
     return full
+
+
+def _usage(config: Config, method: str) -> Usage:
+    searn, features = config.read(SearnSettings, "searn"), config.read(FeatureSettings, "features")
+    follows_report = searn.preset == "classic" or searn.start == "report"
+    return Usage(method, follows_report, [*features.extend, *(features.replace or ())])

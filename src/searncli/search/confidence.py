@@ -6,6 +6,7 @@ from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
+from searncli.data.chunks import layer_count
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Hashes, Ints, log_softmax
 from searncli.runtime.ranking import best_of_runs
@@ -25,20 +26,32 @@ class AboutWords(Protocol):
         """Return the words that these moves are about, as indices into `rows` and positions beside them."""
 
 
+@runtime_checkable
+class Nesting(Protocol):
+    """A state that searches inside the parts that it found, and so decides a word once for each layer."""
+
+    def layers(self, rows: Ints) -> Ints:
+        """Return how many parts lie around the words that each row's next move is about."""
+
+
 def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str, Column]) -> Floats | None:
     """Return a probability for each token, or None if the task's moves are not about particular words.
 
     An oracle follows the output as if it were the truth, whatever search found it. Several moves may lead to
     it, so a decision's probability is the sum of theirs. A word's is the product over the decisions that are
-    about it. `score` gives the moves' log-probabilities.
+    about it. `score` gives the moves' log-probabilities. For an output with layers the result is
+    [token, layer].
     """
     state, corpus = problem.start(), problem.corpus
     if not isinstance(state, AboutWords):
         return None
-    oracle = partial_oracle(problem.task, corpus.with_columns(output)).teacher()
-    follower = _Follower(oracle, score, np.ones(corpus.tokens))
+    truth, depth = corpus.with_columns(output), max(map(layer_count, output.values()))
+    # The oracle of partial labels follows the outermost layer alone.
+    oracle = problem.task.oracle(truth) if depth > 1 else partial_oracle(problem.task, truth)
+    # The last layer is for the search inside the innermost parts, which finds nothing.
+    follower = _Follower(oracle.teacher(), score, np.ones((corpus.tokens, depth + 1)))
     run(state, follower, problem.seeds)
-    return follower.probabilities
+    return follower.probabilities[:, :depth] if depth > 1 else follower.probabilities[:, 0]
 
 
 @dataclass(frozen=True)
@@ -47,7 +60,7 @@ class _Follower:
 
     oracle: Oracle[State]
     score: MoveScorer
-    probabilities: Floats  # [token]; the product over the decisions so far
+    probabilities: Floats  # [token, layer]; the product over the decisions so far
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         leads_there = regrets_of(self.oracle.costs(state, actions), actions) == 0
@@ -56,5 +69,7 @@ class _Follower:
         moves = actions.moves[best_of_runs(scores, actions.offsets)]
         owner, word = cast(AboutWords, state).subjects(actions.decision, actions.rows, moves)
         totals = np.add.reduceat(probabilities * leads_there, actions.offsets[:-1])
-        self.probabilities[state.cells[actions.rows[owner]] + word] *= totals[owner]
+        rows, last_layer = actions.rows[owner], self.probabilities.shape[1] - 1
+        layer = np.minimum(state.layers(rows), last_layer) if isinstance(state, Nesting) else 0
+        self.probabilities[state.cells[rows] + word, layer] *= totals[owner]
         return scores

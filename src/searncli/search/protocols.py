@@ -27,6 +27,24 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 
+@dataclass(frozen=True)
+class Usage:
+    """What the user's keys ask of a search space, apart from the task's own settings."""
+
+    method: str
+    follows_report: bool  # they ask for the preset or the equations of *SEARN in Practice*
+    templates: Sequence[Template]  # the user's own
+
+
+class ChoosesSpace(ABC):
+    """A task whose best search space cannot serve every config."""
+
+    @classmethod
+    @abstractmethod
+    def default_space(cls, settings: Any, usage: Usage) -> str:
+        """Return the value of the key `space`, for a user who has not set it."""
+
+
 class ChecksTruth(ABC):
     """A task that can tell when the user's labels are not of the kind that it expects."""
 

@@ -16,11 +16,12 @@ from searncli.config import JSON
 from searncli.data.streams.files import open_output
 from searncli.features.templates import Template
 from searncli.learners.linear.classifier import LinearClassifier
+from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord
 from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
-from searncli.storage.archive import read_archive, write_archive
+from searncli.storage.archive import read_archive, read_manifest, write_archive
 from searncli.storage.records import ArrayReference, Arrays, flatten, rebuild
 
 SUFFIX = ".checkpoint"
@@ -64,9 +65,21 @@ class CheckpointFolder(Checkpoint):
         self._settings: Mapping[str, JSON] = {}
         self._data_hashes: Mapping[str, str] = {}
 
+    def resumed(self, resolved: ResolvedConfig) -> ResolvedConfig:
+        """Return the config to go on under. Refuse a checkpoint whose run had other values for its keys."""
+        first = self._first_stage()
+        if not self._resume or first is None:
+            return resolved
+        with _refusing(first):
+            saved = dict(read_manifest(str(first))["checkpoint"]["settings"])
+        given = resolved.given()
+        self._require({name: value for name, value in saved.items() if name in given}, given)
+        with _refusing(first):
+            return resolved.resuming(saved)
+
     def begin(self, settings: Mapping[str, JSON], data_hashes: Mapping[str, str]) -> None:
         self._settings, self._data_hashes = settings, data_hashes
-        first = min(self._folder.glob("stage*.zip"), default=None)
+        first = self._first_stage()
         if first is None:
             if self._resume:
                 log.info("%s: no checkpoint, so training starts afresh", self._folder)
@@ -112,6 +125,9 @@ class CheckpointFolder(Checkpoint):
         with self._lock:
             self._writable = False
 
+    def _first_stage(self) -> Path | None:
+        return min(self._folder.glob("stage*.zip"), default=None)
+
     def _read(self, path: Path) -> tuple[_StageEntry, Arrays]:
         """Read a stage's archive, and refuse it if it is from a run with other data or settings."""
         with _refusing(path):
@@ -119,15 +135,19 @@ class CheckpointFolder(Checkpoint):
             entry = rebuild(_StageEntry, manifest["checkpoint"], arrays)
         if entry.data_hashes != self._data_hashes:
             raise SearnError(f"{self._folder}: this checkpoint is from other data; give that, or {_AFRESH}")
-        settings = json.loads(json.dumps(self._settings))  # as the file would hold them
-        for name, value in entry.settings.items():
+        self._require(entry.settings, self._settings)
+        return entry, arrays
+
+    def _require(self, saved: Mapping[str, Any], ours: Mapping[str, JSON]) -> None:
+        """Refuse the checkpoint unless this run has these settings of it."""
+        settings = json.loads(json.dumps(ours))  # as the file would hold them
+        for name, value in saved.items():
             if settings.get(name) != value:
                 shown = " unset" if value is None else f"={value}"
                 raise SearnError(
                     f"{self._folder}: this checkpoint is from other settings, with {name}{shown}; "
                     f"give those, or {_AFRESH}"
                 )
-        return entry, arrays
 
 
 class _StageFile(StageCheckpoint):

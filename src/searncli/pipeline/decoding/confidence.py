@@ -19,10 +19,11 @@ def confidences(
     """Return a column with each word's probability that all these stages' predictions for it are right."""
     filled = np.flatnonzero(inputs.lengths)
     inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
-    probabilities = np.ones(inputs.tokens)
+    probabilities = np.ones((inputs.tokens, 1))  # [token, layer of spans]
     for stage in stages if len(filled) else ():
         own = answers.only(stage.roles).columns
-        probabilities *= _probabilities(stage, inputs, own, beam, keep_labels)
+        found = _probabilities(stage, inputs, own, beam, keep_labels)
+        probabilities = probabilities * found.reshape(inputs.tokens, -1)
         inputs = inputs.with_columns(own)
     return write_confidences(probabilities)
 

@@ -30,7 +30,8 @@ from searncli.data.gaps import (
     require_labels,
     with_gaps,
 )
-from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.data.splits import blocks_of
+from searncli.features.templates import FeatureSchema, Template, parse_template_table, place_of
 from searncli.metrics.chunks import chunk_counts, score_chunks
 from searncli.metrics.report import Report
 from searncli.metrics.tags import wrong_tokens
@@ -43,11 +44,13 @@ from searncli.search.oracle import Oracle
 from searncli.search.protocols import (
     Annotates,
     ChecksTruth,
+    ChoosesSpace,
     Constrainable,
     FindsSpans,
     HasPaperOracle,
     ItemizesErrors,
     PartialLabels,
+    Usage,
 )
 from searncli.search.reading import LabelledWords
 from searncli.search.task import Decision, Target, TaskInfo
@@ -61,7 +64,7 @@ from searncli.tasks.chunking.spans.state import TypedSpans
 from searncli.tasks.chunking.spans.system import SpanSystem, innermost_labels, nestings
 from searncli.tasks.chunking.state import ChunkByChunk
 from searncli.tasks.f1 import SMOOTHING_HELP
-from searncli.tasks.tagging.dictionary import Dictionaries
+from searncli.tasks.tagging.dictionary import FOLDS, Dictionaries
 from searncli.tasks.tagging.state import Labelling
 from searncli.tasks.true_losses import loss_of_errors, loss_of_matches
 
@@ -80,7 +83,8 @@ class ChunkingSettings:
         "word",
         "The search space. Under `word`, each move labels one word. Under `chunk`, moves choose a whole "
         "chunk's length and its label. Under `span`, moves open, extend and close a span and then choose its "
-        "type, and spans nest if the training data's do.",
+        "type, and spans nest if the training data's do. For `ner` the default is `span`, unless other keys "
+        "need `word`.",
         choices=("word", "chunk", "span"),
     )
     loss: str = key(
@@ -98,7 +102,7 @@ class ChunkingSettings:
         name="data.scheme",
     )
     bias: float | str = key(
-        0.0,
+        "auto",
         "A number that is added to the score of predicting a span. More finds more spans, and more wrong "
         "ones. `auto` takes the value that is best on dev. It can be changed when decoding.",
         choices=("auto",),
@@ -169,9 +173,9 @@ class Chunking(
     @classmethod
     def defaults(cls, settings: ChunkingSettings, preset: str) -> Mapping[str, Any]:
         if preset == "classic":
-            return {"f1_smoothing": 0, "searn.candidates": 0}
+            return {"f1_smoothing": 0, "bias": 0, "searn.candidates": 0}
         if settings.space == "span":
-            return {"liblinear.c": 0.05, "bias": "auto", "searn.eagerness": 0.5}
+            return {"liblinear.c": 0.035, "searn.eagerness": 0.7}
         if settings.space == "chunk":  # a row for every length would make the examples large
             return {"liblinear.c": 0.06, "features.min_count": 2, "searn.candidates": 4}
         return {"liblinear.c": cls.c}
@@ -223,7 +227,7 @@ class Chunking(
             "types": types,
             "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
             "longest": np.minimum((spans.end - spans.start).max(keepdims=True), _LONGEST_CHUNK),
-            **(SpanSystem.prepare(spans) if settings.space == "span" else {}),
+            **(SpanSystem.prepare(truth, spans, types) if settings.space == "span" else {}),
             **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
         }
 
@@ -241,10 +245,17 @@ class Chunking(
 
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
         if not training:
-            return self._dictionaries.look_up(corpus)
-        return Dictionaries.held_out(
-            corpus, self._internal_labels(self.settings, corpus, self.types, self._scheme)
-        )
+            found = self._dictionaries.look_up(corpus)
+            return {**found, **self._system.dictionary.look_up(corpus)} if self._system else found
+        labels = self._internal_labels(self.settings, corpus, self.types, self._scheme)
+        if not self._system:
+            return Dictionaries.held_out(corpus, labels)
+        # A name that recurs through a document must be as new to the dictionaries as it is in new text.
+        spans, folds = self._spans(self.settings, corpus, inner=True), blocks_of(len(corpus), FOLDS)
+        return {
+            **Dictionaries.held_out(corpus, labels, folds),
+            **self._system.dictionary.held_out(corpus, spans, folds),
+        }
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         if self._system:
@@ -385,11 +396,18 @@ class Chunking(
         return (read_all_spans if inner else read_spans)(corpus, cls.role, bare=settings.scheme == "bare")
 
 
-class Entities(Chunking):
-    """Finds named entities. It differs from chunking only in its column and its regularisation."""
+class Entities(Chunking, ChoosesSpace):
+    """Finds named entities. It differs from chunking only in its column and its defaults."""
 
     role = "ner"
     c = 0.03  # most names in new text are new, so the weights need stronger regularisation
+
+    @classmethod
+    def default_space(cls, settings: ChunkingSettings, usage: Usage) -> str:
+        """Return `span`, unless the config was written for labelling a word at a time."""
+        places = {place_of(atom) for template in usage.templates for atom in template}
+        needs_words = usage.method != "searn" or usage.follows_report or settings.loss != "f1"
+        return "word" if needs_words or places == {"w"} else "span"
 
 
 def _warn_if_not_bare(truth: Corpus, role: str) -> None:

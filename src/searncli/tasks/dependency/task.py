@@ -23,11 +23,13 @@ from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
 from searncli.search.protocols import (
     ChecksTruth,
+    ChoosesSpace,
     Constrainable,
     HasPaperOracle,
     ItemizesErrors,
     LearnsProse,
     PartialLabels,
+    Usage,
 )
 from searncli.search.reading import LabelledWords
 from searncli.search.task import Decision, Target, TaskInfo
@@ -52,6 +54,10 @@ _METRICS = {"labeled": "las", "directed": "uas", "undirected": "undirected"}
 # is outside these limits is lifted and never lowered.
 _MOST_LIFTED_LABELS = 100
 _LEAST_LIFTED_SHARE = 2e-5  # of the arcs
+_SYSTEMS = ("arc-hybrid", "shift-reduce")
+# Shift-reduce can still make an arc that it passed over, so it is more accurate where errors are many. Its
+# oracle is slower, and more so the longer a sentence is. `space: auto` takes it within these limits.
+_SMALL_TREEBANK, _SHORT_SENTENCE = 100_000, 300  # words
 
 
 @dataclass(frozen=True)
@@ -59,9 +65,10 @@ class DependencySettings:
     """The config keys of dependency parsing."""
 
     space: str = key(
-        "arc-hybrid",
-        "The parser's transition system. `shift-reduce` is the one in *SEARN in Practice*.",
-        choices=("arc-hybrid", "shift-reduce"),
+        "auto",
+        "The parser's transition system. `shift-reduce` is the one in *SEARN in Practice*. `auto` takes it "
+        "for a treebank of up to 100,000 words, and else `arc-hybrid`, which trains twice as fast.",
+        choices=("auto", *_SYSTEMS),
     )
     loss: str = key(
         "labeled",
@@ -89,6 +96,7 @@ class DependencySettings:
 class Dependencies(
     CheckableTask[Parse],
     ChecksTruth,
+    ChoosesSpace,
     Constrainable,
     HasPaperOracle,
     ItemizesErrors,
@@ -115,6 +123,11 @@ class Dependencies(
         self.legal_labels = checked_numbers(tables, "legal_labels", np.bool_, 2, len(self.labels))
         if not self.legal_labels.any(axis=1).all():
             raise ValueError("the table legal_labels allows no label for the root, or for other words")
+        self.system = (
+            checked_strings(tables, "system", fewest=1)[0] if settings.space == "auto" else settings.space
+        )
+        if self.system not in _SYSTEMS:
+            raise ValueError(f"there is no transition system {self.system!r}")
         self.lowering = Lowering(self.labels)
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
@@ -124,6 +137,11 @@ class Dependencies(
         self.schema = FeatureSchema(
             dict.fromkeys(PLACES, 1), {"label": names, "lefts": COUNTS, "rights": COUNTS}, FACTS
         )
+
+    @classmethod
+    def default_space(cls, settings: DependencySettings, usage: Usage) -> str:
+        """Return `auto`, unless the user's templates may read what only arc-hybrid builds."""
+        return "arc-hybrid" if usage.templates and settings.loss != "undirected" else "auto"
 
     @classmethod
     def defaults(cls, settings: DependencySettings, preset: str) -> Mapping[str, Any]:
@@ -171,11 +189,12 @@ class Dependencies(
             of_others = {"_" if of_roots == {"_"} else UNSPECIFIED}
         labels = sorted(of_roots | of_others)
         legal = np.array([[label in allowed for label in labels] for allowed in (of_others, of_roots)])
-        return {"labels": labels, "legal_labels": legal}
+        chosen = {"system": [_best_system(settings, truth)]} if settings.space == "auto" else {}
+        return {"labels": labels, "legal_labels": legal, **chosen}
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         if decision == MOVE:
-            own = templates.ARC_HYBRID if self.settings.space == "arc-hybrid" else templates.SHIFT_REDUCE
+            own = templates.ARC_HYBRID if self.system == "arc-hybrid" else templates.SHIFT_REDUCE
             main, other, feats = templates.MOVE + own, templates.MOVE_OTHER, templates.MOVE_FEATS
         else:
             main, other, feats = templates.LABEL, templates.LABEL_OTHER, templates.LABEL_FEATS
@@ -185,7 +204,7 @@ class Dependencies(
         return parse_template_table(main.format(t=tags[-1], c=tags[0]), *further)
 
     def start(self, corpus: Corpus) -> Parse:
-        space = ArcHybrid if self.settings.space == "arc-hybrid" else ShiftReduce
+        space = ArcHybrid if self.system == "arc-hybrid" else ShiftReduce
         return Parse.start(self, space(self.legal_labels), corpus)
 
     def output(self, state: Parse) -> Mapping[str, Column]:
@@ -212,10 +231,10 @@ class Dependencies(
 
     @property
     def _exact_oracle_type(self) -> type[ParseOracle]:
-        return ArcHybridOracle if self.settings.space == "arc-hybrid" else ShiftReduceOracle
+        return ArcHybridOracle if self.system == "arc-hybrid" else ShiftReduceOracle
 
     def paper_oracle(self, truth: Corpus) -> ParseOracle:
-        if self.settings.space != "shift-reduce":
+        if self.system != "shift-reduce":
             raise SearnError("the report's equation 5 is for its own transitions; set space=shift-reduce")
         if self.settings.partial:
             raise SearnError("the report's equation 5 needs every head; set searn.start=optimal")
@@ -314,3 +333,8 @@ def _forests(start: int, end: int, head: int) -> Iterator[tuple[int, ...]]:
         for root in range(start, split):
             for first, rest in product(_trees(start, root, split, head), _forests(split, end, head)):
                 yield (*first, *rest)
+
+
+def _best_system(settings: DependencySettings, truth: Corpus) -> str:
+    is_small = truth.tokens <= _SMALL_TREEBANK and truth.lengths.max() <= _SHORT_SENTENCE
+    return "shift-reduce" if is_small or settings.loss == "undirected" else "arc-hybrid"

@@ -17,7 +17,7 @@ from searncli.runtime.arrays import Ints, owners
 from searncli.runtime.tables import Tables, checked_numbers, checked_string_sequence, checked_strings
 
 _NAMES = ("seen", "seen_exact", "seen_case")
-_FOLDS = 10
+FOLDS = 10
 _MOST_VALUES = 3
 _LEAST_SHARE = 0.05
 _UNSEEN = "?"
@@ -83,11 +83,11 @@ class Dictionaries:
         ]
 
     @staticmethod
-    def held_out(corpus: Corpus, labels: Column) -> Mapping[str, Column]:
+    def held_out(corpus: Corpus, labels: Column, folds: Ints | None = None) -> Mapping[str, Column]:
         """Return the columns of `look_up` for training data. Each fold's entries come from the others."""
-        fold = folds_of(len(corpus), _FOLDS)[owners(corpus.offsets)]
-        inside = [np.flatnonzero(fold == number) for number in range(_FOLDS)]
-        outside = [np.flatnonzero(fold != number) for number in range(_FOLDS)]
+        fold = (folds_of(len(corpus), FOLDS) if folds is None else folds)[owners(corpus.offsets)]
+        inside = [np.flatnonzero(fold == number) for number in range(FOLDS)]
+        outside = [np.flatnonzero(fold != number) for number in range(FOLDS)]
         order = np.argsort(np.concatenate(inside))
         return {
             name: Column.concatenate(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.chunks import SPAN_ROLES, Spans, outermost, read_all_spans
+from searncli.data.chunks import SPAN_ROLES, Spans, is_layered, layers_of, outermost, read_all_spans
 from searncli.data.confidences import CONFIDENCE, line_confidences, read_confidences
 from searncli.data.corpus import Column, Corpus
 from searncli.data.documents import Span
@@ -120,11 +120,14 @@ def _span_object(span: Span, text: str) -> Object:
 
 
 def _span_confidences(outputs: Corpus, spans: Spans) -> list[Object]:
-    """Return [span]: its confidence, which is the least of its words', as an object to add to it."""
+    """Return [span]: its confidence, the least of its words' in its layer, as an object to add to it."""
     if CONFIDENCE not in outputs.columns:
         return [{}] * len(spans)
-    words = read_confidences(outputs.columns[CONFIDENCE]).tolist()
-    return [{"confidence": min(words[start:end])} for start, end, _ in spans.rows()]
+    column = outputs.columns[CONFIDENCE]
+    layers = layers_of(spans).tolist() if is_layered(column) else [0] * len(spans)
+    words = {layer: read_confidences(column, layer).tolist() for layer in set(layers)}
+    rows = zip(layers, spans.rows(), strict=True)
+    return [{"confidence": min(words[layer][start:end])} for layer, (start, end, _) in rows]
 
 
 def _sentence_of(block: Block, answers: Answers) -> Ints:
@@ -174,7 +177,7 @@ def _outputs(block: Block, texts: Sequence[SentenceText], answers: Answers) -> l
         add("tags", [dict(zip(others, row, strict=True)) for row in rows])
     if CONFIDENCE in answers.columns:
         if not columns[role].per_sentence:
-            add("confidences", by_sentence(answers.columns[CONFIDENCE], float))
+            add("confidences", by_sentence(outermost(answers.columns[CONFIDENCE]), float))
         if is_one_line:
             means = line_confidences(answers.columns, corpus.offsets)
             add("confidence", [None if mean in ("", "_") else float(mean) for mean in means])

@@ -18,6 +18,7 @@ class TypedSpans(CompiledState):
     space: TypeLast
     position = Field()  # [row]; the word to open a span at, or the first word of the open one
     end = Field()  # [row]; the word after the open span, or else 0
+    parent = Field()  # [row]; the typed span that the search is inside, counted from 1, or else 0
     count = Field()  # [row]; of its typed spans
 
     def spans(self, types: Sequence[str]) -> Spans:
@@ -27,6 +28,15 @@ class TypedSpans(CompiledState):
         start, end, kind = (self.word_cells[cell, 4 * place + field] for field in (1, 2, 3))
         first = np.repeat(self.cells[:-1], self.count)
         return Spans(types, first + start, first + end, kind)
+
+    def layers(self, rows: Ints) -> Ints:
+        """Return how many typed spans the search is inside, in each of these rows."""
+        layers, parent = np.zeros(len(rows), np.int64), self.parent[rows]
+        while len(inside := np.flatnonzero(parent)):
+            cell, place = np.divmod(parent[inside] - 1, self.space.spans_per_word)
+            parent[inside] = self.word_cells[self.cells[rows[inside]] + cell, 4 * place + 4]
+            layers[inside] += 1
+        return layers
 
     def writable_cells(self, rows: Ints) -> Ints:
         start = self.position[rows]

@@ -6,13 +6,14 @@ from itertools import chain, combinations, product
 import numpy as np
 
 from searncli.data.chunks import LAYER, Spans, layers_of, write_all_spans
-from searncli.data.corpus import Column
+from searncli.data.corpus import Column, Corpus
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.runtime.arrays import Ints
 from searncli.runtime.tables import Tables, checked_numbers
 from searncli.search.task import Decision
 from searncli.tasks.chunking.labels import label_names
 from searncli.tasks.chunking.spans import templates
+from searncli.tasks.chunking.spans.dictionary import SpanDictionary
 from searncli.tasks.chunking.spans.space import INNER_WORDS, LENGTH_COUNT, TypeLast
 
 # After a drop, the search goes back at most so many words. That bounds how often it passes over any one.
@@ -27,7 +28,7 @@ class SpanSystem:
     def __init__(self, types: Sequence[str], longest: int, tables: Tables) -> None:
         stacked = int(checked_numbers(tables, "stacked", np.int64, 1, most=_MOST_STACKED)[0])
         lookback = int(checked_numbers(tables, "lookback", np.int64, 1, most=LOOKBACK)[0])
-        self.nests = stacked > 0
+        self.nests, self.dictionary = stacked > 0, SpanDictionary(types, tables)
         self._sizes = len(types), longest, stacked, lookback
         self.decisions = [
             Decision("open", ["pass", "open"], focus=("w-1", "w", "w+1"), leanings=[0, 1]),
@@ -49,11 +50,15 @@ class SpanSystem:
         return TypeLast(*self._sizes)
 
     @staticmethod
-    def prepare(spans: Spans) -> Tables:
+    def prepare(truth: Corpus, spans: Spans, types: Sequence[str]) -> Tables:
         """Return the tables for training data with these spans. They may nest only if those do."""
         stacked = np.unique(np.stack([spans.start, spans.end]), axis=1, return_counts=True)[1].max()
         nests = layers_of(spans).any()
-        return {"stacked": np.array([min(stacked, _MOST_STACKED) * nests]), "lookback": np.array([LOOKBACK])}
+        return {
+            "stacked": np.array([min(stacked, _MOST_STACKED) * nests]),
+            "lookback": np.array([LOOKBACK]),
+            **SpanDictionary.prepare(truth, spans, types),
+        }
 
     def templates(self, decision: int, columns: Sequence[str]) -> Sequence[Template]:
         nested = templates.NESTED[decision] if self.nests else ""

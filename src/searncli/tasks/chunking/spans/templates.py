@@ -13,6 +13,9 @@ OPEN = """
     w.seen | w+1.seen | w+2.seen | w-1.seen w.seen | w.seen w+1.seen | w+1.seen w+2.seen | w.norm w+1.seen
     w.norm w+2.seen | w.norm w+3.seen
     w.seen_case w.case | w.seen_case w.case w-1.label | w+1.seen_case w+1.case
+    w-1.norm w+1.norm | w-1.norm w.norm w+1.norm | w.norm w+1.norm w+2.norm | w-1.label w-1.norm
+    w-1.norm w.seen | w-1.seen w.norm | w.phrase | w+1.phrase | w.phrase_from | w.phrase_from w.case
+    w.norm w.next_close | w.opens w.next_close | w.opens | w+1.closes | w+2.closes | w.opens w+1.closes
 """
 
 OPEN_COLUMN = """
@@ -28,7 +31,10 @@ EXTEND = """
     e.form.script e+1.form.script | e.form.script e+1.form.script e+2.form.script | e.form.script e+1.norm
     e.norm e+1.form.script | w.case e.case e+1.case | length e.form.script e+1.form.script
     e.seen | e+1.seen | e.seen e+1.seen | e+1.seen e+2.seen | e+1.norm e+2.seen | e.seen e+1.norm
-    e+1.seen_case e+1.case
+    e+1.seen_case e+1.case | e.norm e+2.norm | e-1.norm e.norm e+1.norm | e.norm e+1.norm e+2.norm
+    e.phrase e+1.phrase | e+1.phrase | length w.phrase_from | length e.phrase_to | length e+1.phrase_to
+    e+1.phrase_from | e.closes e+1.norm | e.closes e+1.closes | e.closes e+1.next_close
+    e+1.norm e+1.next_close | e+1.closes e+2.closes | e+1.next_close
 """
 
 EXTEND_COLUMN = """
@@ -45,6 +51,9 @@ TYPE = """
     w.shape | length w.form.script e.form.script | w-1.case w.case e+1.case | e.form.script e+1.form.script
     w-1.label | w-2.label w-1.label | w.seen | e.seen | in.seen | e+1.seen | w.seen e.seen
     w.seen_case w.case | e.seen_case e.case | length w.seen_case w.case
+    length w.norm e.norm | w-1.norm e+1.norm | in-1.norm in.norm | e+1.norm e+2.norm | length w.seen e.seen
+    e.seen e+1.seen | w-1.seen w.seen | length w.phrase_from | length e.phrase_to | w.phrase e.phrase
+    e.closes_type | in.closes_type | w.opens e.closes | e+1.next_close
 """
 
 TYPE_COLUMN = """
