@@ -3,6 +3,7 @@ task: ner
 data:
   train: ../data/samples/ner/train.txt
   dev: ../data/samples/ner/dev.txt
+space: span
 features:
   patterns:
     honorific: '^(?:Mr|Ms|Mrs|Dr|Professor)\.?$'

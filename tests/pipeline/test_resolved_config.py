@@ -40,6 +40,7 @@ def test_a_key_that_does_not_suit_the_task_is_refused(task, settings, message):
         ("ner", {"space": "span", "features.extend": [["w-1.label"]]}, "span"),
         ("ner", {"features.extend": [["w-1.label", "w.norm"]]}, "word"),
         ("ner", {"features.replace": [["w.norm"]]}, "word"),
+        ("ner", {"features.extend": [["w.phrase"]]}, "span"),
         ("ner", {"method": "crf"}, "word"),
         ("ner", {"loss": "hamming"}, "word"),
         ("ner", {"searn.preset": "classic"}, "word"),

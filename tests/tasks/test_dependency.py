@@ -250,4 +250,4 @@ def test_the_default_system_is_shift_reduce_where_its_oracle_is_affordable(sente
         DependencySettings(),
     )
     roles = ("head", "deprel")
-    assert Dependencies(settings, roles, Dependencies.prepare(settings, roles, truth)).system == system
+    assert Dependencies(settings, roles, Dependencies.prepare(settings, roles, truth)).space == system

@@ -9,6 +9,7 @@ from toys import ENTITIES
 
 import searncli
 from searncli import SearnError
+from searncli.config import Config
 from searncli.data.corpus import Corpus
 from searncli.features.spelling import SPELLINGS
 from searncli.search import beam
@@ -88,17 +89,15 @@ def test_n_best_lists_confidences_and_explanations_cover_nested_spans(nested, tm
     assert [step.decision for step in explanation.steps][:3] == ["open", "extend", "type"]
 
 
-def test_an_inner_span_has_a_confidence_of_its_own(tmp_path):
-    """The outer span is certain, and half of the training sentences have the inner one."""
-    outer, inner = [0, 17, "PER"], [13, 17, "LOC"]
-    lines = [{"text": "the mayor of Kiel spoke", "label": [outer, inner][: 1 + n % 2]} for n in range(100)]
-    (tmp_path / "train").write_text("\n".join(map(json.dumps, lines)))
-    data = tmp_path / "train"
-    model = searncli.train("ner", data, dev=data, save=False, jobs=1)
-    output = decoded(model, tmp_path, json.dumps({"text": lines[0]["text"]}), confidence=True, nbest=2)
-    (spans,) = (each["spans"] for each in json.loads(output)["sentences"] if len(each["spans"]) == 2)
-    assert spans[0]["confidence"] > 0.8
-    assert spans[1]["confidence"] == pytest.approx(0.5, abs=0.15)
+def test_a_wrong_inner_span_has_a_low_confidence_inside_a_sure_one(nested, tmp_path):
+    text = json.dumps({"text": "the mayor of Kiel spoke"})
+    outer, inner, wrong = ("the mayor of Kiel", "PER"), ("Kiel", "LOC"), []
+    for output in json.loads(decoded(nested, tmp_path, text, confidence=True, nbest=10))["sentences"]:
+        found = {(span["text"], span["label"]): span["confidence"] for span in output["spans"]}
+        if found.get(outer, 0) > 0.9:
+            wrong += [confidence for span, confidence in found.items() if span not in (outer, inner)]
+    assert wrong
+    assert max(wrong) < 0.1
 
 
 def test_no_sequence_of_moves_nests_spans_in_a_model_of_flat_ones(flat):
@@ -125,6 +124,24 @@ def test_given_labels_are_kept(flat, tmp_path):
     assert output.split()[2::3] == ["B-ORG", "I-ORG", "O", "B-LOC", "O"]
 
 
+def test_a_given_span_may_be_longer_than_any_in_training(flat, tmp_path):
+    labels = ["B-ORG", *["I-ORG"] * 11]
+    output = decoded(flat, tmp_path, "".join(f"of\t{label}\n" for label in labels), keep_labels=True)
+    assert output.split()[2::3] == labels
+
+
+def test_a_spans_words_share_one_confidence_and_a_given_outside_word_is_certain(flat, tmp_path):
+    given = "Lisbon\tO\nsaw\t_\nthe\t_\nquiet\tB-ORG\nAnna\t_\nBerg\tI-ORG\nleave\t_\n"
+    confidences = decoded(flat, tmp_path, given, keep_labels=True, confidence=True).split()[3::4]
+    assert (confidences[0], len(set(confidences[3:6]))) == ("1.0000", 1)
+
+
+def test_a_word_whose_span_is_opened_and_then_dropped_is_surely_outside(flat, tmp_path):
+    """This bias opens a span at every word. The words stay outside only if dropping is likelier than not."""
+    output = decoded(flat, tmp_path, "we then went on\n", confidence=True, settings={"bias": 1}).split()
+    assert (set(output[1::3]), min(map(float, output[2::3])) > 0.3) == ({"O"}, True)
+
+
 def test_the_oracle_of_partial_labels_agrees_with_brute_force():
     report = searncli.check_oracle("ner", max_length=4, settings={**SPAN, "data.partial": True})
     assert report.states > 0
@@ -142,6 +159,10 @@ def test_a_greater_bias_finds_more_spans_and_the_tuned_one_is_saved(tmp_path, se
     model = searncli.load(tmp_path / "model")
     assert searncli.evaluate(dev, model).metrics == searncli.evaluate(dev, trained).metrics
     assert isinstance(model._pipeline.stages[-1].settings["bias"], float)
+    assert (
+        model._pipeline.with_settings(Config.of({"bias": "auto"}, "")).stages[-1].settings["bias"]
+        == model.inspect().config["bias"]
+    )
     found = [
         searncli.evaluate(dev, model, settings={"bias": bias}).metrics["predicted"] for bias in (-100, 0, 3)
     ]

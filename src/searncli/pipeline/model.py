@@ -140,7 +140,10 @@ class Pipeline:
             saved = {name: value for name, value in saved.items() if not name.startswith("constraints.")}
         resolved = ResolvedConfig.of(Config.of(saved, "the model") | given, own=type(self.task))
         resolved.check_constraints(stage.task for stage in stages)
-        changed = [replace(stage, settings=resolved.saved()) for stage in stages]
+        values = resolved.saved()
+        if values.get("bias") == "auto":  # training has tuned it
+            values = {**values, "bias": saved.get("bias", 0)}
+        changed = [replace(stage, settings=values) for stage in stages]
         return replace(self, stages=[*self.stages[: -len(changed)], *changed])
 
     def predict(self, corpus: Corpus, options: DecodingOptions) -> Prediction:

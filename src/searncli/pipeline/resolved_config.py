@@ -11,7 +11,7 @@ from searncli.data.formats.parallel import files_of
 from searncli.features.settings import FeatureSettings
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
 from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.search.protocols import ChoosesSpace, Usage, is_partial
 from searncli.search.task import Target, Task
 from searncli.searn.settings import PRESETS, SearnSettings
@@ -223,6 +223,10 @@ def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str
         defaults |= METHODS[method].defaults
         defaults |= _OBJECTIVE_DEFAULTS.get(chosen.read(ObjectiveSettings).objective, {})
         full = Config.of(defaults, "the defaults") | chosen
+    if issubclass(task, ChoosesSpace) and "space" not in chosen:
+        usual = task.default_space(asked, replace(_usage(chosen, method), templates=()))
+        if usual != (kept := task.default_space(asked, _usage(chosen, method))):
+            log.info("using space=%s, which your templates suit; set space=%s for the usual one", kept, usual)
     return full
 
 

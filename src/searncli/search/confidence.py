@@ -7,8 +7,8 @@ from typing import Protocol, cast, runtime_checkable
 import numpy as np
 
 from searncli.data.chunks import layer_count
-from searncli.data.corpus import Column
-from searncli.runtime.arrays import Floats, Hashes, Ints, log_softmax
+from searncli.data.corpus import MISSING, Column
+from searncli.runtime.arrays import Bools, Floats, Hashes, Ints, log_softmax, ranges
 from searncli.runtime.ranking import best_of_runs
 from searncli.search.beam import MoveScorer
 from searncli.search.oracle import Oracle, regrets_of
@@ -28,10 +28,16 @@ class AboutWords(Protocol):
 
 @runtime_checkable
 class Nesting(Protocol):
-    """A state that searches inside the parts that it found, and so decides a word once for each layer."""
+    """A state that builds spans by several moves each, and then searches inside them.
+
+    So a word is decided once for each layer of spans.
+    """
+
+    def extents(self) -> tuple[Ints, Ints, Ints]:
+        """Return the first cell, the cell after the last, and the layer of each finished span."""
 
     def layers(self, rows: Ints) -> Ints:
-        """Return how many parts lie around the words that each row's next move is about."""
+        """Return how many spans lie around the words that each row's next move is about."""
 
 
 def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str, Column]) -> Floats | None:
@@ -49,9 +55,32 @@ def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str,
     # The oracle of partial labels follows the outermost layer alone.
     oracle = problem.task.oracle(truth) if depth > 1 else partial_oracle(problem.task, truth)
     # The last layer is for the search inside the innermost parts, which finds nothing.
-    follower = _Follower(oracle.teacher(), score, np.ones((corpus.tokens, depth + 1)))
+    follower = _Follower(oracle, score, np.ones((corpus.tokens, depth + 1)))
     run(state, follower, problem.seeds)
-    return follower.probabilities[:, :depth] if depth > 1 else follower.probabilities[:, 0]
+    found = follower.probabilities
+    if isinstance(state, Nesting):
+        _share_within_spans(found, *state.extents(), _given_words(problem))
+    return found[:, :depth] if depth > 1 else found[:, 0]
+
+
+def _given_words(problem: Problem) -> Bools:
+    """Return [token]: whether its label was given, and is kept."""
+    corpus, (role,) = problem.corpus, problem.task.roles
+    if not problem.keep_labels or role not in corpus.columns:
+        return np.zeros(corpus.tokens, bool)
+    return np.not_equal(corpus.column(role).ids, MISSING)
+
+
+def _share_within_spans(probabilities: Floats, start: Ints, end: Ints, layer: Ints, given: Bools) -> None:
+    """Give all of a span's words the probability of its first, which every move that made it is about.
+
+    A word that is given as outside every span is certain.
+    """
+    words, lengths = ranges(start, end - start), end - start
+    layers = np.repeat(layer.clip(max=probabilities.shape[1] - 1), lengths)
+    shared = probabilities[np.repeat(start, lengths), layers]
+    probabilities[given, 0] = 1.0
+    probabilities[words, layers] = shared
 
 
 @dataclass(frozen=True)
@@ -66,7 +95,12 @@ class _Follower:
         leads_there = regrets_of(self.oracle.costs(state, actions), actions) == 0
         probabilities = np.exp(log_softmax(self.score(state, actions), actions.offsets))
         scores = np.where(leads_there, probabilities, -1.0)
-        moves = actions.moves[best_of_runs(scores, actions.offsets)]
+        best = best_of_runs(scores, actions.offsets)
+        moves = actions.moves[best]
+        if (teacher := self.oracle.teacher()) is not self.oracle:
+            # A detour, such as opening a span only to drop it, may yet go astray. It counts if it is taken.
+            costs = teacher.costs(state, actions)
+            leads_there &= costs <= costs[best][actions.owner]
         owner, word = cast(AboutWords, state).subjects(actions.decision, actions.rows, moves)
         totals = np.add.reduceat(probabilities * leads_there, actions.offsets[:-1])
         rows, last_layer = actions.rows[owner], self.probabilities.shape[1] - 1

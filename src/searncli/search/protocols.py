@@ -44,6 +44,11 @@ class ChoosesSpace(ABC):
     def default_space(cls, settings: Any, usage: Usage) -> str:
         """Return the value of the key `space`, for a user who has not set it."""
 
+    @property
+    @abstractmethod
+    def space(self) -> str:
+        """Return the name of the space that this task searches, even where the key leaves it open."""
+
 
 class ChecksTruth(ABC):
     """A task that can tell when the user's labels are not of the kind that it expects."""

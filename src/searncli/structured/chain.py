@@ -39,7 +39,7 @@ class LabelChain(Structure):
     def __init__(self, task: Task[Any]) -> None:
         super().__init__(task)
         if len(task.decisions) > 1:
-            raise SearnError("a chain labels one word at a time; set space=word")
+            raise SearnError("the methods hmm and crf label one word at a time; set space=word")
         self.schema, names = task.schema, task.decisions[0].classes or ()
         if not names:
             raise ValueError("a chain needs a label")

@@ -15,6 +15,7 @@ from searncli.pipeline.stage import Stage
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.runtime.errors import SearnError
 from searncli.runtime.ranking import best_of_groups
+from searncli.search.protocols import ChoosesSpace
 from searncli.search.task import Decision
 
 _Found = tuple[str | None, str, float]  # a move, a feature and its weight
@@ -46,8 +47,10 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
     if features < 0:
         raise SearnError(f"cannot list {features} features; give 0 or more")
     stages = pipeline.own_stages if features else ()
+    last = pipeline.stages[-1]
+    chosen = {"space": last.task.space} if isinstance(last.task, ChoosesSpace) else {}
     return Inspection(
-        deepcopy(dict(pipeline.stages[-1].settings)),
+        deepcopy({**last.settings, **chosen}),
         dict(pipeline.data_hashes),
         list(pipeline.iterations),
         [weight for stage in stages for weight in _strongest(stage, features)],

@@ -1,6 +1,6 @@
 """The `chunk` and `ner` tasks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -55,13 +55,15 @@ from searncli.search.protocols import (
 from searncli.search.reading import LabelledWords
 from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.chunking import templates
+from searncli.tasks.chunking.check_truths import chunkings, nestings
 from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
 from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
 from searncli.tasks.chunking.partial import PartialChunkAtATimeOracle, PartialWordOracle, permitted_labels
 from searncli.tasks.chunking.space import INNER_WORDS, ChunkAtATime, WordAtATime
+from searncli.tasks.chunking.spans.dictionary import COLUMNS
 from searncli.tasks.chunking.spans.oracle import SpanOracle
 from searncli.tasks.chunking.spans.state import TypedSpans
-from searncli.tasks.chunking.spans.system import SpanSystem, innermost_labels, nestings
+from searncli.tasks.chunking.spans.system import SpanSystem, innermost_labels
 from searncli.tasks.chunking.state import ChunkByChunk
 from searncli.tasks.f1 import SMOOTHING_HELP
 from searncli.tasks.tagging.dictionary import FOLDS, Dictionaries
@@ -83,8 +85,8 @@ class ChunkingSettings:
         "word",
         "The search space. Under `word`, each move labels one word. Under `chunk`, moves choose a whole "
         "chunk's length and its label. Under `span`, moves open, extend and close a span and then choose its "
-        "type, and spans nest if the training data's do. For `ner` the default is `span`, unless other keys "
-        "need `word`.",
+        "type, and spans nest if the training data's do. For `ner` the default is `span`, unless the config "
+        "has another method or loss, follows *SEARN in Practice*, or has templates that `word` can read.",
         choices=("word", "chunk", "span"),
     )
     loss: str = key(
@@ -223,11 +225,12 @@ class Chunking(
             raise SearnError(f"{truth.files.values[0]}: there is no chunk to learn from, only O")
         scheme = "bare" if settings.scheme == "bare" else detect_scheme(truth, cls.role)
         spelling = USUAL if scheme == "bare" else detect_spelling(truth.column(cls.role))
+        longest = min(int((spans.end - spans.start).max()), _LONGEST_CHUNK)
         return {
             "types": types,
             "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
-            "longest": np.minimum((spans.end - spans.start).max(keepdims=True), _LONGEST_CHUNK),
-            **(SpanSystem.prepare(truth, spans, types) if settings.space == "span" else {}),
+            "longest": np.array([longest]),
+            **(SpanSystem.prepare(truth, spans, types, longest) if settings.space == "span" else {}),
             **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
         }
 
@@ -376,7 +379,7 @@ class Chunking(
     def check_truths(
         cls, settings: ChunkingSettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
-        truths = list(_chunkings(length))
+        truths = list(chunkings(length))
         # Nested spans have far more states, so the longer sentences check a model of flat ones.
         if (
             settings.space == "span"
@@ -402,12 +405,17 @@ class Entities(Chunking, ChoosesSpace):
     role = "ner"
     c = 0.03  # most names in new text are new, so the weights need stronger regularisation
 
+    @property
+    def space(self) -> str:
+        return str(self.settings.space)
+
     @classmethod
     def default_space(cls, settings: ChunkingSettings, usage: Usage) -> str:
         """Return `span`, unless the config was written for labelling a word at a time."""
-        places = {place_of(atom) for template in usage.templates for atom in template}
+        atoms = [atom for template in usage.templates for atom in template]
+        suits_words = all(place_of(atom) == "w" and atom.split(".")[1] not in COLUMNS for atom in atoms)
         needs_words = usage.method != "searn" or usage.follows_report or settings.loss != "f1"
-        return "word" if needs_words or places == {"w"} else "span"
+        return "word" if needs_words or (atoms and suits_words) else "span"
 
 
 def _warn_if_not_bare(truth: Corpus, role: str) -> None:
@@ -422,13 +430,3 @@ def _warn_if_not_bare(truth: Corpus, role: str) -> None:
             truth.files.values[0],
             " ".join(labels[:4]),
         )
-
-
-def _chunkings(length: int) -> Iterator[tuple[str, ...]]:
-    """Yield every well-formed sequence of labels over the types X and Y."""
-    if length == 0:
-        yield ()
-        return
-    for labels in _chunkings(length - 1):
-        inside = [f"I-{labels[-1][-1]}"] if labels and labels[-1] != "O" else []
-        yield from ((*labels, label) for label in ["O", "B-X", "B-Y", *inside])

@@ -67,7 +67,8 @@ class DependencySettings:
     space: str = key(
         "auto",
         "The parser's transition system. `shift-reduce` is the one in *SEARN in Practice*. `auto` takes it "
-        "for a treebank of up to 100,000 words, and else `arc-hybrid`, which trains twice as fast.",
+        "for a treebank of up to 100,000 words with no sentence over 300, and else `arc-hybrid`, which "
+        "trains twice as fast. For a config with templates of its own, the default is `arc-hybrid`.",
         choices=("auto", *_SYSTEMS),
     )
     loss: str = key(
@@ -123,11 +124,11 @@ class Dependencies(
         self.legal_labels = checked_numbers(tables, "legal_labels", np.bool_, 2, len(self.labels))
         if not self.legal_labels.any(axis=1).all():
             raise ValueError("the table legal_labels allows no label for the root, or for other words")
-        self.system = (
+        self._system = (
             checked_strings(tables, "system", fewest=1)[0] if settings.space == "auto" else settings.space
         )
-        if self.system not in _SYSTEMS:
-            raise ValueError(f"there is no transition system {self.system!r}")
+        if self._system not in _SYSTEMS:
+            raise ValueError(f"there is no transition system {self._system!r}")
         self.lowering = Lowering(self.labels)
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
@@ -137,6 +138,10 @@ class Dependencies(
         self.schema = FeatureSchema(
             dict.fromkeys(PLACES, 1), {"label": names, "lefts": COUNTS, "rights": COUNTS}, FACTS
         )
+
+    @property
+    def space(self) -> str:
+        return self._system
 
     @classmethod
     def default_space(cls, settings: DependencySettings, usage: Usage) -> str:
@@ -194,7 +199,7 @@ class Dependencies(
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         if decision == MOVE:
-            own = templates.ARC_HYBRID if self.system == "arc-hybrid" else templates.SHIFT_REDUCE
+            own = templates.ARC_HYBRID if self.space == "arc-hybrid" else templates.SHIFT_REDUCE
             main, other, feats = templates.MOVE + own, templates.MOVE_OTHER, templates.MOVE_FEATS
         else:
             main, other, feats = templates.LABEL, templates.LABEL_OTHER, templates.LABEL_FEATS
@@ -204,7 +209,7 @@ class Dependencies(
         return parse_template_table(main.format(t=tags[-1], c=tags[0]), *further)
 
     def start(self, corpus: Corpus) -> Parse:
-        space = ArcHybrid if self.system == "arc-hybrid" else ShiftReduce
+        space = ArcHybrid if self.space == "arc-hybrid" else ShiftReduce
         return Parse.start(self, space(self.legal_labels), corpus)
 
     def output(self, state: Parse) -> Mapping[str, Column]:
@@ -231,10 +236,10 @@ class Dependencies(
 
     @property
     def _exact_oracle_type(self) -> type[ParseOracle]:
-        return ArcHybridOracle if self.system == "arc-hybrid" else ShiftReduceOracle
+        return ArcHybridOracle if self.space == "arc-hybrid" else ShiftReduceOracle
 
     def paper_oracle(self, truth: Corpus) -> ParseOracle:
-        if self.system != "shift-reduce":
+        if self.space != "shift-reduce":
             raise SearnError("the report's equation 5 is for its own transitions; set space=shift-reduce")
         if self.settings.partial:
             raise SearnError("the report's equation 5 needs every head; set searn.start=optimal")

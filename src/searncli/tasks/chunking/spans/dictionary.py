@@ -21,6 +21,7 @@ from searncli.tasks.chunking.spans.phrases import PhraseColumns, PhraseCounts, T
 # How often a word opens or closes a span. `rare` is for one that never did, but occurred at most twice.
 _RATES = ("?", "rare", "never", "0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 _UNSEEN, _RARE, _NEVER, _SELDOM, _SOMETIMES, _OFTEN = range(6)
+COLUMNS = ("phrase", "phrase_from", "phrase_to", "opens", "closes", "closes_type", "next_close")
 _REACH = 6  # words, among which `next_close` looks
 _NEXT_CLOSES = ["none", *(f"{distance}-{rate}" for distance in range(_REACH) for rate in ("may", "will"))]
 
@@ -61,7 +62,10 @@ class SpanDictionary:
         return phrases | self._word_columns(self._entries[words], room)
 
     def held_out(self, corpus: Corpus, spans: Spans, folds: Ints) -> Mapping[str, Column]:
-        """Return the columns of `look_up` for training data, in which `folds[sentence]` never falls."""
+        """Return the columns of `look_up` for training data. Each fold's entries come from the others.
+
+        `folds[sentence]` is its fold, and each fold is one run of sentences, in order.
+        """
         counts, fold, parts = _Counts(corpus, spans, self._types), folds[owners(corpus.offsets)], []
         phrases = PhraseColumns(counts.phrases.trie, self._types)
         for number in np.unique(folds).tolist():
@@ -102,7 +106,8 @@ class _Counts:
         total = self._occurrences(np.flatnonzero(counted))[:, None]
         ends = np.unique(self._spans.start), np.unique(self._spans.end - 1)
         times = np.stack([self._occurrences(tokens[counted[tokens]]) for tokens in ends], axis=1)
-        rates = _SELDOM + 5 * times // (total + 1)
+        # One more occurrence is counted, so that a word seen once does not get the highest rate.
+        rates = _SELDOM + (len(_RATES) - _SELDOM) * times // (total + 1)
         return np.select([times > 0, total > 2, total > 0], [rates, _NEVER, _RARE], _UNSEEN)
 
     def closed_types(self, counted: Bools) -> Ints:

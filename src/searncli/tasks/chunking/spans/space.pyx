@@ -20,7 +20,7 @@ cdef enum:
     LENGTHS = 12  # the fact `length` tells so many apart
     SPAN_FIELDS = 4
 
-INNER_WORDS, LENGTH_COUNT = INNER, LENGTHS
+INNER_WORDS, LENGTH_COUNT, FIELDS_PER_SPAN = INNER, LENGTHS, SPAN_FIELDS
 
 
 cdef inline Header* header(const Hypothesis* state) noexcept nogil:

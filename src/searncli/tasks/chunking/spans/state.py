@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.data.chunks import Spans
+from searncli.data.chunks import Spans, layers_of
 from searncli.runtime.arrays import Ints, ranges
 from searncli.search.compiled_state import CompiledState, Field
-from searncli.tasks.chunking.spans.space import TypeLast
+from searncli.tasks.chunking.spans.space import FIELDS_PER_SPAN, TypeLast
+
+_START, _END, _TYPE, _PARENT = range(1, 5)  # of a cell's first span, which follows the word's label
 
 
 @dataclass
@@ -25,16 +27,24 @@ class TypedSpans(CompiledState):
         """Return the typed spans of all rows, over their cells."""
         per_word = self.space.spans_per_word
         cell, place = np.divmod(ranges(self.cells[:-1] * per_word, self.count), per_word)
-        start, end, kind = (self.word_cells[cell, 4 * place + field] for field in (1, 2, 3))
+        start, end, kind = (
+            self.word_cells[cell, FIELDS_PER_SPAN * place + field] for field in (_START, _END, _TYPE)
+        )
         first = np.repeat(self.cells[:-1], self.count)
         return Spans(types, first + start, first + end, kind)
+
+    def extents(self) -> tuple[Ints, Ints, Ints]:
+        spans = self.spans([""] * self.space.types)
+        return spans.start, spans.end, layers_of(spans)
 
     def layers(self, rows: Ints) -> Ints:
         """Return how many typed spans the search is inside, in each of these rows."""
         layers, parent = np.zeros(len(rows), np.int64), self.parent[rows]
         while len(inside := np.flatnonzero(parent)):
             cell, place = np.divmod(parent[inside] - 1, self.space.spans_per_word)
-            parent[inside] = self.word_cells[self.cells[rows[inside]] + cell, 4 * place + 4]
+            parent[inside] = self.word_cells[
+                self.cells[rows[inside]] + cell, FIELDS_PER_SPAN * place + _PARENT
+            ]
             layers[inside] += 1
         return layers
 

@@ -1,7 +1,6 @@
-"""What the chunking tasks need of `space: span`: its tables, decisions, states and oracles."""
+"""What the chunking tasks need of `space: span`: its tables, decisions and templates."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, product
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from searncli.tasks.chunking.spans.space import INNER_WORDS, LENGTH_COUNT, TypeL
 
 # After a drop, the search goes back at most so many words. That bounds how often it passes over any one.
 LOOKBACK = 16
+_LEAST_LONGEST = 32  # words that a span may have, however short those in training were
 _MOST_STACKED = 8  # types on the same words
 _EDGES = ("outermost", "inside", "first", "last", "whole")
 
@@ -50,13 +50,17 @@ class SpanSystem:
         return TypeLast(*self._sizes)
 
     @staticmethod
-    def prepare(truth: Corpus, spans: Spans, types: Sequence[str]) -> Tables:
-        """Return the tables for training data with these spans. They may nest only if those do."""
+    def prepare(truth: Corpus, spans: Spans, types: Sequence[str], longest: int) -> Tables:
+        """Return the tables for training data with these spans.
+
+        `stacked` is 0 if they do not nest, and otherwise the most types that the same words have.
+        """
         stacked = np.unique(np.stack([spans.start, spans.end]), axis=1, return_counts=True)[1].max()
         nests = layers_of(spans).any()
         return {
-            "stacked": np.array([min(stacked, _MOST_STACKED) * nests]),
+            "stacked": np.array([min(stacked, _MOST_STACKED) if nests else 0]),
             "lookback": np.array([LOOKBACK]),
+            "longest": np.array([max(longest, _LEAST_LONGEST)]),
             **SpanDictionary.prepare(truth, spans, types),
         }
 
@@ -70,19 +74,3 @@ class SpanSystem:
 def innermost_labels(spans: Spans, offsets: Ints) -> Column:
     """Return each word's BILOU label for the innermost span that has it. That shows which words end spans."""
     return write_all_spans(spans, offsets, "bilou").map(lambda label: label.rpartition(LAYER)[2])
-
-
-def nestings(length: int) -> Iterator[list[tuple[int, int, str]]]:
-    """Yield every set of up to three spans, of the types X and Y, that nest within so many words.
-
-    Two types on the same words multiply the states, so only sentences of one or two words have those.
-    """
-    extents = combinations(range(length + 1), 2)
-    possible = [(start, end, name) for start, end in extents for name in "XY"]
-    for spans in chain.from_iterable(combinations(possible, size) for size in range(4)):
-        is_stacked = len({span[:2] for span in spans}) < len(spans)
-        crosses = any(
-            first[0] < second[0] < first[1] < second[1] for first, second in product(spans, repeat=2)
-        )
-        if not crosses and not (is_stacked and length > 2):
-            yield list(spans)
