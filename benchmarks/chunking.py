@@ -7,7 +7,7 @@ from benchmarks.labelling import compare
 
 
 def report_chunks(scratch: Path) -> str:
-    figures = compare("CoNLL-2000, chunk F1", CONLL_2000, scratch, ["space=chunk"])
+    figures = compare("CoNLL-2000, chunk F1", CONLL_2000, scratch)
     return f"{figures}\n\nThere is no dev set: searn holds out a share of the training data."
 
 

@@ -3,7 +3,7 @@ task: ner
 data:
   train: ../data/samples/ner/train.txt
   dev: ../data/samples/ner/dev.txt
-space: span
+# These templates keep `space: word`, which every method has. Add `space: span` to use them with spans.
 features:
   patterns:
     honorific: '^(?:Mr|Ms|Mrs|Dr|Professor)\.?$'

@@ -35,7 +35,8 @@ def test_a_saved_model_gives_the_output_that_it_gave(path, tmp_path):
             each.read_text(encoding="utf-8")
             for each in (tmp_path / "output", path.parent / "expected" / f"{name}.{decoding}")
         )
-        now = ADDED_TO_PROSE.sub("", now).replace("\t\n", "\t_\n") if options.get("raw") else now
+        if options.get("raw") and not ADDED_TO_PROSE.search(then):
+            now = ADDED_TO_PROSE.sub("", now).replace("\t\n", "\t_\n")
         assert SCORE.sub("", now) == SCORE.sub("", then)
         scores, expected = ([float(each[0]) for each in SCORE.finditer(text)] for text in (now, then))
         assert scores == pytest.approx(expected, abs=1e-3, rel=1e-4)

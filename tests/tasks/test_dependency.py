@@ -102,7 +102,7 @@ def test_the_table_is_exact_where_a_simpler_one_is_not(tree, loss):
 
 def test_arc_hybrid_refuses_undirected_loss_and_names_shift_reduce():
     with pytest.raises(searncli.SearnError, match="shift-reduce"):
-        searncli.check_oracle("dep", settings={"loss": "undirected"})
+        searncli.check_oracle("dep", settings={"space": "arc-hybrid", "loss": "undirected"})
 
 
 def test_lifting_leaves_no_crossing_arc_and_lowering_leaves_a_tree():

@@ -295,6 +295,12 @@ class Dependencies(
         )
 
     @classmethod
+    def check_tables(cls, settings: DependencySettings, roles: Sequence[str], truth: Corpus) -> Tables:
+        """Check the system of large treebanks under `space: auto`, although the check's own data is small."""
+        system = "shift-reduce" if settings.loss == "undirected" else "arc-hybrid"
+        return {**cls.prepare(settings, roles, truth), "system": [system]}
+
+    @classmethod
     def check_truths(
         cls, settings: DependencySettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
