@@ -75,7 +75,7 @@ def test_a_folds_entries_are_those_of_a_dictionary_made_from_the_other_folds():
     chance, sentences = random.Random(0), []
     for _ in range(60):
         start, text = chance.randrange(4), " ".join(chance.choices("abcdefg", k=6))
-        sentences.append((text, [(start, start + chance.randint(1, 3), "PER")]))
+        sentences.append((text, [(start, start + chance.randint(1, 3), chance.choice(TYPES))]))
     held_out = dictionary_of(sentences).held_out(*labelled(sentences), np.arange(60) // 20)
     for first in (0, 20, 40):
         others = dictionary_of(sentences[:first] + sentences[first + 20 :])
