@@ -8,6 +8,7 @@ SEED ?= 0
 TARGETS ?=
 FUZZ := -m fuzz --runs $(RUNS) --seed $(SEED) $(TARGETS)
 KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
+TESTING := $(VENV)/test-requirements.txt $(VENV)/encoder-runtime-requirements.txt
 DEMO := build/demo
 # In a variable, since `call` would split it at the comma.
 PARALLEL_TEST := parallel/test.de,data/samples/parallel/test.en
@@ -41,10 +42,10 @@ demo: install
 
 install: $(VENV)/installed.stamp build/kernels.stamp
 
-test: install $(VENV)/test-requirements.txt
+test: install $(TESTING)
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-lint: install $(VENV)/lint-requirements.txt
+lint: install $(TESTING) $(VENV)/lint-requirements.txt
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -55,7 +56,7 @@ fuzz: install
 	$(BIN)/python $(FUZZ)
 
 # A copy of the package gets kernels of its own. pytest must not capture the report of a process that dies.
-sanitize: install $(VENV)/test-requirements.txt
+sanitize: install $(TESTING)
 	SEARN_SANITIZE=1 $(BIN)/python setup.py --quiet build --build-base $(SANITIZED) --build-lib $(SANITIZED)/lib
 	$(SANITIZED_PYTHON) -m pytest --capture sys $(KERNEL_TESTS)
 	$(SANITIZED_PYTHON) $(FUZZ) --seconds 120
@@ -63,12 +64,12 @@ sanitize: install $(VENV)/test-requirements.txt
 docs: install
 	$(BIN)/python docs/generate_config.py > docs/config.md
 
-record: install $(VENV)/test-requirements.txt
+record: install $(TESTING)
 	$(BIN)/python tests/released/record.py
 	PYTHONPATH=tests $(BIN)/python -m released.surface
 
 # `make bench SECTIONS="tagging speed"` runs a part.
-bench: install $(VENV)/bench-requirements.txt
+bench: install $(VENV)/encoder-runtime-requirements.txt $(VENV)/bench-requirements.txt
 	@$(BIN)/python -m compileall -q src
 	@$(BIN)/python -m benchmarks $(SECTIONS)
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from searncli.features.dense import DenseFeatures
+from searncli.features.templates import Atom
 from searncli.structured.weights import Weights
 
 
@@ -25,7 +27,10 @@ def test_steps_follow_adagrad_and_the_penalties_and_their_mean_is_kept():
 
 def test_dense_features_follow_adagrad_and_their_mean_is_kept():
     random, rate = np.random.default_rng(0), 0.3
-    weights, no_ids = Weights(np.zeros(0, np.uint64), 2, rate, dense_values=3), np.full((4, 1), -1, np.int32)
+    weights, no_ids = (
+        Weights(np.zeros(0, np.uint64), 2, rate, DenseFeatures([Atom("w", 0, "vector")], {"vector": 3})),
+        np.full((4, 1), -1, np.int32),
+    )
     values, squares, trail = np.zeros((3, 2)), np.ones((3, 2)), []
     for time in range(6):
         dense_values, gradient = random.normal(size=(4, 3)).astype(np.float32), random.normal(size=(4, 2))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import operator
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +23,7 @@ class Key:
     path: bool
     parse: Callable[[Any], Any] | None
     name: str | None
+    or_name: bool = False
     # `declared` fills in these two from the field's annotation: `int | None` is an optional `int`.
     kind: Any = None
     optional: bool = False
@@ -53,6 +55,8 @@ class Key:
         if kind is str:
             if self.choices:
                 return names
+            if self.or_name:
+                return "a name or a folder"
             return "a path" if self.path else "a text"
         limits = " and ".join(f"{wording} {limit}" for wording, _, limit in self.bounds)
         number = "a whole number" if kind is int else "a number"
@@ -73,6 +77,7 @@ def key(
     above: float | None = None,
     below: float | None = None,
     path: bool = False,
+    or_name: bool = False,
     parse: Callable[[Any], Any] | None = None,
     name: str | None = None,
 ) -> Any:
@@ -83,6 +88,7 @@ def key(
 
     `minimum` and `maximum` are inclusive bounds, and `above` and `below` exclusive ones. In a tuple, choices
     and bounds apply to each item. With `path`, the value is a path, relative to the config file that gave it.
+    With `or_name` as well, it is a path only if there is such a folder, and otherwise a name.
 
     `parse` takes the converted value and returns the final one, or raises `ValueError(cause)`. It must accept
     its own results, because a model saves those and reads them back.
@@ -96,7 +102,7 @@ def key(
         ("below", operator.lt, below),
     ]
     given = tuple((wording, test, limit) for wording, test, limit in bounds if limit is not None)
-    metadata = {Key: Key(default, help, tuple(choices), given, path, parse, name)}
+    metadata = {Key: Key(default, help, tuple(choices), given, path, parse, name, or_name)}
     if isinstance(default, Mapping):
         return dataclasses.field(default_factory=lambda: dict(default), hash=False, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
@@ -148,6 +154,8 @@ def paths_in(instance: Any, prefix: str = "") -> dict[str, tuple[str, ...]]:
             value = getattr(instance, field)
             if declaration.is_mapping:
                 found |= {dotted(name, entry): (path,) for entry, path in value.items()}
+            elif declaration.or_name and not os.path.isdir(value or ""):  # noqa: PTH112 - it never raises
+                found[name] = ()
             else:
                 found[name] = (value,) if isinstance(value, str) else value or ()
     return found

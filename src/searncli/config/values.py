@@ -104,7 +104,8 @@ def _convert(name: str, key: Key, kind: Any, value: Value) -> Any:
         except ValueError:
             fault = f"cannot be {content[:80]!r}"
         else:
-            return _resolve_path(scalar, value.folder) if key.path else scalar
+            path = _resolve_path(scalar, value.folder) if key.path else scalar
+            return scalar if key.or_name and not os.path.isdir(path) else path  # noqa: PTH112 - it never raises
     raise SearnError(f"{value.where}: {name} {fault}; give {key.expected(kind)}")
 
 

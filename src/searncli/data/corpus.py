@@ -9,6 +9,7 @@ from itertools import chain, pairwise, repeat
 
 import numpy as np
 
+from searncli.data.word_vectors import WordVectors
 from searncli.runtime.arrays import Ints, offsets_of, renumbered, select_runs
 from searncli.runtime.errors import SearnError
 
@@ -108,6 +109,7 @@ class Corpus:
     files: Column  # [token]; the name of its file
     lines: Ints  # [token]; its line there, from 1
     layout: tuple[str, ...] = ()  # a column file's roles from left to right; empty for other formats
+    vectors: WordVectors | None = None  # an encoder's, so that all stages of a model share one encoding
 
     @classmethod
     def of(cls, **columns: Sequence[Sequence[str | None]]) -> Corpus:
@@ -173,7 +175,12 @@ class Corpus:
             role: column.take(sentences if column.per_sentence else tokens)
             for role, column in self.columns.items()
         }
-        return Corpus(offsets, columns, self.files.take(tokens), self.lines[tokens], self.layout)
+        vectors = None if self.vectors is None else self.vectors.take(tokens)
+        return Corpus(offsets, columns, self.files.take(tokens), self.lines[tokens], self.layout, vectors)
+
+    def with_vectors(self, vectors: WordVectors | None) -> Corpus:
+        """Return the corpus with these vectors of its words, or with none."""
+        return self if vectors is self.vectors else replace(self, vectors=vectors)
 
     def with_columns(self, columns: Mapping[str, Column]) -> Corpus:
         """Return the corpus with these columns added, each in place of any that has its role."""
@@ -190,7 +197,7 @@ class Corpus:
 
     def _holding(self, columns: Mapping[str, Column]) -> Corpus:
         # Decoding one sentence does this a dozen times, and `dataclasses.replace` is three times as slow.
-        return Corpus(self.offsets, columns, self.files, self.lines, self.layout)
+        return Corpus(self.offsets, columns, self.files, self.lines, self.layout, self.vectors)
 
     @property
     def name(self) -> str:

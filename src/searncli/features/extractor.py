@@ -5,7 +5,8 @@ a [row, atom] array with their values. Its `KeyPlan` says which columns combine 
 the templates `[w.lower]` and `[w.lower, w-1.label]` there are two columns, and the first is used twice.
 
 Checkpoints hold such arrays, so the order of the columns is fixed. The attributes of words come first, word
-by word. The marks, facts and word types follow, in the order of their first use.
+by word. The marks, facts and word types follow, in the order of their first use. Last come the positions of
+the words whose vectors from an encoder are read.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ import numpy as np
 
 from searncli.features.context import StateContext
 from searncli.features.dense import DenseFeatures
+from searncli.features.encoded import EncodedText
 from searncli.features.index import KeyPlan
 from searncli.features.lexicon import TYPE, Lexicon, Tokens
 from searncli.features.reader import Reader, Views
@@ -45,6 +47,7 @@ class ReaderTables:
     facts: Ints  # [reading, 2]; a slot and a column
     vectors: Ints  # [dense template, 3]; a word, and how many numbers it has
     vector_names: Sequence[str]  # [dense template]; its entry of `Tokens.reals`
+    positions: Ints  # [template that reads an encoder, 3]; a word and a column
     atom_count: int
     dense_count: int
 
@@ -89,7 +92,16 @@ class Extractor:
 
     def rows(self, context: StateContext, tokens: Tokens) -> Rows:
         """Return the values of the atoms and of the dense features for each row of the context."""
-        return Rows(*Reader(self.tables, tokens).rows(self.views(context, tokens)))
+        atoms, dense_values = Reader(self.tables, tokens).rows(self.views(context, tokens))
+        text = self.encoded_text(tokens)
+        return Rows(atoms, dense_values, text and text.words(atoms, context.sentence))
+
+    def encoded_text(self, tokens: Tokens) -> EncodedText | None:
+        """Return what the positions in rows of these tokens refer to, or None if no encoder is read."""
+        if not len(self.tables.positions):
+            return None
+        assert tokens.vectors is not None
+        return EncodedText(tokens.vectors, tokens.offsets, len(self.tables.positions))
 
 
 def _compile(
@@ -125,7 +137,10 @@ def _compile(
     ]
     fact_lines = [(schema.slots[atom.attribute][member], n) for (atom, member), n in others if not atom.place]
     vector_lines = [
-        (*_word_of(_Reading(atom, 0), schema), dense.widths[atom.attribute]) for atom in dense.atoms
+        (*_word_of(_Reading(atom, 0), schema), dense.widths[atom.attribute]) for atom in dense.copied
+    ]
+    position_lines = [
+        (*_word_of(_Reading(atom, 0), schema), n) for n, atom in enumerate(dense.encoded, len(columns))
     ]
     tables = ReaderTables(
         words=_table(word_lines, 4),
@@ -135,8 +150,9 @@ def _compile(
         marks=_table(mark_lines, 4),
         facts=_table(fact_lines, 2),
         vectors=_table(vector_lines, 3),
-        vector_names=[atom.attribute for atom in dense.atoms],
-        atom_count=len(columns),
+        vector_names=[atom.attribute for atom in dense.copied],
+        positions=_table(position_lines, 3),
+        atom_count=len(columns) + len(position_lines),
         dense_count=sum(width for _, _, width in vector_lines),
     )
     types = np.array([columns[reading] for reading in type_readings], np.int64)

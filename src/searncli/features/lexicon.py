@@ -13,6 +13,7 @@ from itertools import accumulate
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.word_vectors import WordVectors
 from searncli.features.spelling import Spelling, spelling
 from searncli.features.vocabulary import Vocabulary
 from searncli.features.word_cache import WordCache
@@ -30,6 +31,7 @@ class Tokens:
     types: Ints  # [token]
     values: Ids  # [type, attribute]; an index into the attribute's vocabulary, counted from 1, or MISSING
     reals: Mapping[str, Reals] = field(default_factory=dict)  # [token, number], for each dense attribute
+    vectors: WordVectors | None = None  # an encoder's
 
     def take(self, sentences: Ints) -> Tokens:
         """Return these sentences, with only the types that they use, renumbered."""
@@ -37,7 +39,10 @@ class Tokens:
         used, types = renumbered(self.types[tokens], len(self.values))
         values = self.values[used]
         values[:, -1] = np.arange(1, len(used) + 1)
-        return Tokens(offsets, types, values, {name: each[tokens] for name, each in self.reals.items()})
+        reals = {name: each[tokens] for name, each in self.reals.items()}
+        return Tokens(
+            offsets, types, values, reals, None if self.vectors is None else self.vectors.take(tokens)
+        )
 
 
 class Lexicon:
@@ -75,7 +80,7 @@ class Lexicon:
             cache.fill(column.values, column.ids, values, start)
             start += cache.width
         values[:, -1] = np.arange(1, count + 1)
-        return Tokens(corpus.offsets, types, values, reals or {})
+        return Tokens(corpus.offsets, types, values, reals or {}, corpus.vectors)
 
 
 class _Analyser:

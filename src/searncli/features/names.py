@@ -29,6 +29,7 @@ class FeatureNames:
         values = {**lexicon.vocabularies, **parser.schema.marks, **parser.schema.facts}
         self.plan = extractor.plan
         self.dense_names = [*dense_names, *extractor.dense_features.names]
+        self.encoded_names = list(map(str, extractor.dense_features.encoded))
         # [template][atom]; the text before the value, such as `w.case=`, and the names of the values
         self._atoms: list[list[tuple[str, Sequence[str]]]] = []
         for template in templates:

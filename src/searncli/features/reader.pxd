@@ -19,7 +19,7 @@ cdef class Views:
 
 
 cdef class Reader:
-    cdef const int64_t[:, ::1] words, marks, facts, vectors
+    cdef const int64_t[:, ::1] words, marks, facts, vectors, positions
     cdef const int64_t[::1] attributes, types
     cdef const int32_t[:, ::1] values
     cdef uintptr_t[::1] vector_data

@@ -45,7 +45,7 @@ cdef class Reader:
     def __init__(self, tables, tokens):
         self.words, self.attributes, self.marks, self.facts = tables.words, tables.attributes, tables.marks, tables.facts
         self.values, self.types, self.vectors = tokens.values, tokens.types, tables.vectors
-        self.atom_count, self.dense_count = tables.atom_count, tables.dense_count
+        self.positions, self.atom_count, self.dense_count = tables.positions, tables.atom_count, tables.dense_count
         if tables.vector_names:
             self.vector_arrays = [np.ascontiguousarray(tokens.reals[name], np.float32) for name in tables.vector_names]
             self.vector_data = np.array([each.ctypes.data for each in self.vector_arrays], np.uintp)
@@ -71,6 +71,8 @@ cdef class Reader:
             atoms[entry[3]] = view.cells[word * view.cell_width + entry[2]] + 1 if word >= 0 else no_value(view, entry[0])
         for line in range(self.facts.shape[0]):
             atoms[self.facts[line, 1]] = view.slots[self.facts[line, 0]] + 1
+        for line in range(self.positions.shape[0]):
+            atoms[self.positions[line, 2]] = word_at(view, self.positions[line, 0], self.positions[line, 1])
 
     cdef void read_dense(self, const View* view, float* values) noexcept nogil:
         """Write the task's own dense features and then the templates'. A place with no word gives zeros."""

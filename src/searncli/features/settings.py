@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from searncli.config import key
 
+ENCODER = "encoder"  # the attribute by which templates read an encoder's vector
+
 
 def _check_patterns(patterns: Mapping[str, str]) -> Mapping[str, str]:
     for name, pattern in patterns.items():
@@ -61,4 +63,23 @@ class FeatureSettings:
     )
     vector_size: int = key(
         50, "Reduce the word vectors to at most this many principal components.", minimum=1, maximum=10_000
+    )
+    encoder: str | None = key(
+        None,
+        "A pretrained transformer whose vectors of words serve as features: its name on the Hugging Face Hub, "
+        "or a folder. It needs the extra `searncli[encoder]`.",
+        path=True,
+        or_name=True,
+    )
+    encoder_layers: tuple[int, ...] = key(
+        (),
+        "The layers of the encoder to read. By default they are 4 and 8 of twelve, or 3 and 5 of six. Layer 0 "
+        "is its table of word pieces, which costs only a look-up.",
+        minimum=0,
+    )
+    encoder_precision: str = key(
+        "int8",
+        "The numbers that the encoder computes with. `float32` is exact, at half the speed and four times the "
+        "size.",
+        choices=("int8", "float32"),
     )

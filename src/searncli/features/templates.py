@@ -50,6 +50,10 @@ class Atom:
     offset: int
     attribute: str  # a fact, a mark, or a column followed by spellings: `form.lower.suffix3`
 
+    def __str__(self) -> str:
+        offset = f"{self.offset:+}" if self.offset else ""
+        return f"{self.place}{offset}.{self.attribute}" if self.place else self.attribute
+
 
 class MissingColumnError(ValueError):
     """An atom names an unknown attribute, which could be a column that this data lacks."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from searncli.features.encoded import EncodedText
 from searncli.features.rows import Rows
 from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive, seeds_of
@@ -80,6 +81,13 @@ class Examples:
 
     def without_atoms(self) -> Examples:
         return replace(self, rows=Rows(np.empty((0, 0), np.int32), self.rows.dense_values))
+
+    def with_vectors(self, text: EncodedText | None) -> Examples:
+        """Return the examples with the words whose vectors they read, given the sentences that they number."""
+        if text is None:
+            return self
+        words = text.words(self.rows.atoms, self.row_sentences())
+        return replace(self, rows=Rows(self.rows.atoms, self.rows.dense_values, words))
 
     def by_sentence(self) -> Examples:
         return self.take(np.argsort(self.sentence, kind="stable"))

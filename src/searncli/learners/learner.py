@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
 from numpy.typing import NDArray
 
+from searncli.features.encoded import EncodedText
 from searncli.features.extractor import Extractor
 from searncli.features.index import KeyPlan
 from searncli.features.lexicon import Tokens
@@ -28,6 +29,8 @@ class FitRequest:
     min_count: int  # a feature is kept if this many sentences have it
     seed: int
     untuned: Sequence[float] = ()  # weights for the dense features, which the fit should stay near
+    text: EncodedText | None = None  # the training sentences' vectors, if the decision reads an encoder
+    held_out: Examples | None = None  # of the dev set, with their vectors, for a learner that `stops_early`
 
 
 @runtime_checkable
@@ -50,8 +53,8 @@ class Classifier(Protocol):
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return what a model's file holds of it, besides the scale."""
 
-    def check(self, columns: int, dense_width: int) -> None:
-        """Raise ValueError unless it is sound, and has so many columns and dense features."""
+    def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
+        """Raise ValueError unless it is sound, and has so many columns, dense features and vectors."""
 
     def contributions(
         self, names: FeatureNames, rows: Rows, row: int, column: int
@@ -68,6 +71,10 @@ class Classifier(Protocol):
 
 class Learner(Protocol):
     """A cost-sensitive learning algorithm with its settings. It is sent to worker processes to fit."""
+
+    @property
+    def stops_early(self) -> bool:
+        """Tell whether it needs `FitRequest.held_out`."""
 
     def fit(self, parts: list[Examples], request: FitRequest) -> Classifier:
         """Fit a classifier to all these examples. The list may be emptied, to free its memory."""

@@ -1,3 +1,5 @@
+from libc.stdint cimport int32_t
+
 from searncli.features.reader cimport View
 
 cdef enum:
@@ -8,3 +10,19 @@ cdef class Scorer:
     cdef readonly Py_ssize_t columns
 
     cdef void score(self, const View* views, Py_ssize_t count, float* totals) noexcept nogil
+
+
+cdef inline void add_row(float* totals, const float* row, Py_ssize_t columns) noexcept nogil:
+    cdef Py_ssize_t column
+    for column in range(columns):
+        totals[column] += row[column]
+
+
+cdef inline void add_vectors(
+    float* totals, const float* by_token, const int32_t* positions, const View* view, Py_ssize_t places, Py_ssize_t columns
+) noexcept nogil:
+    """Add the rows of `VectorWeights.by_token` for the words at these positions of a state's sentence."""
+    cdef Py_ssize_t place
+    for place in range(places):
+        if positions[place] >= 0:
+            add_row(totals, by_token + ((view.first_token + positions[place]) * places + place) * columns, columns)

@@ -21,6 +21,7 @@ class MethodEntry:
     # Whether it learns any task from its oracle, even with partial labels or a `Target.kind`.
     scores_moves: bool = False
     serial: bool = False  # it trains in one process, however many workers there are
+    reads_encoder: bool = False
 
     def load(self) -> Method[Any, Any]:
         module, _, name = self.implementation.partition(":")
@@ -29,7 +30,12 @@ class MethodEntry:
 
 
 METHODS = {
-    "searn": MethodEntry("searn.method:SearnMethod", ("features", "searn", "liblinear"), scores_moves=True),
+    "searn": MethodEntry(
+        "searn.method:SearnMethod",
+        ("features", "searn", "learner", "liblinear", "network"),
+        scores_moves=True,
+        reads_encoder=True,
+    ),
     "log-linear": MethodEntry("structured.methods.log_linear:LogLinearMethod", ("mert",)),
     "hmm": MethodEntry(
         "structured.methods.hmm:HmmMethod",
@@ -44,6 +50,7 @@ METHODS = {
         ("ilp",),
         {"features.min_count": 1},
         serial=True,
+        reads_encoder=True,
     ),
     "arc-factored": MethodEntry(
         "structured.methods.arc_factored:ArcFactoredMethod",

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
+
 from searncli.config import Config
 from searncli.data.confidences import CONFIDENCE
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import filled_in
+from searncli.data.splits import shards_of
 from searncli.data.tag_columns import given_tags
 from searncli.features.vocabulary import Vocabulary
 from searncli.pipeline.decoding.long_sentences import check_lengths, skipping_long
@@ -23,7 +26,10 @@ from searncli.structured.settings import InferenceSettings
 from searncli.tasks import TAGGER
 
 if TYPE_CHECKING:
+    from searncli.features.resources.resource import Resource
     from searncli.text.span_splitter import SpanSplitter
+
+_ENCODED_AT_ONCE = 8000  # words. A classifier keeps some kilobytes for each word whose vector it reads.
 
 
 @dataclass(unsafe_hash=True)
@@ -83,6 +89,15 @@ class Pipeline:
     def roles(self) -> list[str]:
         """Return the columns that the task predicts."""
         return [role for stage in self.own_stages for role in stage.roles]
+
+    @cached_property
+    def encoder(self) -> Resource | None:
+        """Return the encoder that the stages share, if any of them reads one."""
+        return next(filter(None, (stage.features.encoder for stage in self.stages)), None)
+
+    def encoded(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with its words' vectors, so that no stage has to encode it again."""
+        return self.encoder.encoded(corpus) if self.encoder else corpus
 
     @cached_property
     def usual_beam(self) -> int:
@@ -178,6 +193,13 @@ class Pipeline:
             return skipping_long(
                 partial(self.run, options=replace(options, skip_long=False)), self.max_length, inputs
             )
+        if self.encoder is None or inputs.tokens <= _ENCODED_AT_ONCE:
+            return self._run(self.encoded(inputs), options)
+        shards = shards_of(np.arange(len(inputs)), inputs.lengths, _ENCODED_AT_ONCE)
+        parts = [self._run(self.encoded(inputs.take(shard)), options) for shard in shards]
+        return Prediction.concatenate(parts, [int(shard[0]) for shard in shards])
+
+    def _run(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
         found = self._decode(inputs, options)
         if not options.confidence:
             return found

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from searncli.config import JSON, Config, dump, paths_in
 from searncli.data.formats.parallel import files_of
 from searncli.features.settings import FeatureSettings
+from searncli.learners.settings import NETWORK, LearnerSettings
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
 from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError, log
@@ -27,6 +28,12 @@ _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0
 _ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
 # Keys that it records only if they are set, since the first release would refuse a model that has them.
 _IF_GIVEN = ("data.labels", "bias", "searn.eagerness")
+_ENCODER_KEYS = (
+    "features.encoder_layers",
+    "features.encoder_precision",
+)  # recorded only if the user set them
+# A network takes minutes to fit, and a second iteration means four more fits.
+_LEARNER_DEFAULTS: Mapping[str, Mapping[str, Any]] = {NETWORK: {"searn.iterations": 1}}
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,27 @@ class ResolvedConfig:
                 "method: searn, or drop the partly labelled sentences and remove data.partial"
             )
         self.sections["constraints"].check_use(self.config, name, inference)
+        if self.features.encoder and not (self.task.info.reads_encoder and self.method.reads_encoder):
+            raise SearnError(
+                f"{self.config.where('features.encoder')}: {self.name} under {name} cannot read an encoder; "
+                "remove features.encoder, which serves pos, chunk, ner, dep and const under searn or crf"
+            )
+        if self.has_network and self.sections["searn"].shards > 1:
+            raise SearnError(
+                f"{self.config.where('searn.shards')}: networks that were fitted on shards cannot be averaged; "
+                "remove searn.shards, or use learner: liblinear"
+            )
+
+    def idle_keys(self) -> dict[str, str]:
+        """Return the user's keys that have no effect, each with the setting that would give it one."""
+        idle = {} if self.features.encoder else dict.fromkeys(_ENCODER_KEYS, "features.encoder")
+        if not self.has_network:
+            idle |= dict.fromkeys(self.config.only(NETWORK).keys(), "learner: network")
+        return {name: needed for name, needed in idle.items() if name in self.config}
+
+    @property
+    def has_network(self) -> bool:
+        return bool(self.sections["learner"].learner == NETWORK)
 
     @property
     def general(self) -> GeneralSettings:
@@ -190,11 +218,13 @@ class ResolvedConfig:
 
     def saved(self) -> dict[str, JSON]:
         """Return the settings that a model records: all that decided it, and no paths."""
+        unused = [*_ABOUT_FILES, *(name for name in _ENCODER_KEYS if name not in self.config)]
         return {
             name: value
             for prefix, section in self._used
+            if self.has_network or prefix not in ("learner", NETWORK)
             for name, value in dump(section, prefix).items()
-            if name not in (*_ABOUT_FILES, *paths_in(section, prefix))
+            if name not in (*unused, *paths_in(section, prefix))
             and (value or name in self.config or name not in _IF_GIVEN)
         }
 
@@ -218,6 +248,7 @@ def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str
         defaults: dict[str, Any] = {}
         if issubclass(task, ChoosesSpace):
             defaults["space"] = task.default_space(asked, _usage(chosen, method))
+        defaults |= _LEARNER_DEFAULTS.get(chosen.read(LearnerSettings).learner, {})
         for layer in dict.fromkeys(["default", preset]):
             defaults |= {**PRESETS[layer], **task.defaults(asked, layer)}
         defaults |= METHODS[method].defaults

@@ -9,6 +9,7 @@ from searncli.data.formats.documents.json_objects import KEYS
 from searncli.data.formats.reading import FORMAT_NAMES, Reading
 from searncli.features.settings import FeatureSettings, split_roles
 from searncli.learners.linear.liblinear import LiblinearSettings
+from searncli.learners.settings import LearnerSettings, NetworkSettings
 from searncli.pipeline.methods import METHODS
 from searncli.runtime.errors import SearnError
 from searncli.searn.settings import SearnSettings
@@ -106,7 +107,9 @@ SECTIONS: dict[str, type] = {
     "data": DataSettings,
     "features": FeatureSettings,
     "searn": SearnSettings,
+    "learner": LearnerSettings,
     "liblinear": LiblinearSettings,
+    "network": NetworkSettings,
     "mert": MertSettings,
     "objective": ObjectiveSettings,
     "inference": InferenceSettings,

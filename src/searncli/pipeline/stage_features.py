@@ -20,7 +20,7 @@ from searncli.search.protocols import annotations_of, tokenized
 from searncli.search.task import Decision, Task
 
 if TYPE_CHECKING:
-    from searncli.features.resources.resource import Resources
+    from searncli.features.resources.resource import Resource, Resources
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class StageFeatures:
         schema, extractors = self.design.schema, []
         for decision, templates in zip(self.design.decisions, self._atoms, strict=True):
             widths = dense_widths(decision, self.resources)
-            dense = DenseFeatures([each[0] for each in templates if is_dense(each, schema, widths)], widths)
+            atoms = [each[0] for each in templates if is_dense(each, schema, widths)]
+            dense = DenseFeatures(atoms, widths, self.encoder.vector_width if self.encoder else 0)
             sparse = [each for each in templates if not is_dense(each, schema, widths)]
             extractors.append(Extractor(sparse, schema, self.lexicon, dense_features=dense))
         return extractors
@@ -70,18 +71,27 @@ class StageFeatures:
     ) -> Problem:
         """Encode a corpus. `held_out` are the task's annotations of its own training sentences."""
         corpus = tokenized(task, corpus)
-        inputs = corpus.only(self.columns)
+        inputs = self.encoded(corpus.only(self.columns))
         added = annotations_of(task, inputs, training=False) if held_out is None else held_out
         reals = {name: each.reals(inputs) for name, each in self.resources.items() if each.width}
         tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_columns(added), reals)
         for_states = {name: column for name, column in added.items() if name.startswith("_")}
-        corpus = corpus.only([*self.columns, *task.roles]).with_columns(for_states)
+        corpus = corpus.only([*self.columns, *task.roles]).with_columns(for_states).with_vectors(None)
         return Problem(task, self.extractors, corpus, tokens, seeds)
+
+    def encoded(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with its words' vectors if the templates read an encoder, and else with none."""
+        return self.encoder.encoded(corpus) if self.encoder else corpus.with_vectors(None)
+
+    @cached_property
+    def encoder(self) -> Resource | None:
+        return next((each for each in self.resources.values() if each.vector_width), None)
 
 
 def dense_widths(decision: Decision, resources: Resources) -> dict[str, int]:
     """Return how many numbers each resource gives a word. A decision with untuned weights takes none."""
-    return {name: each.width for name, each in resources.items() if each.width and not decision.untuned}
+    numeric = {name: each.width for name, each in resources.items() if each.width or each.vector_width}
+    return {} if decision.untuned else numeric
 
 
 def with_resources(corpus: Corpus, resources: Resources) -> Corpus:

@@ -32,3 +32,11 @@ def checked_numbers(
     if not is_within(table, least, most):
         raise ValueError(f"the table {name} has a number out of range")
     return table
+
+
+def shape_of(tables: Tables, name: str, axes: int) -> tuple[int, ...]:
+    """Return the shape of an array that must have this many axes, none of them empty."""
+    table = tables.get(name)
+    if not isinstance(table, np.ndarray) or table.ndim != axes or not table.size:
+        raise ValueError(f"the table {name} has the wrong type or shape")
+    return table.shape

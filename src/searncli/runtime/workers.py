@@ -85,12 +85,15 @@ def run_all(
     function: Callable[..., Result],
     argument_tuples: Sequence[tuple[Any, ...]],
     description: str,
+    on_result: Callable[[int, Result], None] = lambda job, result: None,
 ) -> list[Result]:
     """Return `function(*arguments)` for each tuple, in order. The first job to fail raises at once.
 
-    On a terminal, a progress bar with this description counts the jobs.
+    On a terminal, a progress bar with this description counts the jobs. `on_result` is given each job's
+    number and result as soon as it ends.
     """
     futures = [executor.submit(function, *arguments) for arguments in argument_tuples]
+    numbers = {future: number for number, future in enumerate(futures)}
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     for future in futures:
         future.add_done_callback(finished.put)
@@ -103,7 +106,7 @@ def run_all(
                 except Empty:
                     advance(0)
                     continue
-                future.result()
+                on_result(numbers[future], future.result())
                 advance(1)
                 remaining -= 1
     finally:

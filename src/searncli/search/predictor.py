@@ -66,7 +66,10 @@ def check_members(
     for member in members:
         for classifier, decision, extractor in zip(member, decisions, extractors, strict=True):
             columns = 1 if decision.classes is None else len(decision.classes)
-            classifier.check(columns, dense_width(decision, extractor))
+            dense = extractor.dense_features
+            classifier.check(
+                columns, dense_width(decision, extractor), len(dense.encoded), dense.vector_width
+            )
 
 
 def with_bias(classifiers: Sequence[C], decisions: Sequence[Decision], bias: float) -> list[C]:

@@ -37,6 +37,7 @@ class Decision:
     focus: Sequence[str] | None = None
     # How much of the config's `bias` each class gets. It is 1 for those that predict more, such as a span.
     leanings: Sequence[float] = ()
+    encoded: Sequence[str] | None = None  # the words whose vectors from an encoder it reads; None for `focus`
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class TaskInfo:
     reader: DataReader = field(default_factory=LabelledWords)
     tags: Sequence[str] = ()  # a treebank's columns that it reads; the model gets a tagger for each
     optional: Sequence[str] = ()  # a treebank's columns that it reads where the input has them
+    reads_encoder: bool = False  # whether its decisions are about the input's words, which an encoder knows
 
 
 class Task(ABC, Generic[S]):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from searncli.data.splits import shards_of
+from searncli.learners.examples import Examples
 from searncli.runtime.errors import log
 from searncli.runtime.workers import run_all
 from searncli.search.predictor import joined_columns
@@ -35,6 +36,15 @@ class DevSet:
         jobs = [(dev.take(shard), beam) for shard in shards]
         return dev.score(joined_columns(run_all(self.executor, policy.decode, jobs, "decoding dev")))
 
+    def examples(self, policy: Mixture, settings: SearnSettings) -> list[Examples]:
+        """Return each decision's examples in the states that a policy meets, with their words' vectors."""
+        dev = self.problem
+        made = make_examples(
+            Paths(dev, np.arange(len(dev.corpus)), policy), replace(settings, rollout="optimal")
+        )
+        pairs = zip(made.examples, dev.extractors, strict=True)
+        return [examples.with_vectors(extractor.encoded_text(dev.tokens)) for examples, extractor in pairs]
+
     def tuned_for_beams(self, policy: Mixture, greedy_score: float, settings: SearnSettings) -> Mixture:
         """Calibrate the policy, and sharpen it until a beam does no worse than greedy search.
 
@@ -53,9 +63,7 @@ class DevSet:
 
     def _calibrated(self, policy: Mixture, settings: SearnSettings) -> Mixture:
         """Scale each classifier so that it gives true probabilities in the states that the policy meets."""
-        dev = self.problem
-        paths = Paths(dev, np.arange(len(dev.corpus)), policy)
-        held_out = make_examples(paths, replace(settings, rollout="optimal")).examples
+        dev, held_out = self.problem, self.examples(policy, settings)
         members = [
             [
                 classifier.calibrated(extractor.plan, examples)

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from searncli.data.corpus import Column
 from searncli.features.settings import FeatureSettings
+from searncli.learners.learner import Learner
 from searncli.learners.linear.liblinear import LiblinearSettings
+from searncli.learners.settings import NETWORK, LearnerSettings, NetworkSettings
 from searncli.runtime.arrays import Floats
+from searncli.runtime.errors import log
 from searncli.search.design import MoveFeatures
 from searncli.search.method import Method, TrainingRun
 from searncli.search.predictor import SavedPredictor
@@ -31,10 +34,18 @@ class SearnMethod(Method[MoveFeatures, Mixture]):
 
     def train(self, design: MoveFeatures, run: TrainingRun) -> tuple[Mixture, int]:
         from searncli.learners.linear.learner import LiblinearLearner
+        from searncli.learners.network.learner import NetworkLearner
         from searncli.searn.training import Searn
 
         settings, min_count = run.settings(SearnSettings), run.settings(FeatureSettings).min_count
-        learner = LiblinearLearner(run.settings(LiblinearSettings), settings.reduction)
+        learner: Learner = LiblinearLearner(run.settings(LiblinearSettings), settings.reduction)
+        if run.settings(LearnerSettings).learner == NETWORK:
+            learner = NetworkLearner(run.settings(NetworkSettings), learner)
+            if all(decision.classes is None for decision in design.decisions):
+                log.info(
+                    "LIBLINEAR learns the %s, since those moves are candidates and not classes",
+                    ",".join(design.task.roles),
+                )
         return Searn(run.train, run.dev, settings, learner, min_count, run.seed, run.executor).learn(
             run.checkpointer
         )

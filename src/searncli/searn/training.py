@@ -65,7 +65,8 @@ class Searn:
             # 2b. Make a cost-sensitive example at each step of each path.
             store.add_examples(paths)
             # 2c. Learn a classifier from the examples.
-            fitted = store.fit(self.learner, self._requests(iteration), last=iteration == settings.iterations)
+            requests = self._requests(iteration, now.policy, dev)
+            fitted = store.fit(self.learner, requests, last=iteration == settings.iterations)
             # 2d. Find the interpolation constant β on the dev set.
             beta, score = self._best_beta(now.policy, fitted, dev)
             # 2e. Interpolate between the new classifier and the current policy.
@@ -82,11 +83,22 @@ class Searn:
         # 3. Return the policy without the optimal policy.
         return dev.tuned_for_beams(now.kept.without_start(), now.kept_dev, settings), now.kept_iteration
 
-    def _requests(self, iteration: int) -> list[FitRequest]:
-        """Return what the learner is told about each decision."""
+    def _requests(self, iteration: int, policy: Mixture, dev: DevSet) -> list[FitRequest]:
+        """Return what the learner is told about each decision, where `policy` has made the newest examples."""
+        train, decisions = self.train, self.train.task.decisions
+        held_out: Sequence[Examples | None] = [None] * len(decisions)
+        if self.learner.stops_early:
+            held_out = dev.examples(policy.biased(decisions, self.settings.eagerness), self.settings)
         return [
-            FitRequest(extractor.plan, self.min_count, self.seed + iteration, decision.untuned)
-            for extractor, decision in zip(self.train.extractors, self.train.task.decisions, strict=True)
+            FitRequest(
+                extractor.plan,
+                self.min_count,
+                self.seed + iteration,
+                decision.untuned,
+                extractor.encoded_text(train.tokens),
+                examples,
+            )
+            for extractor, decision, examples in zip(train.extractors, decisions, held_out, strict=True)
         ]
 
     def _best_beta(self, policy: Mixture, fitted: Fitted, dev: DevSet) -> tuple[float, float]:

@@ -24,7 +24,9 @@ from numpy.typing import NDArray
 from searncli.data.streams.files import ZIP_MAGIC
 from searncli.runtime.errors import SearnError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = (
+    2  # the newest. It adds encoders and networks, and a file with neither is written as format 1.
+)
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 64 * 2**20
 ALIGNMENT = 64
@@ -42,9 +44,11 @@ _NPY_HEADER = re.compile(
 )
 
 
-def write_archive(stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+def write_archive(
+    stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], version: int = 1
+) -> None:
     """Write a model. The bytes depend on nothing but the arguments' contents and order."""
-    text = json.dumps({**manifest, "format_version": FORMAT_VERSION}, allow_nan=False).encode()
+    text = json.dumps({**manifest, "format_version": version}, allow_nan=False).encode()
     if len(text) > MAX_MANIFEST_BYTES:
         raise SearnError(
             f"the model's labels and settings exceed {MAX_MANIFEST_BYTES >> 20} MB; check the data"

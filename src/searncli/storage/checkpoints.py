@@ -15,13 +15,14 @@ from msgspec import Struct, field
 from searncli.config import JSON
 from searncli.data.streams.files import open_output
 from searncli.features.templates import Template
-from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.learner import Classifier
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord
 from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
 from searncli.storage.archive import read_archive, read_manifest, write_archive
+from searncli.storage.format_1 import oldest_format
 from searncli.storage.records import ArrayReference, Arrays, flatten, rebuild
 
 SUFFIX = ".checkpoint"
@@ -42,7 +43,7 @@ class _StageEntry(Struct):
 class _PredictorEntry(Struct):
     """A `SavedPredictor` as it is flattened, where a table may be strings or an array."""
 
-    members: list[list[LinearClassifier]]
+    members: list[list[Classifier]]
     tables: dict[str, list[str] | ArrayReference]
     facts: dict[str, Any]
 
@@ -108,7 +109,9 @@ class CheckpointFolder(Checkpoint):
             try:
                 self._folder.mkdir(exist_ok=True)
                 with open_output(str(path), compress=False) as stream:
-                    write_archive(stream, {"checkpoint": flat}, arrays)
+                    write_archive(
+                        stream, {"checkpoint": flat}, arrays, oldest_format(self._settings, self._data_hashes)
+                    )
             except (OSError, SearnError) as error:
                 self._writable = False
                 log.warning("training goes on without checkpoints: %s", error)

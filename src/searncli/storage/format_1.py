@@ -5,9 +5,16 @@ added when a model is saved, so that every release which reads format 1 can open
 loaded.
 """
 
+from collections.abc import Mapping
+
 from searncli.storage.manifest import Manifest
 
 _TAGGER_SETTINGS = {"loss": "hamming", "data.target": ["upos"], "data.raw": True, "data.partial": False}
+
+
+def oldest_format(settings: Mapping[str, object], data_hashes: Mapping[str, str]) -> int:
+    """Return the oldest format that can hold a model or a checkpoint with these settings and inputs."""
+    return 2 if "learner" in settings or "features.encoder" in data_hashes else 1
 
 
 def add_unused_entries(manifest: Manifest) -> None:

@@ -11,13 +11,16 @@ Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Reference = dict[str, str]
 
 
-class ClassifierEntry(Struct):
-    """One linear classifier."""
+class ClassifierEntry(Struct, omit_defaults=True):
+    """One classifier. It is a network if it has an `output` layer. Format 1 has none of the optional fields."""
 
     scale: Number
     index: Reference
     weights: Reference
     dense: Reference
+    output: Reference | None = None
+    vector_weights: Reference | None = None
+    projection: Reference | None = None
 
 
 class StageEntry(Struct, kw_only=True, omit_defaults=True):
@@ -38,7 +41,7 @@ class StageEntry(Struct, kw_only=True, omit_defaults=True):
 
 
 class ResourceEntry(Struct):
-    """A gazetteer, clusters, vectors or a numeric column. Stages share it by name."""
+    """A gazetteer, clusters, vectors, an encoder or a numeric column. Stages share it by name."""
 
     kind: str
     tables: dict[str, Reference]

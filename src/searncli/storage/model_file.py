@@ -20,7 +20,7 @@ from searncli.runtime.errors import SearnError
 from searncli.search.task import Task
 from searncli.storage.archive import read_archive, write_archive
 from searncli.storage.array_store import ArrayStore
-from searncli.storage.format_1 import add_unused_entries, drop_unused_entries
+from searncli.storage.format_1 import add_unused_entries, drop_unused_entries, oldest_format
 from searncli.storage.manifest import (
     IterationEntry,
     Manifest,
@@ -83,8 +83,9 @@ def save_model(model: Pipeline, path: str) -> None:
         manifest.span_splitter = msgspec.convert(model.span_splitter, SpanSplitterEntry, from_attributes=True)
     add_unused_entries(manifest)
     with open_output(path, compress=False) as stream:
+        written = msgspec.to_builtins(manifest, enc_hook=lambda number: number.item())
         write_archive(
-            stream, msgspec.to_builtins(manifest, enc_hook=lambda number: number.item()), store.arrays
+            stream, written, store.arrays, oldest_format(model.stages[-1].settings, model.data_hashes)
         )
 
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from searncli.features.index import FeatureIndex
 from searncli.features.lexicon import Lexicon
+from searncli.learners.learner import Classifier
 from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.vector_weights import VectorWeights
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
 from searncli.pipeline.stage_features import StageFeatures
@@ -65,6 +67,16 @@ def load_stage(entry: StageEntry, config: ResolvedConfig, store: ArrayStore, res
     return Stage(config.saved(), task, features, predictor, config.kind)
 
 
-def _classifier(entry: ClassifierEntry, store: ArrayStore) -> LinearClassifier:
+def _classifier(entry: ClassifierEntry, store: ArrayStore) -> Classifier:
     index, weights, dense = map(store.take_array, (entry.index, entry.weights, entry.dense))
-    return LinearClassifier(FeatureIndex(index), weights, dense, entry.scale)
+    vectors = None
+    if entry.vector_weights:
+        projection = store.take_array(entry.projection) if entry.projection else None
+        vectors = VectorWeights(store.take_array(entry.vector_weights), projection)
+    if entry.output is None:
+        return LinearClassifier(FeatureIndex(index), weights, dense, entry.scale, vectors)
+    from searncli.learners.network.classifier import NetworkClassifier
+
+    return NetworkClassifier(
+        FeatureIndex(index), weights, dense, store.take_array(entry.output), entry.scale, vectors
+    )

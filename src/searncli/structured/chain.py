@@ -46,7 +46,7 @@ class LabelChain(Structure):
         self.labels = len(names)
         pairs = [f"{before} {name}" for before in ("start", *names) for name in names]
         self.decisions = [
-            Decision("label", names, leanings=task.decisions[0].leanings),
+            Decision("label", names, leanings=task.decisions[0].leanings, encoded=("w",)),
             Decision("pair", pairs, focus=()),
         ]
         # The task says which labels may follow which: ask it at the start, and after each label.

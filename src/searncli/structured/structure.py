@@ -16,6 +16,7 @@ from searncli.search.design import FeatureDesign
 from searncli.search.problem import Problem
 from searncli.search.state import State
 from searncli.search.task import Task
+from searncli.structured.dense_rows import DenseRows
 from searncli.structured.forest import Forest
 
 
@@ -88,13 +89,15 @@ class Structure(FeatureDesign, ABC):
             problem.take, shards_of(np.arange(len(problem.corpus)), np.add(parts, 1), self.parts_at_once)
         )
 
-    def features(self, problem: Problem, indexes: Sequence[FeatureIndex]) -> tuple[list[Ids], list[Reals]]:
-        """Return each block's feature ids [row, slot], and its dense features [row, dense feature]."""
+    def features(
+        self, problem: Problem, indexes: Sequence[FeatureIndex]
+    ) -> tuple[list[Ids], list[DenseRows]]:
+        """Return each block's feature ids [row, slot], and its dense features."""
         ids, dense_values = [], []
         for block, (index, extractor) in enumerate(zip(indexes, problem.extractors, strict=False)):
             rows = extractor.rows(self.context(problem, block), problem.tokens)
             ids.append(index.ids(extractor.plan, rows.atoms))
-            dense_values.append(rows.dense_values)
+            dense_values.append(DenseRows(rows.dense_values, rows.encoded))
         return ids, dense_values
 
     def by_sentence(self, problem: Problem, blocks: Sequence[Any]) -> Iterator[list[Any]]:

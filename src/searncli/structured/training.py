@@ -13,6 +13,7 @@ from searncli.runtime.random import seeds_of, uniform
 from searncli.search.checkpointer import Checkpointer, IterationResult
 from searncli.search.problem import Problem
 from searncli.structured._descent import sum_dense
+from searncli.structured.dense_rows import DenseRows
 from searncli.structured.forest import Forest
 from searncli.structured.mert import optimise
 from searncli.structured.objectives import Objective, objective
@@ -77,7 +78,7 @@ class Trainer:
         gold, forests = self.structure.gold(self.train), list(self.structure.training_forests(self.train))
         loss = objective(settings.objective, settings.cost, _NEGLIGIBLE)
         blocks = [self._weights(block, gold) for block in range(self.structure.blocks)]
-        ids, dense_values = zip(*self._features(self.train, blocks), strict=True)
+        ids, dense_rows = zip(*self._features(self.train, blocks), strict=True)
         seeds = seeds_of(self.seed, np.arange(len(ids)))
         now = Progress(0, [each.values for each in blocks], [each.history for each in blocks], [])
         if earlier := checkpointer.recall(Progress, partial(_restore, now)):
@@ -85,11 +86,10 @@ class Trainer:
         for epoch in range(now.epoch + 1, settings.epochs + 1):
             order = np.argsort(uniform(seeds, "order", epoch)).tolist()
             for clock, n in enumerate(order, (epoch - 1) * len(ids)):
-                scores = list(map(Weights.scores, blocks, ids[n], dense_values[n]))
+                dense_values = list(map(DenseRows.values, dense_rows[n]))
+                scores = list(map(Weights.scores, blocks, ids[n], dense_values))
                 _, gradients = loss_and_gradients(loss, forests[n], scores, gold[n])
-                for block, rows, gradient, reals in zip(
-                    blocks, ids[n], gradients, dense_values[n], strict=True
-                ):
+                for block, rows, gradient, reals in zip(blocks, ids[n], gradients, dense_values, strict=True):
                     block.descend(rows, gradient, clock, reals)
             values = [block.averaged(epoch * len(ids)) for block in blocks]
             score, now = self._dev_score(blocks, values), replace(now, epoch=epoch)
@@ -115,11 +115,11 @@ class Trainer:
         atoms = extractor.rows(context, self.train.tokens).atoms
         keys, _ = frequent_keys(extractor.plan, [(atoms, context.sentence)], self.min_count)
         columns = len(self.structure.decisions[block].classes or [None])
-        return Weights(keys, columns, self.settings.rate, len(extractor.dense_features.names))
+        return Weights(keys, columns, self.settings.rate, extractor.dense_features)
 
     def _features(
         self, problem: Problem, blocks: Sequence[Weights]
-    ) -> Iterator[tuple[list[Ids], list[Reals]]]:
+    ) -> Iterator[tuple[list[Ids], list[DenseRows]]]:
         """Yield, for each sentence, its blocks' feature ids and dense features."""
         for shard in self.structure.shards(problem):
             ids, dense_values = self.structure.features(shard, [block.index for block in blocks])
@@ -150,13 +150,14 @@ class Trainer:
         dense = [each[block.dense] for block, each in zip(blocks, values, strict=True)]
         # What each group adds to each structure's score. Any dense features are one more group.
         features = np.empty((len(structures), len(groups) + any(map(len, dense))))
-        for sentence, (ids, dense_values) in enumerate(self._features(dev, blocks)):
+        for sentence, (ids, dense_rows) in enumerate(self._features(dev, blocks)):
             own = slice(offsets[sentence], offsets[sentence + 1])
             parts = np.array(structures[own])
             for group, theirs in enumerate(slots):
                 taken = (rows.take(each, axis=1) for rows, each in zip(ids, theirs, strict=True))
                 features[own, group] = part_scores(list(map(sum_dense, taken, values)))[parts].sum(axis=1)
             if any(map(len, dense)):
+                dense_values = map(DenseRows.values, dense_rows)
                 features[own, -1] = part_scores(list(map(np.matmul, dense_values, dense)))[parts].sum(axis=1)
         oracle = dev.task.oracle(dev.corpus)
         statistics = oracle.statistics(self.structure.finished(dev, sentences, structures))

@@ -3,10 +3,16 @@
 The model that is kept is the average of the weights over all steps.
 """
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
+from searncli.features.dense import DenseFeatures
 from searncli.features.index import FeatureIndex
 from searncli.learners.linear.classifier import LinearClassifier
+from searncli.learners.linear.subspaces import vector_unit
+from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Floats, Hashes, Ids, Reals
 from searncli.structured._descent import descend, sum_dense
 
@@ -17,7 +23,13 @@ _SMALLEST = 2e-3  # Smaller weights are not saved.
 class Weights:
     """A matrix with a row for each feature, then one for each dense feature, and a column for each class."""
 
-    def __init__(self, keys: Hashes, columns: int, rate: float, dense_values: int = 0) -> None:
+    def __init__(self, keys: Hashes, columns: int, rate: float, dense: DenseFeatures | None = None) -> None:
+        dense = dense or DenseFeatures()
+        self._vectors = (
+            len(dense.encoded),
+            dense.vector_width,
+        )  # Their dimensions are the last dense features.
+        dense_values = len(dense.names) + math.prod(self._vectors)
         self.keys, self.index, self.rate = keys, FeatureIndex.of(keys), rate
         self.values: Reals = np.zeros((len(keys) + dense_values, columns), np.float32)  # [feature, column]
         # [feature, column, 2]; the sum of squared gradients, and the sum of each step times its time. The
@@ -59,4 +71,9 @@ class Weights:
     def classifier(self, values: Reals) -> LinearClassifier:
         """Return a classifier with these weights, which are shaped like `values`, and with no bias."""
         dense = np.vstack([np.zeros(values.shape[1]), values[self.dense]])
-        return LinearClassifier.of(self.keys, values[: len(self.keys)], dense, _SMALLEST)
+        (places, width), own = self._vectors, len(dense) - math.prod(self._vectors)
+        classifier = LinearClassifier.of(self.keys, values[: len(self.keys)], dense[:own], _SMALLEST)
+        if not places:
+            return classifier
+        by_place = dense[own:].reshape(places, width, -1).swapaxes(0, 1) * vector_unit(width)
+        return replace(classifier, vectors=VectorWeights(np.ascontiguousarray(by_place, np.float32)))

@@ -9,16 +9,23 @@ from searncli.features.resources.gazetteer import Gazetteer
 from searncli.features.resources.numeric import Numeric
 from searncli.features.resources.resource import Resource, Resources
 from searncli.features.resources.vectors import Vectors
-from searncli.features.settings import FeatureSettings
+from searncli.features.settings import ENCODER, FeatureSettings
 from searncli.features.spelling import spelling
 from searncli.features.templates import FeatureSchema
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.tables import Tables
 
+
+def _encoder(name: str, tables: Tables) -> Resource:
+    from searncli.features.encoder.resource import Encoder
+
+    return Encoder(name, tables)
+
+
 # The class that restores each kind of resource from its name and its tables in a model file.
 KINDS: dict[str, Callable[[str, Tables], Resource]] = {
     each.kind: each for each in (Gazetteer, Clusters, Vectors, Numeric)
-}
+} | {ENCODER: _encoder}
 _CLUSTER, _VECTOR = "cluster", "vector"
 
 

@@ -27,10 +27,16 @@ class Resource(ABC):
     beside_focus: ClassVar[Sequence[str]]
     in_pairs: ClassVar[Sequence[str]]
     width = 0  # how many numbers it has for each token
+    vector_width = 0  # how many numbers it puts into `Corpus.vectors`, if it is an encoder
     reads_input = False  # whether its numbers come from the input column of the same name
 
     def __init__(self, name: str, tables: Tables) -> None:
         self.name, self.tables = name, tables
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of its content, if that is not simply the content of the file that the config names."""
+        return ""
 
     @abstractmethod
     def column(self, corpus: Corpus) -> Column:
@@ -39,6 +45,10 @@ class Resource(ABC):
     def reals(self, corpus: Corpus) -> Reals:
         """Return [token, width]: numbers of about 1 in size, which are 0 where nothing is known."""
         return np.zeros((corpus.tokens, 0), np.float32)
+
+    def encoded(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with its words' vectors, if this is an encoder and it has none yet."""
+        return corpus
 
 
 Resources = Mapping[str, Resource]  # by the name of the column that each gives

@@ -47,6 +47,15 @@ def resource_templates(
         yield from ([atom(word, "")] for word in (words if resource.width == 1 else main))
 
 
+def encoder_templates(
+    name: str, schema: FeatureSchema, *, focus: Sequence[str] | None, encoded: Sequence[str] | None
+) -> list[Template]:
+    """Return the templates that read an encoder's vectors, given those two fields of a `Decision`."""
+    if encoded is None:
+        encoded = _first_places(schema) if focus is None else focus
+    return [[f"{word}.{name}"] for word in encoded if word not in schema.facts]
+
+
 def _first_places(schema: FeatureSchema) -> list[str]:
     """Return the default focus: the first few single places, or a lone place and its two neighbours."""
     places = [place for place, width in schema.places.items() if width == 1][:_MOST_PLACES]

@@ -1,7 +1,7 @@
 """Sum the weights of a state's features.
 
 The order of the sums is fixed, so that a saved model rounds its scores alike in every release and batch:
-the sparse features by slot, the dense features, the intercept, and then each summed word.
+the sparse features by slot, the dense features, the intercept, each summed word, and then the vectors.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from libc.string cimport memset
 
 from searncli.features.probes cimport Index, Plan, Probe, answer, ask, plan_of
 from searncli.features.reader cimport Reader, View
-from searncli.learners.scorer cimport LANES, Scorer
+from searncli.learners.scorer cimport LANES, Scorer, add_row, add_vectors
 from searncli.runtime.prefetch cimport prefetch
 
 
@@ -79,12 +79,6 @@ cdef class _Features:
             totals[~entry.column] += entry.weight
 
 
-cdef inline void add_row(float* totals, const float* row, Py_ssize_t columns) noexcept nogil:
-    cdef Py_ssize_t column
-    for column in range(columns):
-        totals[column] += row[column]
-
-
 cdef inline void add_products(
     float* totals, const float* values, const float* weights, Py_ssize_t count, Py_ssize_t columns, float* sums
 ) noexcept nogil:
@@ -106,6 +100,8 @@ cdef class LinearScorer(Scorer):
     cdef const float[:, ::1] dense
     cdef const int64_t[::1] type_columns, word_offsets
     cdef float[:, :, ::1] word_sums  # [type + 1, word, column]; the first type stands for no word
+    cdef const float[:, :, ::1] by_token  # what each token's vector from an encoder adds at each place
+    cdef Py_ssize_t places
     cdef unsigned char[::1] is_summed  # [type + 1]
     cdef int32_t[:, ::1] atoms  # [lane, atom]
     cdef int32_t[::1] no_word  # the attributes of no word
@@ -122,6 +118,9 @@ cdef class LinearScorer(Scorer):
         self.atoms = np.empty((LANES, self.reader.atom_count), np.int32)
         self.no_word = np.zeros(self.reader.values.shape[1], np.int32)
         self.scratch = np.empty(self.columns + self.dense.shape[0], np.float32)
+        if classifier.vectors is not None:
+            self.by_token = classifier.vectors.by_token(tokens.vectors)
+            self.places = self.by_token.shape[1]
 
     cdef void score(self, const View* views, Py_ssize_t count, float* totals) noexcept nogil:
         cdef Py_ssize_t lane
@@ -147,6 +146,10 @@ cdef class LinearScorer(Scorer):
             word_type = self.atoms[lane, self.type_columns[word]]
             if word_type >= 0:
                 add_row(totals, &self.word_sums[word_type, word, 0], self.columns)
+        if self.places:
+            add_vectors(
+                totals, &self.by_token[0, 0, 0], &self.atoms[lane, self.reader.atom_count - self.places], view, self.places, self.columns
+            )
 
     cdef inline void fetch_word_sums(self, const int32_t* atoms) noexcept nogil:
         """Have the summed weights of a state's words ready."""

@@ -14,10 +14,12 @@ from searncli.features.index import FeatureIndex, KeyPlan
 from searncli.features.lexicon import Tokens
 from searncli.features.names import BIAS, FeatureNames
 from searncli.features.rows import Rows
+from searncli.learners.calibration import fitted_scale
 from searncli.learners.examples import Examples
 from searncli.learners.linear._scores import LinearScorer, add_dense, sum_features
 from searncli.learners.scorer import scores_of_moves
-from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within, log_softmax
+from searncli.learners.vector_weights import VectorWeights, check_vector_weights
+from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within
 
 _NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
 
@@ -32,6 +34,7 @@ class LinearClassifier:
     weights: Ids
     dense: Reals  # [1 + dense feature, column]; each column's intercept, then the dense features' weights
     scale: float = 1.0  # turns scores into log-odds
+    vectors: VectorWeights | None = None  # on an encoder's vectors
 
     @classmethod
     def of(cls, keys: Hashes, weights: Reals, dense: Floats, negligible: float = 1e-6) -> LinearClassifier:
@@ -55,9 +58,11 @@ class LinearClassifier:
         feature, column = np.divmod(cells, width)
         means = np.bincount(cell, np.concatenate(weights), len(cells)) / having[feature]
         # An intercept only rules out a class that its shard never saw.
-        return cls._of_entries(
+        mean = cls._of_entries(
             distinct, feature, column, means, np.vstack([dense[:, 0].max(0), dense[:, 1:].mean(0)])
         )
+        on_vectors = [each.vectors.weights for each in classifiers if each.vectors]
+        return replace(mean, vectors=VectorWeights(np.mean(on_vectors, axis=0))) if on_vectors else mean
 
     @classmethod
     def _of_entries(
@@ -84,7 +89,8 @@ class LinearClassifier:
         return self.dense[1:]
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"index": self.index.table, "weights": self.weights, "dense": self.dense}
+        on_vectors = self.vectors.arrays() if self.vectors else {}
+        return {"index": self.index.table, "weights": self.weights, "dense": self.dense, **on_vectors}
 
     def scorer(self, extractor: Extractor, tokens: Tokens) -> LinearScorer:
         return LinearScorer(self, extractor, tokens)
@@ -107,8 +113,11 @@ class LinearClassifier:
             names.dense_names, dense, rows.dense_values[row].tolist(), strict=True
         ):
             yield name, weight * value
+        if self.vectors and rows.encoded:
+            amounts = self.vectors.by_place(rows.encoded.take(slice(row, row + 1)))[0, :, column]
+            yield from zip(names.encoded_names, amounts.tolist(), strict=True)
 
-    def check(self, columns: int, dense_width: int) -> None:
+    def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
         """Raise ValueError unless the arrays fit each other and a decision of this size."""
         if self.weights.dtype != np.int32 or self.weights.shape[1:] != (2,) or self.dense.dtype != np.float32:
             raise ValueError("a classifier's weights have the wrong type")
@@ -119,6 +128,7 @@ class LinearClassifier:
         if not (is_within(self.weights[:, 1].view(np.float32)) and is_within(self.dense)):
             raise ValueError("a classifier has a weight that is out of range")
         self.index.check(len(self.weights))
+        check_vector_weights(self.vectors, vector_width, places, columns)
 
     def scores(self, plan: KeyPlan, rows: Rows, offsets: Ints, moves: Ints | Ids) -> Floats:
         """Return each move's score. `rows` has a row for each state, or else for each candidate."""
@@ -129,6 +139,9 @@ class LinearClassifier:
         totals = sum_features(self, plan, rows.atoms)
         add_dense(totals, rows.dense_values, self.dense[1:])
         totals += self.dense[0]
+        if self.vectors:
+            assert rows.encoded is not None
+            totals += self.vectors.totals(rows.encoded)
         return totals
 
     def shifted(self, amounts: Sequence[float]) -> LinearClassifier:
@@ -140,14 +153,4 @@ class LinearClassifier:
         """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
         if not len(held_out):
             return self
-        scores = self.scores(plan, held_out.rows, held_out.offsets, held_out.moves)
-        cheapest, starts = held_out.regrets == 0, held_out.offsets[:-1]
-
-        def surprise(scale: float) -> float:
-            probabilities = np.add.reduceat(
-                np.exp(log_softmax(scale * scores, held_out.offsets)) * cheapest, starts
-            )
-            return -float(np.log(probabilities + 1e-9).sum())
-
-        coarse = min(2.0 ** np.arange(-3, 6), key=surprise)
-        return replace(self, scale=float(min(coarse * 2.0 ** (np.arange(-3, 4) / 4), key=surprise)))
+        return replace(self, scale=fitted_scale(self.row_totals(plan, held_out.rows), held_out))

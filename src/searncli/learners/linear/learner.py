@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from searncli.features.encoded import EncodedText
 from searncli.features.rows import Rows
 from searncli.learners.examples import Examples
 from searncli.learners.learner import FitRequest
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.learners.linear.reductions import fit
+from searncli.learners.linear.subspaces import Subspaces
 
 _UNTUNED_SCALE = 10  # a feature that is so many times larger is all but free of the penalty on weights
 
@@ -21,14 +23,27 @@ class LiblinearLearner:
 
     settings: LiblinearSettings
     reduction: str = "cheapest"  # or `pairs`; candidates always use `pairs`
+    stops_early = False
 
     def fit(self, parts: list[Examples], request: FitRequest) -> LinearClassifier:
         if request.untuned:
             return self._fit_near_untuned(parts, request)
+        if request.text:
+            return self._fit_with_vectors(parts, request, request.text)
         return fit(parts, request, self.settings, self.reduction)
 
     def average(self, classifiers: Sequence[LinearClassifier]) -> LinearClassifier:
         return LinearClassifier.mean(classifiers)
+
+    def _fit_with_vectors(
+        self, parts: list[Examples], request: FitRequest, text: EncodedText
+    ) -> LinearClassifier:
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1):  # The number of threads would change how products are rounded.
+            subspaces = Subspaces.of(parts, text)
+            parts[:] = map(subspaces.extended, parts)
+            return subspaces.folded(fit(parts, request, self.settings, self.reduction))
 
     def _fit_near_untuned(self, parts: list[Examples], request: FitRequest) -> LinearClassifier:
         """Fit with the dense weights drawn towards a multiple of the untuned ones, and not towards 0.

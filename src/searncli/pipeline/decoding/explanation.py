@@ -75,7 +75,7 @@ class Explainer:
 
     def _explain_block(self, corpus: Corpus) -> Iterator[Explanation]:
         pipeline, options = self._pipeline, self._options
-        inputs = pipeline.inputs(corpus, options)
+        inputs = pipeline.encoded(pipeline.inputs(corpus, options))
         found = pipeline.run(inputs, options)
         known = inputs.with_columns(found.all_columns)  # a stage reads only its own columns
         for first in range(0, len(known), _SENTENCES_AT_ONCE):

@@ -18,6 +18,7 @@ from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan, target_config
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
+from searncli.runtime.extras import require_extra
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
 from searncli.text.documents import TextSplitting, labelled_corpus
@@ -40,6 +41,10 @@ class TrainingData:
 def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> TrainingData:
     """Read and check the data. With `thorough`, no mistake in a template is left for a stage to find."""
     task, settings = resolved.task, resolved.task_settings
+    for name, needed in resolved.idle_keys().items():
+        log.warning("%s: %s has no effect without %s", resolved.config.where(name), name, needed)
+    if resolved.has_network:
+        require_extra("network", "learner: network", "torch")
     train, dev, span_splitter = _read(resolved)
     text = train.only(["form", TOKEN, GAP])
     train, dev = train.without([TOKEN, GAP, DOCUMENT]), dev.without([TOKEN, GAP, DOCUMENT])
@@ -62,6 +67,10 @@ def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool
         task(settings, target.roles, task.prepare(settings, target.roles, train))
         for target in resolved.own_targets
     )
+    if resolved.features.encoder:
+        from searncli.pipeline.training.encoding import with_encoder
+
+        resolved, train, dev = with_encoder(resolved, train, dev, executor)
     return TrainingData(
         resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough), span_splitter
     )

@@ -16,6 +16,11 @@ def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str,
         "train": _digest(train),
         "dev": _digest(dev),
         **_other_digests(resolved),
+        **{
+            f"features.{name}": each.fingerprint
+            for name, each in resolved.resources.items()
+            if each.fingerprint
+        },
         **(task.code_hashes() if issubclass(task, RunsUserCode) else {}),
     }
 

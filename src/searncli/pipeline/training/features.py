@@ -12,8 +12,8 @@ from searncli.features.dense import is_dense
 from searncli.features.lexicon import Lexicon
 from searncli.features.resources.kinds import check_names
 from searncli.features.resources.resource import Resources
-from searncli.features.resources.templates import resource_templates
-from searncli.features.settings import FeatureSettings
+from searncli.features.resources.templates import encoder_templates, resource_templates
+from searncli.features.settings import ENCODER, FeatureSettings
 from searncli.features.templates import Template, TemplateParser
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage_features import StageFeatures, dense_widths, with_resources
@@ -111,7 +111,7 @@ class _TemplateChooser:
         added: list[Template] = list(self.settings.replace or ())
         if self.settings.replace is None:
             defaults = self.parser.applicable(design.templates(number, self.tags, self.others))
-            for resource in self.resources.values():
+            for resource in (each for each in self.resources.values() if not each.vector_width):
                 added += resource_templates(
                     resource,
                     design.schema,
@@ -119,6 +119,13 @@ class _TemplateChooser:
                     focus=decision.focus,
                     has_classes=decision.classes is not None,
                 )
+        placed = any(
+            atom.attribute == ENCODER
+            for each in self.settings.replace or ()
+            for atom in self.parser.parse(each)
+        )
+        if not placed and any(each.vector_width for each in self.resources.values()):
+            added += encoder_templates(ENCODER, design.schema, focus=decision.focus, encoded=decision.encoded)
         adapted = (design.adapt_template(number, each) for each in (*added, *self.settings.extend))
         return [_BIAS, *defaults, *(each for each in adapted if each is not None)]
 
@@ -147,7 +154,16 @@ def _check_users_templates(config: ResolvedConfig, design: FeatureDesign, parser
     }.items():
         try:
             for template in templates or ():
-                parser.parse(template)
+                atoms = parser.parse(template)
+                reads_encoder = any(atom.attribute.partition(".")[0] == ENCODER for atom in atoms)
+                if (
+                    reads_encoder
+                    and config.features.encoder
+                    and not is_dense(atoms, design.schema, {ENCODER: 0})
+                ):
+                    raise ValueError(
+                        f"[{', '.join(template)}] cannot be used; a vector is read alone, at one word, as in [w.encoder]"
+                    )
                 design.adapt_template(0, template)
         except ValueError as error:
             raise SearnError(f"{config.config.where(key)}: in {key}, {error}") from None

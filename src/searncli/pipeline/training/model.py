@@ -17,7 +17,7 @@ from searncli.data.tokens import TOKEN
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
-from searncli.pipeline.training.data import checked_data
+from searncli.pipeline.training.data import TrainingData, checked_data
 from searncli.pipeline.training.data_hashes import hashes_of
 from searncli.pipeline.training.plan import StagePlan, is_optional, plan_taggers, plan_targets
 from searncli.pipeline.training.prose import train_splitter
@@ -30,7 +30,7 @@ from searncli.search.predictor import joined_columns
 
 # The share of training sentences whose optional columns are hidden, for each value of the key `tags`.
 _HIDDEN_SHARES = {"given": 0.3, "predicted": 0.8}
-_FOLDS = 4
+_FOLDS, _NETWORK_FOLDS = 4, 2  # for held-out tags. Networks get fewer, since they are slow to fit.
 _SAMPLE = 50  # sentences that stand in for a dev set where no score is wanted
 
 
@@ -42,12 +42,23 @@ def train_model(
     overlap: bool = False,
     prose: bool = True,
 ) -> Pipeline:
-    """Read the data, and train every stage.
+    """Read the data, and train every stage as `train_on` does."""
+    return train_on(checked_data(resolved, executor), executor, checkpoint, on_iteration, overlap, prose)
+
+
+def train_on(
+    data: TrainingData,
+    executor: Executor,
+    checkpoint: Checkpoint,
+    on_iteration: Callable[[Iteration], None],
+    overlap: bool = False,
+    prose: bool = True,
+) -> Pipeline:
+    """Train every stage of a model.
 
     With `overlap`, stages that need nothing of each other are trained at the same time. Without `prose`, the
     model does not learn to split prose.
     """
-    data = checked_data(resolved, executor)
     resolved, train, dev = data.resolved, data.train, data.dev
     data_hashes = hashes_of(resolved, train, dev)
     checkpoint.begin(resolved.saved(), data_hashes)
@@ -123,7 +134,8 @@ def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus, dev
     """Predict the plan's columns for each training sentence, by a stage that was trained without its fold."""
     log.info("predicting %s for the training data, fold by fold", ",".join(plan.roles))
     quick = replace(plan, config=plan.config.changed("searn", iterations=1))
-    fold_of, sample = folds_of(len(train), _FOLDS), dev.take(np.arange(min(len(dev), _SAMPLE)))
+    fold_of = folds_of(len(train), _NETWORK_FOLDS if plan.config.has_network else _FOLDS)
+    sample = dev if plan.config.has_network else dev.take(np.arange(min(len(dev), _SAMPLE)))
     folds = np.unique(fold_of)
     stages = [
         queue.add(quick, train.take(np.flatnonzero(fold_of != fold)), sample, reported=False)

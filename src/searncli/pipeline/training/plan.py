@@ -79,4 +79,5 @@ def _tagger_config(resolved: ResolvedConfig) -> ResolvedConfig:
         "searn.iterations": 1,
         "data.partial": resolved.is_partial,
     }
-    return replace(ResolvedConfig.of(Config.of(keys, "the tagger")), resources=resolved.resources)
+    config = Config.of(keys, "the tagger") | resolved.config.only("learner", "network")
+    return replace(ResolvedConfig.of(config), resources=resolved.resources)

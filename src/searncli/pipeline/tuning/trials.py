@@ -13,7 +13,7 @@ from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import checked_data
-from searncli.pipeline.training.model import train_model
+from searncli.pipeline.training.model import train_on
 from searncli.pipeline.training.plan import target_config
 from searncli.runtime.errors import log
 from searncli.runtime.workers import InPlace, together, workers
@@ -34,8 +34,10 @@ class _DevScorer:
     search: DecodingOptions
 
     def score(self, resolved: ResolvedConfig, executor: Executor, overlap: bool) -> float:
-        model = train_model(resolved, executor, Checkpoint(), lambda _: None, overlap, prose=False)
-        found = model.predict(self.dev, self.search)
+        data = checked_data(resolved, executor)
+        model = train_on(data, executor, Checkpoint(), lambda _: None, overlap, prose=False)
+        is_encoded = data.dev.vectors is not None and data.dev.sentences("form") == self.dev.sentences("form")
+        found = model.predict(self.dev.with_vectors(data.dev.vectors if is_encoded else None), self.search)
         guess, own = self.dev.with_columns(found.all_columns), self.resolved
         return float(own.task.score(own.task_settings, own.roles, self.dev, guess).value(self.metric))
 
@@ -92,7 +94,7 @@ def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task
     prepare = kind.check_tables if issubclass(kind, CheckableTask) else kind.prepare
     task = kind(settings, target.roles, prepare(settings, target.roles, data.train))
     resolved.method.load().design(task)  # a method may refuse a search space
-    return data.dev, task
+    return data.dev.with_vectors(None), task
 
 
 @contextmanager

@@ -139,6 +139,7 @@ class Chunking(
             "documents with spans, a column file with the label last, "
             "or CoNLL-U with Chunk= or NER= in the last field"
         ),
+        reads_encoder=True,
         tags=("upos", "xpos"),
     )
     metric = "f1"

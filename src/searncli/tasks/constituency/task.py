@@ -53,6 +53,7 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
         methods=("searn", "pcfg"),
         reader=LabelledWords("Penn Treebank brackets, or a column file with the tree last"),
         tags=("xpos",),
+        reads_encoder=True,
     )
     metric = "f1"
     check_lengths = (4, 5)
@@ -62,7 +63,12 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
         self.chains = Chains(checked_strings(tables, "chains", fewest=1))
         labels, sizes = ["no label", *self.chains.names[1:]], list(map(str, SIZES))
         self.decisions = [
-            Decision("structure", ["shift", "combine"], focus=("label0", "s0-1", "s0", "e0", "b")),
+            Decision(
+                "structure",
+                ["shift", "combine"],
+                focus=("label0", "s0-1", "s0", "e0", "b"),
+                encoded=("s1-1", "s1", "s0-1", "s0", "e0", "b"),
+            ),
             Decision("label", labels, focus=("s0-1", "s0", "e0", "e0+1")),
         ]
         spans, facts = range(VISIBLE_SPANS), {"label": labels, "size": sizes, "children": sizes}

@@ -115,6 +115,7 @@ class Dependencies(
         ),
         tags=("upos", "xpos"),
         optional=("lemma", "feats"),
+        reads_encoder=True,
     )
     check_lengths = (5, 6)
 
@@ -132,7 +133,9 @@ class Dependencies(
         self.lowering = Lowering(self.labels)
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
-            Decision("move", MOVES, focus=("s1", "s0", "b0", "b0+1")),
+            Decision(
+                "move", MOVES, focus=("s1", "s0", "b0", "b0+1"), encoded=("s2", "s1", "s0", "b0", "b0+1")
+            ),
             Decision("label", names, focus=("side", "h", "d")),
         ]
         self.schema = FeatureSchema(

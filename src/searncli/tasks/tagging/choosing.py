@@ -134,7 +134,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         self._shortlists = Shortlists(tables, len(self.labels))
         self.needs = self._shortlists.tags
         self._names = names = self._display_names(self.labels)
-        self.decisions = [Decision("label", None)]
+        self.decisions = [Decision("label", None, encoded=())]  # a word's candidates would share its vector
         self.schema = FeatureSchema(
             {"w": 1}, {"label": names}, {"choice": names, **dict.fromkeys(SOURCES, _RANKS)}
         )

@@ -104,6 +104,7 @@ class Tagging(
         reader=LabelledWords(
             "a column file with the label last, or the CoNLL-U field that data.target names"
         ),
+        reads_encoder=True,
     )
     metric = "accuracy"
 

@@ -1,0 +1,76 @@
+"""An encoder as a resource: templates such as `w.encoder` read a word's standardised vector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from searncli.data.corpus import Column, Corpus
+from searncli.data.splits import shards_of
+from searncli.data.word_vectors import DEVIATION, WordVectors
+from searncli.features.encoder.sentences import Halves, SentenceEncoder
+from searncli.features.resources.resource import Resource
+from searncli.runtime.tables import Tables, checked_numbers
+
+_LEAST_SPREAD, _LARGEST = 1e-4, 1e5
+_TOKENS_AT_ONCE = 10_000  # are held as floats
+_SAMPLE = 2000  # sentences, spread evenly over the training data, give the means and the spreads
+
+
+class Encoder(Resource):
+    """A `SentenceEncoder`'s tables, and each dimension's `mean` and `spread` in the training data."""
+
+    kind = "encoder"
+
+    def __init__(self, name: str, tables: Tables) -> None:
+        super().__init__(name, tables)
+        self.sentences = SentenceEncoder(
+            {key: tables[key] for key in tables if key not in ("mean", "spread")}
+        )
+        self.vector_width = width = self.sentences.width
+        self._mean = checked_numbers(tables, "mean", np.float32, width, least=-_LARGEST, most=_LARGEST)
+        spread = checked_numbers(tables, "spread", np.float32, width, least=_LEAST_SPREAD / 2, most=_LARGEST)
+        self._factors = DEVIATION / spread
+
+    def __reduce__(self) -> tuple[type, tuple[str, Tables]]:
+        return type(self), (self.name, self.tables)
+
+    @classmethod
+    def fitted(cls, name: str, sentences: SentenceEncoder, train: Sequence[Halves]) -> Encoder:
+        """Return the resource that standardises these vectors of the training sentences."""
+        filled = [each for each in train if len(each)]
+        sample = filled[:: len(filled) // _SAMPLE + 1]
+        count = sum(map(len, sample))
+        mean = np.sum([each.sum(axis=0, dtype=np.float64) for each in sample], axis=0) / count
+        variance = np.sum([np.square(each - mean).sum(axis=0) for each in sample], axis=0) / count
+        spread = np.maximum(np.sqrt(variance), _LEAST_SPREAD)
+        return cls(
+            name, {**sentences.tables, "mean": mean.astype(np.float32), "spread": spread.astype(np.float32)}
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        return self.sentences.fingerprint
+
+    def column(self, corpus: Corpus) -> Column:
+        """Return the same value for every token, since a vector is no category."""
+        return Column([self.kind], np.zeros(corpus.tokens, np.int64))
+
+    def encoded(self, corpus: Corpus) -> Corpus:
+        if corpus.vectors is not None:
+            return corpus
+        words, table = corpus.sentences("form"), np.empty((corpus.tokens, self.vector_width), np.int8)
+        for shard in shards_of(np.arange(len(corpus)), corpus.lengths, _TOKENS_AT_ONCE):
+            found = self.standardised(self.sentences.encode([words[n] for n in shard.tolist()]))
+            table[corpus.offsets[shard[0]] : corpus.offsets[shard[-1] + 1]] = found.table
+        return corpus.with_vectors(WordVectors.of(table))
+
+    def standardised(self, sentences: Sequence[Halves]) -> WordVectors:
+        """Return the vectors of these sentences end to end, standardised and rounded to bytes."""
+        table, start = np.empty((sum(map(len, sentences)), self.vector_width), np.int8), 0
+        for vectors in sentences:
+            scaled = (vectors.astype(np.float32) - self._mean) * self._factors
+            table[start : start + len(vectors)] = np.rint(scaled.clip(-127, 127))
+            start += len(vectors)
+        return WordVectors.of(table)

@@ -1,0 +1,105 @@
+"""Give each word of a sentence its vector: the mean of its pieces' vectors, in each layer that is read."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searncli.features.encoder.pieces import PieceTokenizer, Window, windows_of
+from searncli.features.encoder.transformer import Transformer
+from searncli.runtime.errors import SearnError
+from searncli.runtime.extras import require_extra
+from searncli.runtime.tables import Tables, checked_numbers, checked_strings, shape_of
+
+Halves = NDArray[np.float16]
+_BATCH_PIECES = 256  # Larger batches are no faster, since their activations leave the processor's cache.
+_LARGEST_HALF = float(np.finfo(np.float16).max)
+_REVISION = b"1"  # Change it when the same tables come to give other vectors, so that caches are not reused.
+
+
+class SentenceEncoder:
+    """A tokenizer with its transformer. It can be pickled, and threads may share one."""
+
+    def __init__(self, tables: Tables) -> None:
+        """Raise ValueError unless the tables fit each other. The tokenizer is checked when it is first used."""
+        self.tables, self.name = tables, checked_strings(tables, "name", fewest=1)[0]
+        self.transformer = Transformer(tables)
+        self.width = self.transformer.size * len(self.transformer.layers)
+        self._definition = checked_numbers(tables, "tokenizer", np.uint8, *shape_of(tables, "tokenizer", 1))
+
+    def __reduce__(self) -> tuple[type, tuple[Tables]]:
+        return type(self), (self.tables,)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that decides the vectors. The encoder's name is no part of that."""
+        digest = hashlib.sha256(_REVISION)
+        for name, table in sorted(self.tables.items()):
+            if isinstance(table, np.ndarray):
+                digest.update(name.encode())
+                digest.update(np.ascontiguousarray(table).data)
+        return digest.hexdigest()
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Halves]:
+        """Return [word, dimension] for each sentence. No sentence's vectors depend on the others."""
+        try:
+            tokenizer = self._tokenizer
+            pieces_of = cache(tokenizer.pieces)
+            by_word = [list(map(pieces_of, words)) for words in sentences]
+        except ValueError as error:
+            raise SearnError(
+                f"cannot use the encoder {self.name} ({error}); train with a sound copy"
+            ) from None
+        by_length: defaultdict[int, list[tuple[_Sentence, Window]]] = defaultdict(list)
+        under_way = [_Sentence(pieces, self.width, self.transformer.window - 2) for pieces in by_word]
+        for sentence in under_way:
+            for window in sentence.windows:
+                by_length[window.end - window.start].append((sentence, window))
+        for length, windows in by_length.items():
+            at_once = max(_BATCH_PIECES // (length + 2), 1)
+            for first in range(0, len(windows), at_once):
+                batch = windows[first : first + at_once]
+                ids = [
+                    [tokenizer.first, *own.pieces[each.start : each.end], tokenizer.last]
+                    for own, each in batch
+                ]
+                for (sentence, window), vectors in zip(
+                    batch, self.transformer.run(np.array(ids)), strict=True
+                ):
+                    sentence.add(window, vectors[1:-1])
+        return [sentence.vectors for sentence in under_way]
+
+    @cached_property
+    def _tokenizer(self) -> PieceTokenizer:
+        require_extra("encoder-runtime", "a model with an encoder", "tokenizers", "onnx", "onnxruntime")
+        return PieceTokenizer(self._definition.tobytes(), self.transformer.pieces)
+
+
+class _Sentence:
+    """A sentence's pieces, and its words' vectors as they are added up from its windows."""
+
+    def __init__(self, by_word: Sequence[Sequence[int]], width: int, window: int) -> None:
+        self.pieces = list(chain.from_iterable(by_word))
+        self.windows = windows_of(len(self.pieces), window)
+        self.vectors: Halves = np.zeros((len(by_word), width), np.float16)
+        self._counts = np.array(list(map(len, by_word)), np.float32)
+        self._word_of = np.repeat(np.arange(len(by_word)), list(map(len, by_word)))  # [piece]
+
+    def add(self, window: Window, vectors: NDArray[np.float32]) -> None:
+        """Add the kept pieces of a window to their words. A word may be shared by two windows."""
+        owners = self._word_of[window.kept_start : window.kept_end]
+        kept = vectors[window.kept_start - window.start : window.kept_end - window.start]
+        words = slice(owners[0], owners[-1] + 1)
+        shares = kept / self._counts[owners, None]
+        is_first = np.diff(owners, prepend=-1) > 0
+        means = shares[is_first]
+        for piece in np.flatnonzero(~is_first).tolist():  # Most words have only one piece.
+            means[owners[piece] - owners[0]] += shares[piece]
+        means[0] += self.vectors[owners[0]]
+        self.vectors[words] = np.clip(np.nan_to_num(means, copy=False), -_LARGEST_HALF, _LARGEST_HALF)

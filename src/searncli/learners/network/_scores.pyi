@@ -1,0 +1,7 @@
+from searncli.features.extractor import Extractor
+from searncli.features.lexicon import Tokens
+from searncli.learners.network.classifier import NetworkClassifier
+from searncli.learners.scorer import Scorer
+
+class NetworkScorer(Scorer):
+    def __init__(self, classifier: NetworkClassifier, extractor: Extractor, tokens: Tokens) -> None: ...

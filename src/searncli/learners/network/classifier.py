@@ -1,0 +1,140 @@
+"""The network as it decodes and is saved.
+
+Each feature of a template has an embedding, and a state's embeddings are summed. The hidden layer reads that
+sum, the dense features and any vectors from an encoder. Its units are rectified, and give each class a score.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searncli.features.extractor import Extractor
+from searncli.features.index import FeatureIndex, KeyPlan
+from searncli.features.lexicon import Tokens
+from searncli.features.names import BIAS, FeatureNames
+from searncli.features.rows import Rows
+from searncli.learners.calibration import fitted_scale
+from searncli.learners.examples import Examples
+from searncli.learners.linear._scores import add_dense
+from searncli.learners.network._scores import NetworkScorer
+from searncli.learners.vector_weights import VectorWeights, check_vector_weights
+from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, is_within
+
+_LARGEST_WEIGHT = 1e5  # far above what training reaches, and low enough that no score overflows
+
+
+@dataclass(frozen=True)
+class NetworkClassifier:
+    """A classifier with one hidden layer. The first row of each layer is its bias."""
+
+    index: FeatureIndex
+    weights: NDArray[np.float16]  # [feature, dimension]; the embeddings
+    dense: Reals  # [1 + dense feature + dimension of an embedding, unit]; the first layer
+    output: Reals  # [1 + unit, class]
+    scale: float = 1.0  # turns scores into log-odds
+    vectors: VectorWeights | None = None  # the first layer's weights on an encoder's vectors
+
+    @cached_property
+    def embeddings(self) -> Reals:
+        return self.weights.astype(np.float32)
+
+    def scorer(self, extractor: Extractor, tokens: Tokens) -> NetworkScorer:
+        return NetworkScorer(self, extractor, tokens)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        layers = {"weights": self.weights, "dense": self.dense, "output": self.output}
+        return {"index": self.index.table, **layers, **(self.vectors.arrays() if self.vectors else {})}
+
+    def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
+        """Raise ValueError unless the arrays fit each other and a decision of this size."""
+        layers = {np.float16: [self.weights], np.float32: [self.dense, self.output]}
+        if any(each.dtype != kind or each.ndim != 2 for kind, own in layers.items() for each in own):
+            raise ValueError("a network's weights have the wrong type")
+        width, units = self.weights.shape[1], self.dense.shape[1]
+        fits = len(self.dense) == 1 + dense_width + width and self.output.shape == (1 + units, columns)
+        if not (fits and width and units and 0 < self.scale < np.inf):
+            raise ValueError("a network does not fit its labels")
+        if not self.has_sound_weights:
+            raise ValueError("a network has a weight that is out of range")
+        self.index.check(len(self.weights))
+        check_vector_weights(self.vectors, vector_width, places, units)
+
+    @property
+    def has_sound_weights(self) -> bool:
+        others = [self.dense, self.output, *(self.vectors.arrays().values() if self.vectors else ())]
+        within = (is_within(each, -_LARGEST_WEIGHT, _LARGEST_WEIGHT) for each in others)
+        return all(within) and bool(np.isfinite(self.weights).all())
+
+    def shifted(self, amounts: Sequence[float]) -> NetworkClassifier:
+        output = self.output.copy()
+        output[0] += np.array(amounts, np.float32)
+        return replace(self, output=output)
+
+    def calibrated(self, plan: KeyPlan, held_out: Examples) -> NetworkClassifier:
+        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
+        if not len(held_out):
+            return self
+        return replace(self, scale=fitted_scale(self.row_totals(plan, held_out.rows), held_out))
+
+    def row_totals(self, plan: KeyPlan, rows: Rows) -> Reals:
+        """Return each row's scores as [row, class]."""
+        hidden = self._hidden(self.index.ids(plan, rows.atoms), rows)
+        totals: Reals = self.output[0] + _product(hidden, self.output[1:])
+        return totals
+
+    def contributions(
+        self, names: FeatureNames, rows: Rows, row: int, column: int
+    ) -> Iterator[tuple[str, float]]:
+        """Yield what each feature adds through the units that are on in this state. They sum to the score."""
+        some = slice(row, row + 1)
+        own = Rows(rows.atoms[some], rows.dense_values[some], rows.encoded and rows.encoded.take(some))
+        ids = self.index.ids(names.plan, own.atoms)
+        through = self.output[1:, column] * (self._hidden(ids, own)[0] > 0)  # [unit]
+        bias, on_dense, on_embedding = np.split(self.dense @ through, [1, -self.weights.shape[1]])
+        for slot in np.flatnonzero(ids[0] >= 0).tolist():
+            yield names.of_slot(slot, own.atoms[0]), float(self.embeddings[ids[0, slot]] @ on_embedding)
+        yield BIAS, float(bias[0] + self.output[0, column])
+        yield from zip(names.dense_names, (own.dense_values[0] * on_dense).tolist(), strict=True)
+        if self.vectors and own.encoded:
+            amounts = self.vectors.by_place(own.encoded)[0] @ through
+            yield from zip(names.encoded_names, amounts.tolist(), strict=True)
+
+    def entries(self) -> tuple[Hashes, Ints, Reals]:
+        """Return each feature's key, each class, and the weight that it would have with every unit half on."""
+        keys, ids = self.index.table[self.index.table[:, 1] > 0].T
+        weights = self.embeddings[ids - 1] @ self._linearised[-self.weights.shape[1] :]
+        classes = self.output.shape[1]
+        return np.repeat(keys, classes), np.tile(np.arange(classes), len(keys)), weights.ravel()
+
+    @property
+    def dense_weights(self) -> Reals:
+        return self._linearised[: -self.weights.shape[1]]
+
+    @property
+    def _linearised(self) -> Reals:
+        weights: Reals = self.dense[1:] @ self.output[1:] / 2
+        return weights
+
+    def _hidden(self, ids: Ids, rows: Rows) -> Reals:
+        """Return [row, unit], given the rows' features as [row, slot]."""
+        embedded = np.zeros((len(ids), self.weights.shape[1]), np.float32)
+        for features in ids.T:
+            embedded[features >= 0] += self.embeddings[features[features >= 0]]
+        hidden = self.dense[0] + _product(np.hstack([rows.dense_values, embedded]), self.dense[1:])
+        if self.vectors:
+            assert rows.encoded is not None
+            hidden += self.vectors.totals(rows.encoded)
+        return np.maximum(hidden, 0)
+
+
+def _product(values: Reals, weights: Reals) -> Reals:
+    """Return `values @ weights`, rounded alike whatever the batch and the number of threads."""
+    totals = np.zeros((len(values), weights.shape[1]), np.float32)
+    add_dense(totals, values, weights)
+    return totals

@@ -1,0 +1,93 @@
+"""Read the encoder that a config names, and give the training and dev sentences their vectors, once."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+
+import numpy as np
+
+from searncli.data.corpus import Corpus
+from searncli.data.splits import shards_of
+from searncli.features.encoder.cache import VectorCache, Words
+from searncli.features.encoder.pretrained import read_pretrained
+from searncli.features.encoder.resource import Encoder
+from searncli.features.encoder.sentences import Halves, SentenceEncoder
+from searncli.features.settings import ENCODER
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.extras import require_extra
+from searncli.runtime.workers import run_all
+
+_LIBRARIES = (
+    "huggingface_hub",
+    "onnx",
+    "onnxruntime",
+    "platformdirs",
+    "safetensors",
+    "threadpoolctl",
+    "tokenizers",
+)
+# Each job is sent the encoder's weights, so it should not be small. Between these sizes, there are `_JOBS`.
+_FEWEST_WORDS, _MOST_WORDS, _JOBS = 3000, 20_000, 16
+
+
+def with_encoder(
+    resolved: ResolvedConfig, train: Corpus, dev: Corpus, executor: Executor
+) -> tuple[ResolvedConfig, Corpus, Corpus]:
+    """Return the config with the encoder among its resources, and the corpora with their vectors."""
+    if ENCODER in (*resolved.resources, *train.columns, *resolved.features.patterns):
+        raise SearnError(
+            f"{resolved.config.where('features.encoder')}: `{ENCODER}` would name both the encoder and another "
+            "attribute of a word; rename the gazetteer, the pattern or the column"
+        )
+    sentence_encoder = _read(resolved)
+    in_train, in_dev = ([tuple(words) for words in each.sentences("form")] for each in (train, dev))
+    vectors = _encoded(sentence_encoder, list(dict.fromkeys([*in_train, *in_dev])), executor)
+    encoder = Encoder.fitted(ENCODER, sentence_encoder, [vectors[words] for words in in_train])
+    return (
+        replace(resolved, resources={**resolved.resources, ENCODER: encoder}),
+        train.with_vectors(encoder.standardised([vectors[words] for words in in_train])),
+        dev.with_vectors(encoder.standardised([vectors[words] for words in in_dev])),
+    )
+
+
+def _read(resolved: ResolvedConfig) -> SentenceEncoder:
+    features, where = resolved.features, resolved.config.where("features.encoder")
+    assert features.encoder is not None
+    try:
+        require_extra("encoder", "features.encoder", *_LIBRARIES)
+        tables = read_pretrained(
+            features.encoder, features.encoder_layers, features.encoder_precision == "int8"
+        )
+        return SentenceEncoder(tables)
+    except SearnError as error:
+        raise SearnError(f"{where}: {error}") from None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise SearnError(
+            f"{where}: cannot read the encoder {features.encoder} ({cause}); download or save it again"
+        ) from None
+
+
+def _encoded(encoder: SentenceEncoder, sentences: Sequence[Words], executor: Executor) -> dict[Words, Halves]:
+    """Return each sentence's vectors: from the cache, or else from workers and into the cache."""
+    if not encoder.transformer.layers[-1]:  # a look-up is faster than the cache
+        return dict(zip(sentences, encoder.encode(sentences), strict=True))
+    cache = VectorCache(encoder)
+    vectors = cache.get(sentences)
+    missing = sorted((words for words in sentences if words not in vectors), key=len)  # for full batches
+    lengths = np.array(list(map(len, missing)), np.int64)
+    if not missing:
+        log.info("the vectors of all %s sentences are in %s", f"{len(sentences):,}", cache.path)
+        return vectors
+    log.info("encoding %s words with %s", f"{lengths.sum():,}", encoder.name)
+    size = int(np.clip(lengths.sum() // _JOBS, _FEWEST_WORDS, _MOST_WORDS))
+    shards = [[missing[n] for n in shard] for shard in shards_of(np.arange(len(missing)), lengths, size)]
+
+    def keep(job: int, found: list[Halves]) -> None:  # at once, so that an interrupted run loses little
+        new = dict(zip(shards[job], found, strict=True))
+        cache.put(new)
+        vectors.update(new)
+
+    run_all(executor, encoder.encode, [(shard,) for shard in shards], "encoding", keep)
+    return vectors
