@@ -1,4 +1,5 @@
 import pytest
+from encoders import save_tiny_encoder
 from toys import CHUNKS, ENTITIES, TREEBANK
 
 import searncli
@@ -28,3 +29,19 @@ def chunker(tmp_path_factory):
 @pytest.fixture(scope="session")
 def recogniser(tmp_path_factory):
     return _trained(tmp_path_factory, "ner", ENTITIES / "train.txt", ENTITIES / "dev.txt")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_of_vectors(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEARN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("SEARN_CACHE_GB", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a BERT with random weights."""
+    folder = tmp_path_factory.mktemp("encoders") / "tiny-bert"
+    save_tiny_encoder(folder)
+    return folder

@@ -1,4 +1,4 @@
-"""Save a small model of each task and method, with its outputs, in the folder of the current file format.
+"""Save a small model of each task and method, with its outputs, in the folder of its file format.
 
 `make record` runs this. It only adds files, and never changes one that exists.
 """
@@ -17,9 +17,8 @@ from systems import SYSTEMS, brief_settings, labelled, plain_text  # noqa: E402
 from toys import SAMPLES  # noqa: E402
 
 import searncli  # noqa: E402
-from searncli.storage.archive import FORMAT_VERSION  # noqa: E402
 
-RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear"]  # one for each kind of checkpoint
+RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear", "pos-network"]  # one for each kind of checkpoint
 SPACES = [("ner", "span"), ("dep", "auto")]  # those that have tables of their own
 DECODINGS = {"greedy": {}, "beam": {"beam": 4}, "nbest": {"nbest": 2}, "raw": {"raw": True}}
 # Settings that fill the parts of a model file which no default model has.
@@ -27,6 +26,17 @@ FULL = {
     "data.target": ["upos", "xpos", "feats", "lemma"],
     "features.gazetteers.place": SAMPLES / "ner" / "places.txt",
     "searn.beta": 0.5,
+}
+
+_ENCODER = {"features.encoder": HERE / "format2" / "encoder", "features.encoder_precision": "float32"}
+_NETWORK = {"learner": "network", "network.hidden": 16, "network.features": 300, "network.rate": 0.02}
+# The models that need format 2, by name: each one's task, method and further settings.
+FORMAT_2 = {
+    "pos-network": ("pos", "searn", _NETWORK),
+    "ner-encoder": ("ner", "searn", _ENCODER),
+    "ner-encoder-crf": ("ner", "crf", _ENCODER),
+    "pos-encoder-int8": ("pos", "searn", _ENCODER | {"features.encoder_precision": "int8"}),
+    "dep-encoder-network": ("dep", "searn", _ENCODER | _NETWORK),
 }
 
 
@@ -52,7 +62,7 @@ def _record_system(folder, name, task, method, more, scratch):
         _add(folder / "expected" / f"{name}.{decoding}", (scratch / "output").read_bytes())
     if name in RESUMABLE:
         with suppress(SystemExit):
-            train(folder, task, method, scratch / "broken", on_iteration=sys.exit)
+            train(folder, task, method, scratch / "broken", more, on_iteration=sys.exit)
         checkpoint = scratch / "broken.checkpoint"
         _add(folder / f"{name}.checkpoint.xz", lzma.compress((checkpoint / "stage1.zip").read_bytes()))
         shutil.rmtree(checkpoint)
@@ -70,11 +80,15 @@ def _add(path, content):
 
 
 def main():
-    folder = HERE / f"format{FORMAT_VERSION}"
     systems = {f"{task}-{method}": (task, method, {}) for task, method in SYSTEMS}
     systems |= {"dep-full": ("dep", "searn", FULL)}
     systems |= {f"{task}-{space}": (task, "searn", {"space": space}) for task, space in SPACES}
-    for name, system in systems.items():
+    if not _ENCODER["features.encoder"].exists():
+        from encoders import save_tiny_encoder
+
+        save_tiny_encoder(_ENCODER["features.encoder"])
+    for name, system in (systems | FORMAT_2).items():
+        folder = HERE / ("format2" if name in FORMAT_2 else "format1")
         if not (folder / f"{name}.searn.xz").exists():
             with tempfile.TemporaryDirectory() as scratch:
                 _record_system(folder, name, *system, Path(scratch))

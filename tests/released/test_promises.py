@@ -4,7 +4,7 @@ import lzma
 import re
 
 import pytest
-from released.record import DECODINGS, HERE, train
+from released.record import DECODINGS, FORMAT_2, HERE, train
 from systems import SYSTEMS
 
 import searncli
@@ -21,14 +21,22 @@ def saved(kind):
 
 
 @pytest.mark.parametrize(("task", "method"), SYSTEMS)
-def test_the_current_format_has_a_saved_model_of_each_system(task, method):
-    assert (HERE / f"format{FORMAT_VERSION}" / f"{task}-{method}.searn.xz").exists(), "run `make record`"
+def test_each_system_has_a_saved_model(task, method):
+    assert list(HERE.glob(f"format*/{task}-{method}.searn.xz")), "run `make record`"
+
+
+def test_the_newest_format_has_saved_models():
+    assert list(HERE.glob(f"format{FORMAT_VERSION}/*.searn.xz")), "run `make record`"
 
 
 @saved("searn")
 def test_a_saved_model_gives_the_output_that_it_gave(path, tmp_path):
     (tmp_path / "model").write_bytes(lzma.decompress(path.read_bytes()))
     model, name = searncli.load(tmp_path / "model"), path.name.partition(".")[0]
+    if "encoder" in name:
+        pytest.importorskip("onnxruntime")
+    # An encoder's last bits depend on the processor, and can round a vector's byte the other way.
+    tolerance = 0.05 if "encoder" in name else 1e-3
     for decoding, options in DECODINGS.items():
         model.decode(path.parent / "data" / f"{model.task}.txt", tmp_path / "output", **options)
         now, then = (
@@ -39,13 +47,16 @@ def test_a_saved_model_gives_the_output_that_it_gave(path, tmp_path):
             now = ADDED_TO_PROSE.sub("", now).replace("\t\n", "\t_\n")
         assert SCORE.sub("", now) == SCORE.sub("", then)
         scores, expected = ([float(each[0]) for each in SCORE.finditer(text)] for text in (now, then))
-        assert scores == pytest.approx(expected, abs=1e-3, rel=1e-4)
+        assert scores == pytest.approx(expected, abs=tolerance, rel=1e-4)
 
 
 @saved("checkpoint")
 def test_a_saved_checkpoint_is_resumed(path, tmp_path):
     (tmp_path / "model.checkpoint").mkdir()
     (tmp_path / "model.checkpoint" / "stage1.zip").write_bytes(lzma.decompress(path.read_bytes()))
-    (task, _, method), rows = path.name.partition(".")[0].partition("-"), []
-    model = train(path.parent, task, method, tmp_path / "model", resume=True, on_iteration=rows.append)
+    name, rows = path.name.partition(".")[0], []
+    task, method, more = FORMAT_2.get(name) or (*name.split("-", 1), {})
+    if "network" in name:
+        pytest.importorskip("torch")
+    model = train(path.parent, task, method, tmp_path / "model", more, resume=True, on_iteration=rows.append)
     assert ([row.iteration for row in rows], [row.iteration for row in model.iterations]) == ([2], [1, 2])

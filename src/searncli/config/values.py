@@ -105,7 +105,7 @@ def _convert(name: str, key: Key, kind: Any, value: Value) -> Any:
             fault = f"cannot be {content[:80]!r}"
         else:
             path = _resolve_path(scalar, value.folder) if key.path else scalar
-            return scalar if key.or_name and not os.path.isdir(path) else path  # noqa: PTH112 - it never raises
+            return scalar if key.or_name and not os.path.isdir(str(path)) else path  # noqa: PTH112
     raise SearnError(f"{value.where}: {name} {fault}; give {key.expected(kind)}")
 
 

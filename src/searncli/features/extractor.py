@@ -94,7 +94,7 @@ class Extractor:
         """Return the values of the atoms and of the dense features for each row of the context."""
         atoms, dense_values = Reader(self.tables, tokens).rows(self.views(context, tokens))
         text = self.encoded_text(tokens)
-        return Rows(atoms, dense_values, text and text.words(atoms, context.sentence))
+        return Rows(atoms, dense_values, text.words(atoms, context.sentence) if text else None)
 
     def encoded_text(self, tokens: Tokens) -> EncodedText | None:
         """Return what the positions in rows of these tokens refer to, or None if no encoder is read."""

@@ -66,20 +66,20 @@ class FeatureSettings:
     )
     encoder: str | None = key(
         None,
-        "A pretrained transformer whose vectors of words serve as features: its name on the Hugging Face Hub, "
-        "or a folder. It needs the extra `searncli[encoder]`.",
+        "A pretrained transformer whose vectors of words serve as features: its name on the Hugging Face "
+        "Hub, or a folder. It needs the extra `searncli[encoder]`.",
         path=True,
         or_name=True,
     )
     encoder_layers: tuple[int, ...] = key(
         (),
-        "The layers of the encoder to read. By default they are 4 and 8 of twelve, or 3 and 5 of six. Layer 0 "
-        "is its table of word pieces, which costs only a look-up.",
+        "The layers of the encoder to read. By default they are 4 and 8 of twelve, or 3 and 5 of six. "
+        "Layer 0 is its table of word pieces, which costs only a look-up.",
         minimum=0,
     )
     encoder_precision: str = key(
         "int8",
-        "The numbers that the encoder computes with. `float32` is exact, at half the speed and four times the "
-        "size.",
+        "The numbers that the encoder computes with. `float32` is exact, at half the speed and four times "
+        "the size.",
         choices=("int8", "float32"),
     )

@@ -8,7 +8,7 @@ from searncli.runtime.arrays import Reals, log_softmax
 
 
 def fitted_scale(totals: Reals, held_out: Examples) -> float:
-    """Return the scale under which a softmax of these scores [row, column] best predicts the cheapest moves."""
+    """Return the scale under which a softmax of scores [row, column] best predicts the cheapest moves."""
     scores = scores_of_moves(totals, held_out.offsets, held_out.moves.astype(np.int64))
     cheapest, starts = held_out.regrets == 0, held_out.offsets[:-1]
 

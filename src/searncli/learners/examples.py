@@ -83,7 +83,7 @@ class Examples:
         return replace(self, rows=Rows(np.empty((0, 0), np.int32), self.rows.dense_values))
 
     def with_vectors(self, text: EncodedText | None) -> Examples:
-        """Return the examples with the words whose vectors they read, given the sentences that they number."""
+        """Return the examples with the words whose vectors they read, in the text that they come from."""
         if text is None:
             return self
         words = text.words(self.rows.atoms, self.row_sentences())

@@ -110,7 +110,7 @@ class ResolvedConfig:
             )
         if self.has_network and self.sections["searn"].shards > 1:
             raise SearnError(
-                f"{self.config.where('searn.shards')}: networks that were fitted on shards cannot be averaged; "
+                f"{self.config.where('searn.shards')}: networks from several shards cannot be averaged; "
                 "remove searn.shards, or use learner: liblinear"
             )
 

@@ -84,7 +84,7 @@ class Searn:
         return dev.tuned_for_beams(now.kept.without_start(), now.kept_dev, settings), now.kept_iteration
 
     def _requests(self, iteration: int, policy: Mixture, dev: DevSet) -> list[FitRequest]:
-        """Return what the learner is told about each decision, where `policy` has made the newest examples."""
+        """Return what the learner is told about each decision, after `policy` made the examples."""
         train, decisions = self.train, self.train.task.decisions
         held_out: Sequence[Examples | None] = [None] * len(decisions)
         if self.learner.stops_early:

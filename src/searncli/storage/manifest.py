@@ -12,7 +12,7 @@ Reference = dict[str, str]
 
 
 class ClassifierEntry(Struct, omit_defaults=True):
-    """One classifier. It is a network if it has an `output` layer. Format 1 has none of the optional fields."""
+    """One classifier, which is a network if it has an `output` layer. Format 1 has no optional field."""
 
     scale: Number
     index: Reference

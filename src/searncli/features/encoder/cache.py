@@ -34,7 +34,7 @@ _OLDEST = """
 
 
 class VectorCache:
-    """The cached vectors of one encoder. If the file cannot be used, that is a warning, and nothing is kept."""
+    """The cached vectors of one encoder. If the file cannot be used, a warning says so."""
 
     def __init__(self, encoder: SentenceEncoder) -> None:
         from platformdirs import user_cache_path
@@ -78,7 +78,7 @@ class VectorCache:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        """Yield a connection, whose changes are one transaction. With the cache off, it is to an empty one."""
+        """Yield a connection, whose changes are one transaction. With the cache off, it is empty."""
         try:
             if self._most_bytes:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -39,13 +39,15 @@ class PieceTokenizer:
         self._checked([self.first, self.last, *self._unknown])
 
     def pieces(self, word: str) -> list[int]:
-        """Return a word's pieces. One that yields none, such as a zero-width space, gets the unknown piece."""
+        """Return a word's pieces. One with none, such as a zero-width space, gets the unknown piece."""
         with _as_value_error():
             found: list[int] = self._tokenizer.encode(
                 f" {word[:_LONGEST_WORD]}", add_special_tokens=False
             ).ids
         if len(found) > 1 and found[0] in self._spaces and _UNSPACED.match(word):
             del found[0]
+        # A SentencePiece vocabulary matches the text `</s>` too, which would end the sentence.
+        found = [self._unknown[0] if each in (self.first, self.last) else each for each in found]
         return self._checked(found or self._unknown)
 
     def _checked(self, pieces: list[int]) -> list[int]:

@@ -176,7 +176,7 @@ def _norm(weight: Callable[[str], Reals], name: str) -> Reals:
 
 
 def _rounded(matrix: Reals, axis: int, largest: int, quantised: bool) -> tuple[NDArray[Any], Reals]:
-    """Return whole numbers up to `largest`, and the scale of each run along the axis; or the matrix as it is."""
+    """Return whole numbers up to `largest`, if `quantised`, and the scale of each run along the axis."""
     if not np.isfinite(matrix).all():
         raise ValueError("a weight is not a number")
     if not quantised:

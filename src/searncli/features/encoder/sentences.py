@@ -27,7 +27,7 @@ class SentenceEncoder:
     """A tokenizer with its transformer. It can be pickled, and threads may share one."""
 
     def __init__(self, tables: Tables) -> None:
-        """Raise ValueError unless the tables fit each other. The tokenizer is checked when it is first used."""
+        """Raise ValueError unless the tables fit each other. The tokenizer is checked on first use."""
         self.tables, self.name = tables, checked_strings(tables, "name", fewest=1)[0]
         self.transformer = Transformer(tables)
         self.width = self.transformer.size * len(self.transformer.layers)

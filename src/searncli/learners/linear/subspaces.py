@@ -8,6 +8,7 @@ are multiplied out, so decoding knows nothing of it.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,8 +21,6 @@ from searncli.learners.examples import Examples
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Floats, Ints, Reals
-
-import os
 
 _LENGTH = float(
     os.environ.get("X_LEN", 8)
@@ -52,8 +51,8 @@ class Subspaces:
         size = max(_MOST_NUMBERS // max(rows * text.places, 1), _FEWEST_DIMENSIONS)
         if size >= width:
             return cls(text, None)
-        sample = text.vectors.at(np.arange(0, len(text.vectors), len(text.vectors) // _SAMPLE + 1))
-        sample = sample.astype(np.float32) / DEVIATION
+        spaced = np.arange(0, len(text.vectors), len(text.vectors) // _SAMPLE + 1)
+        sample = text.vectors.at(spaced) * np.float32(1 / DEVIATION)
         variances, components = np.linalg.eigh((sample.T @ sample).astype(np.float64) / len(sample))
         tokens = np.concatenate([text.words(part.rows.atoms, part.row_sentences()).tokens for part in parts])
         classes = np.concatenate(list(map(_classes_of_rows, parts)))
@@ -93,14 +92,14 @@ class Subspaces:
 
 
 def _classes_of_rows(examples: Examples) -> Ints:
-    """Return each row's cheapest class. Where moves are candidates, the class is whether the row is cheapest."""
+    """Return each row's cheapest class. A candidate's class is whether it is the cheapest."""
     if examples.classes is None:
-        return (examples.regrets == 0).astype(np.int64)
-    return examples.moves[examples.offsets[:-1] + examples.target].astype(np.int64)
+        return np.asarray(examples.regrets == 0, np.int64)
+    return np.asarray(examples.moves[examples.offsets[:-1] + examples.target], np.int64)
 
 
 def _class_differences(text: EncodedText, tokens: Ints, classes: Ints) -> Floats:
-    """Return [dimension, class]: how far its mean vector lies from that of all, for the commonest class first.
+    """Return [dimension, class]: how far its mean vector lies from that of all, commonest class first.
 
     The rarest class is left out, since its difference follows from the others.
     """

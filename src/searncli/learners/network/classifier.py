@@ -48,13 +48,17 @@ class NetworkClassifier:
         return NetworkScorer(self, extractor, tokens)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        layers = {"weights": self.weights, "dense": self.dense, "output": self.output}
+        layers: dict[str, NDArray[Any]] = {
+            "weights": self.weights,
+            "dense": self.dense,
+            "output": self.output,
+        }
         return {"index": self.index.table, **layers, **(self.vectors.arrays() if self.vectors else {})}
 
     def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
         """Raise ValueError unless the arrays fit each other and a decision of this size."""
-        layers = {np.float16: [self.weights], np.float32: [self.dense, self.output]}
-        if any(each.dtype != kind or each.ndim != 2 for kind, own in layers.items() for each in own):
+        kinds = [(each.dtype, each.ndim) for each in (self.weights, self.dense, self.output)]
+        if kinds != [(np.float16, 2), (np.float32, 2), (np.float32, 2)]:
             raise ValueError("a network's weights have the wrong type")
         width, units = self.weights.shape[1], self.dense.shape[1]
         fits = len(self.dense) == 1 + dense_width + width and self.output.shape == (1 + units, columns)
@@ -106,7 +110,7 @@ class NetworkClassifier:
             yield from zip(names.encoded_names, amounts.tolist(), strict=True)
 
     def entries(self) -> tuple[Hashes, Ints, Reals]:
-        """Return each feature's key, each class, and the weight that it would have with every unit half on."""
+        """Return each feature's key, each class, and its weight if every unit were half on."""
         keys, ids = self.index.table[self.index.table[:, 1] > 0].T
         weights = self.embeddings[ids - 1] @ self._linearised[-self.weights.shape[1] :]
         classes = self.output.shape[1]
@@ -130,7 +134,7 @@ class NetworkClassifier:
         if self.vectors:
             assert rows.encoded is not None
             hidden += self.vectors.totals(rows.encoded)
-        return np.maximum(hidden, 0)
+        return np.asarray(np.maximum(hidden, 0))
 
 
 def _product(values: Reals, weights: Reals) -> Reals:

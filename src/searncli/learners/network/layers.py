@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -14,7 +16,6 @@ from searncli.learners.network.classifier import NetworkClassifier
 from searncli.learners.settings import NetworkSettings
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Ids, Reals
-import os
 
 _EMBEDDING = 64  # numbers for each feature
 _PROJECTED = 256  # numbers for each word, where the encoder gives more
@@ -36,9 +37,8 @@ class Layers:
         kept = random.random(_MASKS, np.float32) >= settings.dropout
         self._masks = torch.from_numpy(kept / np.float32(1 - settings.dropout))
         self._own_inputs = first.dense_values.shape[1] + _EMBEDDING
-        self._places, width = (
-            (first.words.tokens.shape[1], first.words.vectors.width) if first.words else (0, 0)
-        )
+        self._places: int = first.words.tokens.shape[1] if first.words else 0
+        width = first.words.vectors.width if first.words else 0
         projected = min(width, _PROJECTED)
         self.embeddings = torch.zeros(features, _EMBEDDING, requires_grad=True)
         self._projection = self._drawn(width, projected)

@@ -9,6 +9,9 @@ Where all mistakes cost the same, that is the usual cross-entropy.
 """
 
 import math
+import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,7 +28,6 @@ from searncli.learners.network.classifier import NetworkClassifier
 from searncli.learners.network.layers import Layers
 from searncli.learners.settings import NetworkSettings
 from searncli.runtime.errors import SearnError
-import os, time, sys
 
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 30
 _ENOUGH_EXAMPLES = 750_000  # Between those limits, there are as many epochs as show this many.
@@ -132,7 +134,9 @@ def _one_thread() -> Iterator[None]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.enable_grad(), torch.sparse.check_sparse_tensor_invariants(False):
+        # Unless they are switched off by name, PyTorch warns that its checks of sparse gradients are off.
+        unchecked = torch.sparse.check_sparse_tensor_invariants(False)  # type: ignore[no-untyped-call]
+        with torch.enable_grad(), unchecked:
             yield
     finally:
         torch.set_num_threads(threads)

@@ -37,8 +37,8 @@ def with_encoder(
     """Return the config with the encoder among its resources, and the corpora with their vectors."""
     if ENCODER in (*resolved.resources, *train.columns, *resolved.features.patterns):
         raise SearnError(
-            f"{resolved.config.where('features.encoder')}: `{ENCODER}` would name both the encoder and another "
-            "attribute of a word; rename the gazetteer, the pattern or the column"
+            f"{resolved.config.where('features.encoder')}: `{ENCODER}` would name both the encoder and "
+            "another attribute of a word; rename the gazetteer, the pattern or the column"
         )
     sentence_encoder = _read(resolved)
     in_train, in_dev = ([tuple(words) for words in each.sentences("form")] for each in (train, dev))

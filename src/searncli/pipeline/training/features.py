@@ -162,7 +162,8 @@ def _check_users_templates(config: ResolvedConfig, design: FeatureDesign, parser
                     and not is_dense(atoms, design.schema, {ENCODER: 0})
                 ):
                     raise ValueError(
-                        f"[{', '.join(template)}] cannot be used; a vector is read alone, at one word, as in [w.encoder]"
+                        f"[{', '.join(template)}] cannot be used; a vector is read alone and at one word, "
+                        "as in [w.encoder]"
                     )
                 design.adapt_template(0, template)
         except ValueError as error:

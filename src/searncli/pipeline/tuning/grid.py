@@ -79,7 +79,7 @@ def _check_files(resolved: ResolvedConfig, grid: Mapping[str, object]) -> None:
         raise SearnError("--grid: each data.train would hold out other sentences; give --dev")
     for name, paths in resolved.files.items():
         for path in paths:
-            if path == STANDARD or not Path(path).is_file():
+            if path == STANDARD or not (Path(path).is_file() or Path(path).is_dir()):
                 cause = (
                     "each run reads it anew" if path == STANDARD or Path(path).exists() else "it is not there"
                 )
