@@ -33,7 +33,6 @@ CHOICES = {
     "all-MiniLM-L6-v2, CRF": (SMALL, "method=crf"),
     "roberta-base": (BASE,),
     "roberta-base, network": (BASE, NETWORK),
-    "roberta-base, network, layers 3 and 6": (BASE, NETWORK, "features.encoder_layers=[3, 6]"),
 }
 TASKS = {
     "EWT, UPOS": (EWT, BASE),

@@ -71,7 +71,7 @@ def test_a_real_encoder_finds_names_that_templates_miss(tmp_path):
     published(SMALLEST, "model.safetensors")
     scores = [
         searncli.evaluate(
-            labelled("ner", "train"), model=train_briefly("ner", "searn", tmp_path / "model", settings)
+            labelled("ner", "train"), train_briefly("ner", "searn", tmp_path / "model", settings)
         )["f1"]
         for settings in ({}, {"features.encoder": SMALLEST})
     ]

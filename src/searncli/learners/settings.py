@@ -31,8 +31,12 @@ class NetworkSettings:
         maximum=1000,
     )
     rate: float = key(0.002, "The highest learning rate of AdamW.", above=0, maximum=1)
-    dropout: float = key(
-        0.25, "The share of the inputs and hidden units that each step leaves out.", minimum=0, maximum=0.9
+    dropout: float | None = key(
+        None,
+        "The share of the inputs and hidden units that each step leaves out. If it is unset, it is 0.25, or 0.4 "
+        "for a decision with few examples.",
+        minimum=0,
+        maximum=0.9,
     )
     features: int = key(
         100_000,

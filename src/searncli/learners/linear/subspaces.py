@@ -8,7 +8,6 @@ are multiplied out, so decoding knows nothing of it.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,10 +21,8 @@ from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Floats, Ints, Reals
 
-_LENGTH = float(
-    os.environ.get("X_LEN", 8)
-)  # of a typical vector, where a sparse feature has the value 1. It was chosen on dev sets.
-_MOST_NUMBERS = int(float(os.environ.get("X_NUM", 4e7)))  # in all the examples of a fit
+_LENGTH = 6.0  # of a typical vector, where a sparse feature has the value 1. It was chosen on dev sets.
+_MOST_NUMBERS = 40_000_000  # in all the examples of a fit
 _FEWEST_DIMENSIONS = 8
 _SAMPLE = 20_000  # tokens, which give the covariance
 _RIDGE = 0.3  # is added to each dimension's variance of 1, so that few examples suffice for a direction

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 
 import numpy as np
 import torch
@@ -13,7 +12,6 @@ from searncli.features.encoded import EncodedWords
 from searncli.features.index import FeatureIndex
 from searncli.learners.network.batches import Batch
 from searncli.learners.network.classifier import NetworkClassifier
-from searncli.learners.settings import NetworkSettings
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Ids, Reals
 
@@ -23,28 +21,28 @@ _PROJECTED = 256  # numbers for each word, where the encoder gives more
 _LOG_ODDS_IN_A_MARGIN = 3.0
 _LARGEST_EMBEDDING = 1e4  # so that it fits in a float16
 _MASKS = 2**20  # random numbers, from which every dropout mask is cut
-_FD = float(os.environ.get("X_FD", 0.5))
+_FEATURE_DROPOUT = 0.5  # Whole features are left out at twice the rate of units, up to this share.
 
 
 class Layers:
     """The weights, and the pass from a batch to its log-odds. All random draws come from one generator."""
 
     def __init__(
-        self, features: int, first: Batch, settings: NetworkSettings, random: np.random.Generator
+        self, features: int, first: Batch, hidden: int, dropout: float, random: np.random.Generator
     ) -> None:
         """`first` is any batch, from which the layers take their shapes."""
-        self._random, self._dropout = random, settings.dropout
-        kept = random.random(_MASKS, np.float32) >= settings.dropout
-        self._masks = torch.from_numpy(kept / np.float32(1 - settings.dropout))
+        self._random, self._dropout = random, dropout
+        kept = random.random(_MASKS, np.float32) >= dropout
+        self._masks = torch.from_numpy(kept / np.float32(1 - dropout))
         self._own_inputs = first.dense_values.shape[1] + _EMBEDDING
         self._places: int = first.words.tokens.shape[1] if first.words else 0
         width = first.words.vectors.width if first.words else 0
         projected = min(width, _PROJECTED)
         self.embeddings = torch.zeros(features, _EMBEDDING, requires_grad=True)
         self._projection = self._drawn(width, projected)
-        self._first = self._drawn(self._own_inputs + self._places * projected, settings.hidden)
-        self._output = self._drawn(settings.hidden, first.regrets.shape[1])
-        self._first_bias = torch.full([settings.hidden], 0.01, requires_grad=True)
+        self._first = self._drawn(self._own_inputs + self._places * projected, hidden)
+        self._output = self._drawn(hidden, first.regrets.shape[1])
+        self._first_bias = torch.full([hidden], 0.01, requires_grad=True)
         self._output_bias = torch.zeros(first.regrets.shape[1], requires_grad=True)
         self.matrices = [self._projection, self._first, self._output, self._first_bias, self._output_bias]
 
@@ -76,7 +74,7 @@ class Layers:
 
     def _embedded(self, ids: Ids, training: bool) -> torch.Tensor:
         """Return the sum of each example's embeddings. Training leaves out whole features."""
-        present, share = ids >= 0, min(2 * self._dropout, _FD) if training else 0
+        present, share = ids >= 0, min(2 * self._dropout, _FEATURE_DROPOUT) if training else 0
         if share:
             present &= self._random.random(ids.shape, np.float32) >= share
         used, numbers = np.unique(ids[present], return_inverse=True)

@@ -9,9 +9,6 @@ Where all mistakes cost the same, that is the usual cross-entropy.
 """
 
 import math
-import os
-import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,9 +29,10 @@ from searncli.runtime.errors import SearnError
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 30
 _ENOUGH_EXAMPLES = 750_000  # Between those limits, there are as many epochs as show this many.
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES = 16, 384, 150  # Between the first two, an epoch has `_BATCHES`.
+_DROPOUT, _DROPOUT_FOR_FEW, _FEW_EXAMPLES = 0.25, 0.4, 80_000
 _WARM_UP = 0.1  # the share of the steps in which the rate rises. In the others it falls to 0.
-_WEIGHT_DECAY = float(os.environ.get("X_WD", 0.05))
-_EMBEDDING_RATE = float(os.environ.get("X_ER", 10))  # times `network.rate`, for AdaGrad
+_WEIGHT_DECAY = 0.05
+_EMBEDDING_RATE = 10  # times `network.rate`, for AdaGrad
 _PATIENCE = 0.5  # Training stops once this share of all the epochs has brought no gain on dev.
 
 
@@ -52,17 +50,16 @@ def fit(parts: list[Examples], request: FitRequest, settings: NetworkSettings) -
     random = np.random.default_rng(request.seed)
     size = int(np.clip(len(train) // _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH))
     epochs = settings.epochs or int(np.clip(_ENOUGH_EXAMPLES // len(train), _FEWEST_EPOCHS, _MOST_EPOCHS))
+    usual = _DROPOUT_FOR_FEW if len(train) < _FEW_EXAMPLES else _DROPOUT
+    dropout = usual if settings.dropout is None else settings.dropout
     with _one_thread():
-        layers = Layers(len(keys), next(train.epoch(size)), settings, random)
+        layers = Layers(len(keys), next(train.epoch(size)), settings.hidden, dropout, random)
         descent = _Descent(layers, settings.rate, epochs * math.ceil(len(train) / size))
         best, best_epoch, least_regret = None, 0, math.inf
         for epoch in range(epochs):
-            t = time.time()
             for batch in train.epoch(size, random):
                 descent.step(batch)
             regret = _expected_regret(layers, dev) if dev else 0
-            if os.environ.get("X_V"):
-                print(len(train), len(keys), epoch, regret, time.time() - t, file=sys.stderr)
             if regret <= least_regret:
                 best, best_epoch, least_regret = layers.classifier(index), epoch, regret
             elif epoch - best_epoch >= _PATIENCE * epochs:
@@ -90,7 +87,7 @@ class _Descent:
             torch.optim.Adagrad(
                 [layers.embeddings],
                 _EMBEDDING_RATE * rate,
-                initial_accumulator_value=float(os.environ.get("X_ACC", 1e-6)),
+                initial_accumulator_value=1e-6,
             ),
         ]
         self._schedule = torch.optim.lr_scheduler.LambdaLR(
