@@ -72,7 +72,7 @@ def test_a_real_encoder_finds_names_that_templates_miss(tmp_path):
     scores = [
         searncli.evaluate(
             labelled("ner", "train"), train_briefly("ner", "searn", tmp_path / "model", settings)
-        )["f1"]
+        ).value("f1")
         for settings in ({}, {"features.encoder": SMALLEST})
     ]
     assert scores[1] > scores[0] + 15

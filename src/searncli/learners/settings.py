@@ -33,8 +33,8 @@ class NetworkSettings:
     rate: float = key(0.002, "The highest learning rate of AdamW.", above=0, maximum=1)
     dropout: float | None = key(
         None,
-        "The share of the inputs and hidden units that each step leaves out. If it is unset, it is 0.25, or 0.4 "
-        "for a decision with few examples.",
+        "The share of the inputs and hidden units that each step leaves out. If it is unset, it is 0.25, "
+        "or 0.4 for a decision with few examples.",
         minimum=0,
         maximum=0.9,
     )

@@ -28,7 +28,7 @@ from searncli.runtime.errors import SearnError
 
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 30
 _ENOUGH_EXAMPLES = 750_000  # Between those limits, there are as many epochs as show this many.
-_SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES = 16, 384, 150  # Between the first two, an epoch has `_BATCHES`.
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES = 16, 384, 50  # Between the first two, an epoch has `_BATCHES`.
 _DROPOUT, _DROPOUT_FOR_FEW, _FEW_EXAMPLES = 0.25, 0.4, 80_000
 _WARM_UP = 0.1  # the share of the steps in which the rate rises. In the others it falls to 0.
 _WEIGHT_DECAY = 0.05
