@@ -63,10 +63,9 @@ def report_tasks(scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for name, (corpus, encoder) in TASKS.items():
         model = ours.train(corpus, scratch, encoder, NETWORK, jobs=2)
-        scores = [_score(model, "--beam", beam) for beam in "18"]
-        rows.append([name, *scores, round(model.training.seconds), round(model.training.megabytes)])
+        rows.append([name, _score(model), round(model.training.seconds), round(model.training.megabytes)])
     del os.environ["SEARN_CACHE_GB"]
-    header = ["Test set", "Greedy", "Beam 8", "Training, s", "Memory, MB"]
+    header = ["Test set", "Score", "Training, s", "Memory, MB"]
     raw = ours.scores(
         "--model", ours.train(EWT_TREES, scratch, BASE, NETWORK, jobs=2).path, "--align", EWT.path("test")
     )
@@ -78,7 +77,7 @@ def report_iterations(scratch: Path) -> str:
     systems = {
         "WNUT17 F1, roberta-base": (WNUT_17, BASE),
         "Chinese LAS, xlm-roberta-base": (CHINESE_TREES, MULTILINGUAL),
-        "EWT UPOS, no encoder": (EWT,),
+        "Chinese LAS, no encoder": (CHINESE_TREES,),
     }
     rows: list[list[Cell]] = []
     for name, (corpus, *settings) in systems.items():
