@@ -126,11 +126,29 @@ def test_a_network_resumes_to_the_same_model(tiny_encoder, tmp_path, in_one_proc
     train_briefly("pos", "searn", tmp_path / "whole", settings)
     with pytest.raises(SystemExit):
         train_briefly("pos", "searn", tmp_path / "model", settings, on_iteration=sys.exit)
-    with pytest.raises(SearnError, match="from other data"):
+    with pytest.raises(SearnError, match=r"another features\.encoder"):
         train_briefly("pos", "searn", tmp_path / "model", settings | {"features.encoder": None}, resume=True)
     train_briefly("pos", "searn", tmp_path / "model", settings, resume=True, on_iteration=rows.append)
     assert [row.iteration for row in rows] == [2]
     assert (tmp_path / "model").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_a_network_does_not_resume_from_a_linear_checkpoint(tmp_path):
+    with pytest.raises(SystemExit):
+        train_briefly("pos", "searn", tmp_path / "model", on_iteration=sys.exit)
+    with pytest.raises(SearnError, match="with learner=liblinear"):
+        train_briefly("pos", "searn", tmp_path / "model", NETWORK, resume=True)
+
+
+def test_a_mistake_in_a_template_shows_before_any_encoding(tiny_encoder, tmp_path, encoded):
+    with pytest.raises(SearnError, match="names 'lowr'"):
+        train_briefly(
+            "ner",
+            "searn",
+            tmp_path / "model",
+            {"features.encoder": tiny_encoder, "features.extend": [["w.lowr"]]},
+        )
+    assert encoded == []
 
 
 def test_a_plain_model_stays_format_1_with_none_of_the_new_keys(tmp_path, caplog):
@@ -171,6 +189,7 @@ def test_no_array_of_a_model_can_be_cut_short_or_hold_nan(tiny_encoder, tmp_path
         ("dep", "arc-factored", {}, "cannot read an encoder"),
         ("pos", "searn", {"features.encoder_layers": [4]}, "has no layer 4; give .* from 0 to 3"),
         ("pos", "searn", {"features.extend": [["w.encoder", "w.lower"]]}, "a vector is read alone"),
+        ("pos", "searn", {"features.extend": [["w.encoder"]], "features.encoder": None}, "name one with"),
         ("pos", "searn", {"features.patterns.encoder": "x"}, "would name both"),
         ("pos", "searn", {"features.encoder": "./no/such/folder"}, "neither a folder nor a model's name"),
         ("pos", "searn", {"searn.shards": 2, **NETWORK}, "cannot be averaged"),
@@ -217,7 +236,8 @@ def test_a_model_that_cannot_be_downloaded_gives_one_message(tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("settings", "extra"), [({"features.encoder": SMALLEST}, "encoder"), ({"learner": "network"}, "network")]
+    ("settings", "extra"),
+    [({"features.encoder": SMALLEST}, "encoder-runtime"), ({"learner": "network"}, "network")],
 )
 def test_a_missing_extra_is_named(settings, extra, tmp_path, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda _: None)

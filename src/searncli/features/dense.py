@@ -4,19 +4,19 @@ The numbers come from resources, such as word vectors or a numeric column of the
 vectors are dense too, but rows only point at them, as `encoded.py` explains. Their width counts as 0 here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from searncli.features.templates import Atom, FeatureSchema
 
 
-def is_dense(template: Sequence[Atom], schema: FeatureSchema, widths: Mapping[str, int]) -> bool:
+def is_dense(template: Sequence[Atom], schema: FeatureSchema, numeric: Collection[str]) -> bool:
     """Return whether a template gives dense features, which it does if it reads only one word's numbers.
 
-    `widths` holds the attributes that have numbers. Any other template reads them quantised, as categories.
+    `numeric` holds the attributes that have numbers. Any other template reads them quantised, as categories.
     """
     return (
-        len(template) == 1 and template[0].attribute in widths and schema.places.get(template[0].place) == 1
+        len(template) == 1 and template[0].attribute in numeric and schema.places.get(template[0].place) == 1
     )
 
 

@@ -20,5 +20,4 @@ class Rows(Struct, frozen=True, omit_defaults=True):
     encoded: EncodedWords | None = None  # the words that the last atoms point at, if an encoder is read
 
     def take(self, rows: Ints) -> Rows:
-        """Return these rows as examples keep them, which is without the encoder's vectors."""
-        return Rows(self.atoms[rows], self.dense_values[rows])
+        return Rows(self.atoms[rows], self.dense_values[rows], self.encoded and self.encoded.take(rows))

@@ -31,6 +31,7 @@ class Examples:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Examples]) -> Examples:
+        """Join examples. They keep only the positions of words in `Rows.atoms`, and no encoder's vectors."""
         return cls(
             parts[0].classes,
             np.concatenate([part.sentence for part in parts]),

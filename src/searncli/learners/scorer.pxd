@@ -21,7 +21,10 @@ cdef inline void add_row(float* totals, const float* row, Py_ssize_t columns) no
 cdef inline void add_vectors(
     float* totals, const float* by_token, const int32_t* positions, const View* view, Py_ssize_t places, Py_ssize_t columns
 ) noexcept nogil:
-    """Add the rows of `VectorWeights.by_token` for the words at these positions of a state's sentence."""
+    """Add the rows of `VectorWeights.by_token` for the words at these positions of a state's sentence.
+
+    The positions are the last `places` of the state's atoms.
+    """
     cdef Py_ssize_t place
     for place in range(places):
         if positions[place] >= 0:

@@ -28,10 +28,8 @@ _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0
 _ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
 # Keys that it records only if they are set, since the first release would refuse a model that has them.
 _IF_GIVEN = ("data.labels", "bias", "searn.eagerness")
-_ENCODER_KEYS = (
-    "features.encoder_layers",
-    "features.encoder_precision",
-)  # recorded only if the user set them
+# Keys that it records only if the user set them. The encoder's own tables say what they were.
+_ENCODER_KEYS = ("features.encoder_layers", "features.encoder_precision")
 # A network takes minutes to fit, and a second iteration means four more fits.
 _LEARNER_DEFAULTS: Mapping[str, Mapping[str, Any]] = {NETWORK: {"searn.iterations": 1}}
 

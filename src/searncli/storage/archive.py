@@ -24,9 +24,8 @@ from numpy.typing import NDArray
 from searncli.data.streams.files import ZIP_MAGIC
 from searncli.runtime.errors import SearnError
 
-FORMAT_VERSION = (
-    2  # the newest. It adds encoders and networks, and a file with neither is written as format 1.
-)
+# The newest format. It adds encoders and networks, and a file with neither is written as format 1.
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 64 * 2**20
 ALIGNMENT = 64

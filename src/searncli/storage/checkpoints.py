@@ -74,7 +74,8 @@ class CheckpointFolder(Checkpoint):
         with _refusing(first):
             saved = dict(read_manifest(str(first))["checkpoint"]["settings"])
         given = resolved.given()
-        self._require({name: value for name, value in saved.items() if name in given}, given)
+        known = {"learner": "liblinear"} | saved  # Only a network's run records its learner.
+        self._require({name: value for name, value in known.items() if name in given}, given)
         with _refusing(first):
             return resolved.resuming(saved)
 
@@ -136,6 +137,11 @@ class CheckpointFolder(Checkpoint):
         with _refusing(path):
             manifest, arrays = read_archive(path)
             entry = rebuild(_StageEntry, manifest["checkpoint"], arrays)
+        if entry.data_hashes.get("features.encoder") != self._data_hashes.get("features.encoder"):
+            raise SearnError(
+                f"{self._folder}: this checkpoint is from a run with another features.encoder, other layers "
+                f"or another precision; give those, or {_AFRESH}"
+            )
         if entry.data_hashes != self._data_hashes:
             raise SearnError(f"{self._folder}: this checkpoint is from other data; give that, or {_AFRESH}")
         self._require(entry.settings, self._settings)

@@ -25,10 +25,8 @@ class Weights:
 
     def __init__(self, keys: Hashes, columns: int, rate: float, dense: DenseFeatures | None = None) -> None:
         dense = dense or DenseFeatures()
-        self._vectors = (
-            len(dense.encoded),
-            dense.vector_width,
-        )  # Their dimensions are the last dense features.
+        # The dimensions of an encoder's vectors are the last dense features.
+        self._vectors = len(dense.encoded), dense.vector_width
         dense_values = len(dense.names) + math.prod(self._vectors)
         self.keys, self.index, self.rate = keys, FeatureIndex.of(keys), rate
         self.values: Reals = np.zeros((len(keys) + dense_values, columns), np.float32)  # [feature, column]

@@ -23,8 +23,8 @@ _DEFAULT_GIGABYTES = 5
 _BUSY_SECONDS = 120  # how long to wait while another process writes
 # The times are a table of their own, so that they can be changed and sorted without reading any vector.
 _SCHEMA = """
-    PRAGMA auto_vacuum = FULL;
     PRAGMA page_size = 16384;
+    PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, checksum INTEGER, numbers BLOB);
     CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, time REAL, size INTEGER) WITHOUT ROWID;
 """
@@ -39,8 +39,8 @@ class VectorCache:
     def __init__(self, encoder: SentenceEncoder) -> None:
         from platformdirs import user_cache_path
 
-        self._encoder = encoder
-        self.path = Path(os.environ.get("SEARN_CACHE") or user_cache_path("searn")) / "vectors.sqlite"
+        self._encoder, folder = encoder, os.environ.get("SEARN_CACHE") or user_cache_path("searn")
+        self.path = Path(os.path.expanduser(folder), "vectors.sqlite")  # noqa: PTH111 - it never raises
         self._most_bytes = _size_limit()
 
     def get(self, sentences: Sequence[Words]) -> dict[Words, Halves]:

@@ -195,6 +195,8 @@ def _fetch(source: str, name: str) -> Path:
         if not (Path(source) / name).is_file():
             raise lacking
         return Path(source) / name
+    if os.path.isfile(source):  # noqa: PTH113
+        raise SearnError(f"{source} is a file; give the folder that holds the model's {_CONFIG}")
     from huggingface_hub import errors, hf_hub_download
 
     try:
@@ -206,6 +208,6 @@ def _fetch(source: str, name: str) -> Path:
         if is_absent and name != _CONFIG:
             raise lacking from None
         raise SearnError(
-            f"{source} is no folder, and could not be downloaded from the Hugging Face Hub "
-            f"({type(error).__name__}); check the name and the network, or give a folder that holds the model"
+            f"{source} is no folder, and could not be downloaded from the Hugging Face Hub; check the name, "
+            "which has the form OWNER/MODEL, the connection and HF_HUB_OFFLINE, or give a folder"
         ) from None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from searncli.config import JSON
 from searncli.data.corpus import Column, Corpus
 from searncli.data.splits import shards_of
 from searncli.data.word_vectors import DEVIATION, WordVectors
@@ -52,6 +53,15 @@ class Encoder(Resource):
     @property
     def fingerprint(self) -> str:
         return self.sentences.fingerprint
+
+    @property
+    def settings(self) -> dict[str, JSON]:
+        transformer = self.sentences.transformer
+        return {
+            "features.encoder": self.sentences.name,
+            "features.encoder_layers": list(transformer.layers),
+            "features.encoder_precision": "int8" if transformer.is_quantised else "float32",
+        }
 
     def column(self, corpus: Corpus) -> Column:
         """Return the same value for every token, since a vector is no category."""

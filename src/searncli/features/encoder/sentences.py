@@ -46,6 +46,10 @@ class SentenceEncoder:
                 digest.update(np.ascontiguousarray(table).data)
         return digest.hexdigest()
 
+    def check_tokenizer(self) -> None:
+        """Raise ValueError unless the tokenizer can be used."""
+        self._tokenizer.pieces("a")
+
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Halves]:
         """Return [word, dimension] for each sentence. No sentence's vectors depend on the others."""
         try:

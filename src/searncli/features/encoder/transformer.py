@@ -39,7 +39,7 @@ class Transformer:
         ).tolist()
         if self.layers != sorted(set(self.layers)):
             raise ValueError("the encoder's layers are not in order")
-        self._is_quantised = np.asarray(tables["pieces"]).dtype == np.int8
+        self.is_quantised = np.asarray(tables["pieces"]).dtype == np.int8
         self._weights: dict[str, NDArray[Any]] = {}
         self._take("pieces", self.pieces, self.size, is_matrix=True)
         self._take("pieces.scales", self.pieces)
@@ -60,7 +60,7 @@ class Transformer:
         return np.concatenate(found, axis=-1)
 
     def _take(self, name: str, *shape: int, is_matrix: bool = False) -> None:
-        dtype = np.int8 if is_matrix and self._is_quantised else np.float32
+        dtype = np.int8 if is_matrix and self.is_quantised else np.float32
         self._weights[name] = checked_numbers(
             self._tables, name, dtype, *shape, least=-_LARGEST, most=_LARGEST
         )
@@ -127,7 +127,7 @@ class Transformer:
         )
         if (input_scales != 1).any():
             values = graph.add("Mul", values, input_scales)
-        if not self._is_quantised:
+        if not self.is_quantised:
             return graph.add("Add", graph.add("MatMul", values, matrix * scales), bias)
         # Each piece's values are divided by their peak, and rounded to a byte in which `zero` stands for 0.
         if name == "feed_out":  # GELU's outputs are hardly ever negative, so most of the byte lies above 0.

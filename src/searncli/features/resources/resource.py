@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from searncli.config import JSON
 from searncli.data.corpus import Column, Corpus
 from searncli.runtime.arrays import Reals
 from searncli.runtime.tables import Tables
@@ -37,6 +38,11 @@ class Resource(ABC):
     def fingerprint(self) -> str:
         """A hash of its content, if that is not simply the content of the file that the config names."""
         return ""
+
+    @property
+    def settings(self) -> dict[str, JSON]:
+        """The config keys that its tables record, and a model's settings may not."""
+        return {}
 
     @abstractmethod
     def column(self, corpus: Corpus) -> Column:

@@ -96,8 +96,7 @@ class NetworkClassifier:
         self, names: FeatureNames, rows: Rows, row: int, column: int
     ) -> Iterator[tuple[str, float]]:
         """Yield what each feature adds through the units that are on in this state. They sum to the score."""
-        some = slice(row, row + 1)
-        own = Rows(rows.atoms[some], rows.dense_values[some], rows.encoded and rows.encoded.take(some))
+        own = rows.take(np.array([row]))
         ids = self.index.ids(names.plan, own.atoms)
         through = self.output[1:, column] * (self._hidden(ids, own)[0] > 0)  # [unit]
         bias, on_dense, on_embedding = np.split(self.dense @ through, [1, -self.weights.shape[1]])

@@ -49,10 +49,8 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
     stages = pipeline.own_stages if features else ()
     last = pipeline.stages[-1]
     chosen = {"space": last.task.space} if isinstance(last.task, ChoosesSpace) else {}
-    if pipeline.encoder:
-        chosen["features.encoder"] = pipeline.encoder.tables["name"][0]
     return Inspection(
-        deepcopy({**last.settings, **chosen}),
+        deepcopy({**last.settings, **chosen, **(pipeline.encoder.settings if pipeline.encoder else {})}),
         dict(pipeline.data_hashes),
         list(pipeline.iterations),
         [weight for stage in stages for weight in _strongest(stage, features)],

@@ -68,12 +68,13 @@ def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool
         for target in resolved.own_targets
     )
     if resolved.features.encoder:
-        from searncli.pipeline.training.encoding import with_encoder
+        from searncli.pipeline.training.encoding import with_encoder, with_unread_encoder
 
+        read = _columns_read(with_unread_encoder(resolved, train), train, offered, executor, thorough=True)
         resolved, train, dev = with_encoder(resolved, train, dev, executor)
-    return TrainingData(
-        resolved, train, dev, text, _columns_read(resolved, train, offered, executor, thorough), span_splitter
-    )
+    else:
+        read = _columns_read(resolved, train, offered, executor, thorough)
+    return TrainingData(resolved, train, dev, text, read, span_splitter)
 
 
 def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus, SpanSplitter | None]:

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data.corpus import Column, Corpus
 from searncli.data.splits import shards_of
 from searncli.features.encoder.cache import VectorCache, Words
 from searncli.features.encoder.pretrained import read_pretrained
 from searncli.features.encoder.resource import Encoder
 from searncli.features.encoder.sentences import Halves, SentenceEncoder
+from searncli.features.resources.resource import Resource
 from searncli.features.settings import ENCODER
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError, log
@@ -31,15 +32,29 @@ _LIBRARIES = (
 _FEWEST_WORDS, _MOST_WORDS, _JOBS = 3000, 20_000, 16
 
 
-def with_encoder(
-    resolved: ResolvedConfig, train: Corpus, dev: Corpus, executor: Executor
-) -> tuple[ResolvedConfig, Corpus, Corpus]:
-    """Return the config with the encoder among its resources, and the corpora with their vectors."""
+class _Unread(Resource):
+    """Stands in for the encoder while templates are checked."""
+
+    kind, vector_width = ENCODER, 1
+
+    def column(self, corpus: Corpus) -> Column:
+        return Column([self.kind], np.zeros(corpus.tokens, np.int64))
+
+
+def with_unread_encoder(resolved: ResolvedConfig, train: Corpus) -> ResolvedConfig:
+    """Return a config under which templates can be checked, before any time goes into encoding."""
     if ENCODER in (*resolved.resources, *train.columns, *resolved.features.patterns):
         raise SearnError(
             f"{resolved.config.where('features.encoder')}: `{ENCODER}` would name both the encoder and "
             "another attribute of a word; rename the gazetteer, the pattern or the column"
         )
+    return replace(resolved, resources={**resolved.resources, ENCODER: _Unread(ENCODER, {})})
+
+
+def with_encoder(
+    resolved: ResolvedConfig, train: Corpus, dev: Corpus, executor: Executor
+) -> tuple[ResolvedConfig, Corpus, Corpus]:
+    """Return the config with the encoder among its resources, and the corpora with their vectors."""
     sentence_encoder = _read(resolved)
     in_train, in_dev = ([tuple(words) for words in each.sentences("form")] for each in (train, dev))
     vectors = _encoded(sentence_encoder, list(dict.fromkeys([*in_train, *in_dev])), executor)
@@ -55,17 +70,21 @@ def _read(resolved: ResolvedConfig) -> SentenceEncoder:
     features, where = resolved.features, resolved.config.where("features.encoder")
     assert features.encoder is not None
     try:
-        require_extra("encoder", "features.encoder", *_LIBRARIES)
+        require_extra(
+            "encoder" if resolved.has_network else "encoder-runtime", "features.encoder", *_LIBRARIES
+        )
         tables = read_pretrained(
             features.encoder, features.encoder_layers, features.encoder_precision == "int8"
         )
-        return SentenceEncoder(tables)
+        encoder = SentenceEncoder(tables)
+        encoder.check_tokenizer()
+        return encoder
     except SearnError as error:
         raise SearnError(f"{where}: {error}") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise SearnError(
-            f"{where}: cannot read the encoder {features.encoder} ({cause}); download or save it again"
+            f"{where}: cannot read the encoder {features.encoder} ({cause}); download or save it again, or use another"
         ) from None
 
 

@@ -154,20 +154,23 @@ def _check_users_templates(config: ResolvedConfig, design: FeatureDesign, parser
     }.items():
         try:
             for template in templates or ():
-                atoms = parser.parse(template)
-                reads_encoder = any(atom.attribute.partition(".")[0] == ENCODER for atom in atoms)
-                if (
-                    reads_encoder
-                    and config.features.encoder
-                    and not is_dense(atoms, design.schema, {ENCODER: 0})
-                ):
-                    raise ValueError(
-                        f"[{', '.join(template)}] cannot be used; a vector is read alone and at one word, "
-                        "as in [w.encoder]"
-                    )
+                _check_use_of_encoder(template, config, parser)
+                parser.parse(template)
                 design.adapt_template(0, template)
         except ValueError as error:
             raise SearnError(f"{config.config.where(key)}: in {key}, {error}") from None
+
+
+def _check_use_of_encoder(template: Template, config: ResolvedConfig, parser: TemplateParser) -> None:
+    if not any(ENCODER in atom.split(".")[1:2] for atom in template):
+        return
+    written = f"[{', '.join(template)}]"
+    if ENCODER not in (*parser.columns, *parser.patterns):
+        raise ValueError(f"{written} reads an encoder; name one with features.encoder")
+    if config.features.encoder and not is_dense(parser.parse(template), parser.schema, [ENCODER]):
+        raise ValueError(
+            f"{written} cannot be used; a vector is read alone and at one word, as in [w.encoder]"
+        )
 
 
 def _check_as_at_load(features: StageFeatures, roles: Sequence[str]) -> None:

@@ -86,6 +86,8 @@ def train_on(
     _, splitter = together(last) if overlap and TOKEN in text.columns else [call() for call in last]
 
     trained, words = [stage() for stage in pending], train.column("form").counts()
+    if resolved.features.encoder and not any(each.stage.features.encoder for each in trained):
+        log.warning("no decision of this model reads features.encoder; remove that key")
     return Pipeline(
         stages=[each.stage for each in trained],
         taggers=len(tagged),
