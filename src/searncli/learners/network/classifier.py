@@ -57,8 +57,8 @@ class NetworkClassifier:
 
     def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
         """Raise ValueError unless the arrays fit each other and a decision of this size."""
-        kinds = [(each.dtype, each.ndim) for each in (self.weights, self.dense, self.output)]
-        if kinds != [(np.float16, 2), (np.float32, 2), (np.float32, 2)]:
+        kinds = [(each.dtype.name, each.ndim) for each in (self.weights, self.dense, self.output)]
+        if kinds != [("float16", 2), ("float32", 2), ("float32", 2)]:
             raise ValueError("a network's weights have the wrong type")
         width, units = self.weights.shape[1], self.dense.shape[1]
         fits = len(self.dense) == 1 + dense_width + width and self.output.shape == (1 + units, columns)

@@ -84,7 +84,8 @@ def _read(resolved: ResolvedConfig) -> SentenceEncoder:
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise SearnError(
-            f"{where}: cannot read the encoder {features.encoder} ({cause}); download or save it again, or use another"
+            f"{where}: cannot read the encoder {features.encoder} ({cause}); "
+            "download or save it again, or use another"
         ) from None
 
 
