@@ -1,28 +1,33 @@
-"""The layout of a sentence, with gold marks above its words and predicted ones below, for `drawing.html`.
+"""The layout of a sentence, with gold marks above its words and predicted ones below, for `grid.html`.
 
 The drawing is a CSS grid, so the browser measures the text, in any script and direction. Each word takes two
 columns, so that an arc can start at the grid line in the middle of the word. The sentence is cut into pieces
-wherever no shape crosses, and each piece is a grid of its own, so that a long sentence can wrap.
+wherever no shape crosses, and each piece is a grid of its own, so that a long sentence can wrap. A piece that
+would be too wide for a narrow page, as a whole tree is, is cut further, and its shapes run on in the next.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
-from unicodedata import bidirectional
+from unicodedata import bidirectional, east_asian_width
 
 import numpy as np
 
 from searncli.data.dependencies import ROOT
 from searncli.metrics.breakdown import Mark, SentenceDiff
+from searncli.runtime.arrays import Ints, offsets_of
 
-Side: TypeAlias = Literal["gold", "predicted"]
+Side: TypeAlias = Literal["gold", "predicted"]  # above the words, and below them
 ArcKind: TypeAlias = Literal["root", "forward", "back"]  # a forward arc runs from a head to a later word
 
 _WORD_HEIGHT = "1.9em"
 _LABEL_HEIGHT = "1.4em"
-_ARC_HEIGHT = "0.7em"
-_LONGEST_CENTRED = 4  # words; the middle of a longer span may be scrolled out of sight
+_ARC_HEIGHT = "0.8em"
+_LONGEST_CENTRED = 4  # words; the label of a longer span is easier to find at its start
+_WIDEST_PIECE = 32  # characters, which is about what a phone shows on a line
 
 
 class Word(NamedTuple):
@@ -42,6 +47,8 @@ class PlacedShape(NamedTuple):
     arc: ArcKind | None  # None for a box
     is_long: bool  # whether a box's label goes at its start, and not in its middle
     area: tuple[int, int, int, int]  # the top, left, bottom and right grid lines, as in CSS's `grid-area`
+    is_continued: bool = False  # whether it began in an earlier piece
+    runs_on: bool = False  # whether it ends in a later piece
 
 
 class Piece(NamedTuple):
@@ -51,14 +58,26 @@ class Piece(NamedTuple):
     shapes: list[PlacedShape]
 
 
-class Drawing(NamedTuple):
-    """A drawing is the whole layout of one sentence."""
+@dataclass(frozen=True)
+class Grid:
+    """A grid is the layout of one sentence's words and marks."""
 
-    sentence: SentenceDiff
     pieces: list[Piece]
     row_heights: list[str]  # CSS lengths from top to bottom, the same for every piece
     direction: Literal["ltr", "rtl"]
     is_translation: bool
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether some shape is drawn in several pieces."""
+        return any(shape.runs_on for piece in self.pieces for shape in piece.shapes)
+
+
+@dataclass(frozen=True)
+class Drawing(Grid):
+    """A drawing is the grid of a sentence that has two labellings."""
+
+    sentence: SentenceDiff
 
 
 class _Shape(NamedTuple):
@@ -90,23 +109,44 @@ class _Shape(NamedTuple):
 
 def lay_out_sentence(sentence: SentenceDiff) -> Drawing:
     """Return the drawing of a sentence. A translation has no row of words, since its marks are its words."""
-    length = len(sentence.words)
     is_translation = sentence.source is not None
-    gold = _stacked(_shapes(sentence, "gold"), length)
-    predicted = _stacked(_shapes(sentence, "predicted"), length)
-    shapes = gold + predicted
+    grid = _grid(sentence.words, _shapes(sentence, "gold"), _shapes(sentence, "predicted"), is_translation)
+    return Drawing(grid.pieces, grid.row_heights, grid.direction, is_translation, sentence)
 
-    above = _row_heights(gold)[::-1]
-    row_heights = [*above, "0" if is_translation else _WORD_HEIGHT, *_row_heights(predicted)]
-    word_row = len(above) + 1
 
+def lay_out_marks(words: Sequence[str], above: Sequence[Mark], below: Sequence[Mark]) -> Grid:
+    """Return the grid of a sentence with one labelling. Of marks on the same words, the first is nearest."""
+
+    def shapes(marks: Sequence[Mark], side: Side) -> Iterator[_Shape]:
+        for mark in marks:
+            yield _Shape(mark, side, is_wrong=False, arc=None)
+            if mark.head is not None:
+                yield _Shape(mark, side, is_wrong=False, arc=_arc_kind(mark.head, mark.start))
+
+    return _grid(words, shapes(above, "gold"), shapes(below, "predicted"), is_translation=False)
+
+
+def _grid(
+    words: Sequence[str], above: Iterable[_Shape], below: Iterable[_Shape], is_translation: bool
+) -> Grid:
+    upper, lower = _stacked(above, len(words)), _stacked(below, len(words))
+    upper_rows = _row_heights(upper)[::-1]
+    row_heights = [*upper_rows, "0" if is_translation else _WORD_HEIGHT, *_row_heights(lower)]
+    word_row = len(upper_rows) + 1
+
+    points = _wrap_points(upper + lower, words)
     pieces = []
-    for start, end in pairwise(_wrap_points(shapes, length)):
-        texts = [] if is_translation else sentence.words[start:end]
-        words = [Word(text, word_row, 2 * index + 1) for index, text in enumerate(texts)]
-        placed = [_placed(shape, start, word_row) for shape in shapes if start <= shape.mark.start < end]
-        pieces.append(Piece(words, placed))
-    return Drawing(sentence, pieces, row_heights, _direction(sentence.words), is_translation)
+    for start, end in pairwise(points):
+        texts = [] if is_translation else words[start:end]
+        pieces.append(Piece([Word(text, word_row, 2 * index + 1) for index, text in enumerate(texts)], []))
+    for side in (upper, lower):
+        label_rows = _label_rows(side)
+        for shape in side:
+            start, end = shape.word_range
+            for number in range(bisect_right(points, start) - 1, bisect_left(points, end)):
+                placed = _placed(shape, points[number], points[number + 1], word_row, label_rows)
+                pieces[number].shapes.append(placed)
+    return Grid(pieces, row_heights, _direction(words), is_translation)
 
 
 def _shapes(sentence: SentenceDiff, side: Side) -> Iterator[_Shape]:
@@ -140,11 +180,12 @@ def _stacked(shapes: Iterable[_Shape], length: int) -> list[_Shape]:
         return shape.arc is not None, right - left
 
     heights = np.zeros(2 * length, np.int64)  # [column]; the highest level taken so far
-    stacked = []
+    stacked, label_rows = [], 0
     for shape in sorted(shapes, key=stacking_order):
         columns = slice(*shape.grid_lines)
-        lowest = 1 if shape.arc is None else 2  # level 1 is kept for the labels
-        level = max(int(heights[columns].max()) + 1, lowest)
+        level = max(int(heights[columns].max()), 0 if shape.arc is None else label_rows) + 1
+        if shape.arc is None:
+            label_rows = max(label_rows, level)
         if shape.arc != "root":
             heights[columns] = level
         stacked.append(shape._replace(level=level))
@@ -152,31 +193,63 @@ def _stacked(shapes: Iterable[_Shape], length: int) -> list[_Shape]:
     return [shape._replace(level=top) if shape.arc == "root" else shape for shape in stacked]
 
 
+def _label_rows(shapes: Sequence[_Shape]) -> int:
+    """Return how many of one side's rows hold boxes. The arcs lie beyond them."""
+    return max((shape.level for shape in shapes if shape.arc is None), default=0)
+
+
 def _row_heights(shapes: Sequence[_Shape]) -> list[str]:
     """Return the heights of one side's rows, from the words outward."""
-    label_rows = max((shape.level for shape in shapes if shape.arc is None), default=1)
-    all_rows = max((shape.level for shape in shapes), default=1)
+    label_rows = _label_rows(shapes)
+    all_rows = max((shape.level for shape in shapes), default=0)
     return [_LABEL_HEIGHT] * label_rows + [_ARC_HEIGHT] * (all_rows - label_rows)
 
 
-def _wrap_points(shapes: Sequence[_Shape], length: int) -> list[int]:
-    """Return the positions between words that no shape crosses, including 0 and `length`."""
-    is_free = np.ones(length + 1, bool)
+def _wrap_points(shapes: Sequence[_Shape], words: Sequence[str]) -> list[int]:
+    """Return the positions between words where a line may end, including 0 and the sentence's length.
+
+    They are all those that no shape crosses, and enough of the least crossed to keep every piece narrow.
+    """
+    crossings = np.zeros(len(words) + 1, np.int64)  # [position]
     for shape in shapes:
         start, end = shape.word_range
-        is_free[start + 1 : end] = False
-    return list(map(int, np.flatnonzero(is_free)))
+        crossings[start + 1 : end] += 1
+    edges = _edges(shapes, words)
+    points = [0]
+    for free in np.flatnonzero(crossings == 0)[1:].tolist():
+        while (start := points[-1]) < free:
+            fitting = int(np.searchsorted(edges, edges[start] + _WIDEST_PIECE, "right")) - 1
+            last = min(max(fitting, start + 1), free)
+            points.append(last - int(crossings[last : (start + last) // 2 : -1].argmin()))
+    return points
 
 
-def _placed(shape: _Shape, first_word: int, word_row: int) -> PlacedShape:
-    """Return a shape at its place in the grid of the piece that starts at `first_word`."""
-    left, right = (line - 2 * first_word + 1 for line in shape.grid_lines)
+def _edges(shapes: Sequence[_Shape], words: Sequence[str]) -> Ints:
+    """Return [position]: about how many characters wide the drawing is before that word."""
+    widths = list(map(_width, words))
+    for shape in shapes:
+        start, end, label, _ = shape.mark
+        if end - start == 1:
+            widths[start] = max(widths[start], _width(label))
+    return offsets_of(np.array(widths, np.int64) + 1)
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(each) in "WF") for each in text)
+
+
+def _placed(shape: _Shape, first: int, last: int, word_row: int, label_rows: int) -> PlacedShape:
+    """Return the part of a shape that lies in the piece with the words from `first` up to `last`."""
+    left, right = (min(max(line, 2 * first), 2 * last) - 2 * first + 1 for line in shape.grid_lines)
     outward = -1 if shape.side == "gold" else 1
     far_row = word_row + outward * shape.level
-    near_row = far_row if shape.arc is None else word_row + outward * 2  # an arc ends next to the labels
+    near_row = far_row if shape.arc is None else word_row + outward * (label_rows + 1)
     area = (min(far_row, near_row), left, max(far_row, near_row) + 1, right)
-    is_long = shape.mark.end - shape.mark.start > _LONGEST_CENTRED
-    return PlacedShape(shape.mark.label, shape.side, shape.is_wrong, shape.arc, is_long, area)
+    start, end = shape.word_range
+    is_long = end - start > _LONGEST_CENTRED or end > last
+    return PlacedShape(
+        shape.mark.label, shape.side, shape.is_wrong, shape.arc, is_long, area, start < first, end > last
+    )
 
 
 def _direction(words: Sequence[str]) -> Literal["ltr", "rtl"]:
