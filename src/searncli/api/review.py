@@ -12,6 +12,7 @@ from searncli.data.matching import in_gold_case, warn_if_misread
 from searncli.data.streams.files import check_output, open_output
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
+from searncli.metrics.changes import changes
 from searncli.metrics.confusions import confusions
 from searncli.metrics.report import Report
 from searncli.metrics.same_words import check_aligned
@@ -76,16 +77,19 @@ class Review:
         def itemize(predicted: Corpus) -> Breakdown:
             return task.itemize(reader.settings, roles, truth, in_gold_case(predicted, truth, roles))
 
-        breakdown = itemize(guess)
+        breakdown, before = itemize(guess), None
         for earlier in baselines:
             _check_comparable(truth, earlier)
             warn_if_misread(earlier, truth, roles)
-            report = replace(report, baseline=compare(breakdown, itemize(earlier), self.max_drop))
+            before = itemize(earlier)
+            comparison = compare(breakdown, before, self.max_drop)
+            lost = changes(breakdown, before) if comparison.failure else None
+            report = replace(report, baseline=comparison, changes=lost)
         if not self.errors and self.page is None:
             return report
         with_errors = replace(report, errors=confusions(breakdown.diffs))
         if self.page is not None:
-            page = render_page(truth.files.values[0], with_errors, breakdown, iterations)
+            page = render_page(truth.files.values[0], with_errors, breakdown, iterations, before)
             with open_output(os.fspath(self.page)) as file:
                 file.write(page.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
         return with_errors if self.errors else report

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from searncli.metrics.breakdown import Mark, SentenceDiff
+from searncli.metrics.breakdown import Mark, Pair, SentenceDiff
 from searncli.metrics.report import Confusion, Example
 
 _CONTEXT_WORDS = 2  # on each side of an example
@@ -17,11 +17,19 @@ def confusions(diffs: Iterable[SentenceDiff]) -> list[Confusion]:
     for diff in diffs:
         for pair in diff.pairs:
             if kind := pair.error:
-                line = diff.lines[pair.place.start]
-                text = _in_context(diff.words, pair.place)
-                groups[kind, *pair.labels].append(Example(file=diff.file, line=line, text=text))
+                groups[kind, *pair.labels].append(example_of(diff, pair))
     found = [Confusion(*key, len(examples), examples) for key, examples in groups.items()]
     return sorted(found, key=lambda confusion: -confusion.count)
+
+
+def example_of(diff: SentenceDiff, pair: Pair) -> Example:
+    """Return the place and the words of one error. A wrong boundary has the words of both spans."""
+    example = Example(
+        file=diff.file, line=diff.lines[pair.place.start], text=_in_context(diff.words, pair.place)
+    )
+    if pair.error == "boundary" and pair.predicted is not None:
+        example["predicted"] = _in_context(diff.words, pair.predicted)
+    return example
 
 
 def _in_context(words: Sequence[str], mark: Mark) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from searncli.runtime.errors import SearnError
 
 Scores: TypeAlias = dict[str, float | int]  # by name; a float is an unrounded score, and an int a count
 SHOWN_CONFUSIONS = 20  # in the table and on the page; JSON has them all
+_SHOWN_CHANGES = 10  # labels, and sentences, in the table
 
 
 @dataclass(unsafe_hash=True)
@@ -37,6 +38,46 @@ class Example(TypedDict):
     file: str  # the gold file
     line: int
     text: str  # the words in context, as in "flew to [New York] last week"
+    predicted: NotRequired[
+        str
+    ]  # only for a wrong boundary: the predicted span, where `text` has the gold one
+
+
+class LabelChange(TypedDict):
+    """A label's F1 in an earlier output and in the new one."""
+
+    label: str
+    baseline: float
+    f1: float
+    difference: float  # the new F1 less the earlier one
+    errors: int  # how many more of its gold and predicted marks have no equal
+
+
+@dataclass(unsafe_hash=True)
+class Changes:
+    """Changes say where an output differs from an earlier one."""
+
+    labels: list[LabelChange]  # the label that gained most errors is first
+    broken: list[Example]  # the first error of each sentence that was right and now is not
+    mended: int  # the number of sentences that were wrong and now are right
+
+    @property
+    def moved_labels(self) -> list[LabelChange]:
+        """The labels whose F1 or number of errors has changed."""
+        return [change for change in self.labels if change["difference"] or change["errors"]]
+
+    @property
+    def summary(self) -> str:
+        """The numbers of broken and mended sentences, in words."""
+        return f"Sentences newly wrong: {len(self.broken):,}; newly right: {self.mended:,}"
+
+    def __str__(self) -> str:
+        rows = [["label", "baseline", "f1", "difference", "errors"]]
+        for each in self.moved_labels[:_SHOWN_CHANGES]:
+            scores = [format_score(each["baseline"]), format_score(each["f1"]), f"{each['difference']:+.2f}"]
+            rows.append([each["label"], *scores, f"{each['errors']:+d}"])
+        examples = map(_format_example, self.broken[:_SHOWN_CHANGES])
+        return "\n".join([_format_columns(rows), "", self.summary, *examples])
 
 
 @dataclass(unsafe_hash=True)
@@ -60,12 +101,15 @@ class Report:
     # Each of these is None unless it was asked for.
     baseline: Comparison | None = None
     errors: list[Confusion] | None = None
+    changes: Changes | None = None  # only if the comparison with the baseline fails
 
     def as_json(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
         found: dict[str, Any] = {**self.metrics, "labels": self.labels, "signature": self.signature}
         if self.baseline is not None:
             found["baseline"] = asdict(self.baseline)
+        if self.changes is not None:
+            found["changes"] = asdict(self.changes)
         if self.errors is not None:
             found["errors"] = list(map(asdict, self.errors))
         return found
@@ -81,6 +125,8 @@ class Report:
             parts.append(_format_columns([heading, *rows]))
         parts.append(_format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
         parts.append(self.signature)
+        if self.changes is not None:
+            parts.append(str(self.changes))
         if self.baseline is not None:
             parts.append(str(self.baseline))
         return "\n\n".join(parts)
@@ -147,9 +193,13 @@ def _format_confusions(confusions: Sequence[Confusion]) -> str:
     for confusion in confusions[:SHOWN_CONFUSIONS]:
         labels = dict.fromkeys(label for label in (confusion.gold, confusion.predicted) if label is not None)
         lines.append(f"{confusion.count} × {confusion.kind}: {' -> '.join(labels)}")
-        for example in confusion.examples[:3]:
-            lines.append(f"  {example['file']}:{example['line']}: {example['text']}")
+        lines += map(_format_example, confusion.examples[:3])
     return "\n".join(lines) or "no errors"
+
+
+def _format_example(example: Example) -> str:
+    predicted = f"  ->  {example['predicted']}" if "predicted" in example else ""
+    return f"  {example['file']}:{example['line']}: {example['text']}{predicted}"
 
 
 def _format_columns(rows: list[list[str]]) -> str:

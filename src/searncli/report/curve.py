@@ -53,8 +53,9 @@ class Chart(NamedTuple):
 
 
 def lay_out_charts(iterations: Sequence[Iteration]) -> list[Chart]:
-    """Return a chart for each stage. The iterations of a stage must be consecutive."""
-    return [_chart(stage, list(rows)) for stage, rows in groupby(iterations, lambda row: row.stage)]
+    """Return a chart for each stage that has several iterations. Those of a stage must be consecutive."""
+    stages = [(stage, list(rows)) for stage, rows in groupby(iterations, lambda row: row.stage)]
+    return [_chart(stage, rows) for stage, rows in stages if len(rows) > 1]
 
 
 def _chart(stage: str, rows: Sequence[Iteration]) -> Chart:

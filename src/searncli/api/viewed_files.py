@@ -1,0 +1,162 @@
+"""Read the one or two files of `view`, and tell what they hold where no task is named."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from searncli.api.arguments import TaskName, resolve_config
+from searncli.config import Config
+from searncli.data.corpus import Corpus
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.columns.dialect import has_tokens
+from searncli.data.formats.contract import Expected
+from searncli.data.formats.parallel import TRANSLATION, files_of, read_parallel, read_translations
+from searncli.data.formats.reading import Labelled, Reading, read_labelled, stream
+from searncli.data.formats.registry import FORMATS, recognize
+from searncli.data.matching import in_gold_case
+from searncli.data.streams.files import STANDARD
+from searncli.data.streams.inputs import Input
+from searncli.metrics.breakdown import SentenceDiff
+from searncli.metrics.same_words import check_aligned
+from searncli.pipeline.conversion import Converter
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.sections import DataSettings, GeneralSettings, check_keys
+from searncli.pipeline.truth import TruthReader
+from searncli.report.layers import Layer, pair_layers, read_layers
+from searncli.runtime.errors import SearnError
+from searncli.search.protocols import ItemizesErrors, has_bare_labels
+from searncli.text.common_tokens import on_common_tokens
+
+_LONG_ROLES = ("lemma", "feats")  # these would crowd a drawing, so only a task that predicts them shows them
+_SPANS = "ner"  # the role that documents' spans get where no task names one
+
+
+class Viewed(NamedTuple):
+    """What there is to show: the first file's sentences, with its layers or its differences from a second."""
+
+    corpus: Corpus
+    layers: Sequence[Layer] = ()
+    diff: Callable[[int], SentenceDiff] | None = None  # takes a sentence's index
+
+
+def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> Viewed:
+    """Read one file, or two labellings of the same text."""
+    if list(paths).count(STANDARD) > 1:
+        raise SearnError("standard input can be only one of the two files; name a file for the other")
+    if task is None and given.read(GeneralSettings).task is None:
+        reading = given.read(DataSettings, "data").reading
+        if _kind_of_text(paths[0], reading) is None:
+            check_keys(given, None)
+            return _compared(*_with_likely_roles([read_labelled([path], reading) for path in paths]), False)
+        task = "mt"
+    resolved = resolve_config(task, given)
+    if TRANSLATION in resolved.roles:
+        return _translations(paths, resolved)
+    reader = TruthReader.of(resolved)
+    sides = [reader.read_labelled(paths[:1], "gold")]
+    sides += [reader.read_labelled([path], "predicted") for path in paths[1:]]
+    return _compared(sides, resolved.roles, has_bare_labels(resolved.task, resolved.task_settings))
+
+
+def _compared(sides: Sequence[Labelled], roles: Sequence[str], bare: bool) -> Viewed:
+    """Return these columns of one side, or of two with their marks in pairs."""
+    corpora = [side for side in sides if isinstance(side, Corpus)]
+    if len(corpora) < len(sides):
+        corpora, roles, bare = on_common_tokens(sides, roles[-1], bare), roles[-1:], False
+    corpus, ours = corpora[0], read_layers(corpora[0], roles, bare)
+    if len(corpora) == 1:
+        return Viewed(corpus, ours)
+    check_aligned(corpus, corpora[1])
+    theirs = read_layers(in_gold_case(corpora[1], corpus, roles), roles, bare)
+    words = corpus.column("form").strings()
+
+    def diff(sentence: int) -> SentenceDiff:
+        first, last = corpus.offsets[sentence : sentence + 2].tolist()
+        file = corpus.files.values[corpus.files.ids[first] if first < last else 0]
+        pairs = pair_layers(ours, theirs, first, last)
+        return SentenceDiff(file, corpus.lines[first:last].tolist(), words[first:last], pairs)
+
+    return Viewed(corpus, diff=diff)
+
+
+def _with_likely_roles(sides: Sequence[Labelled]) -> tuple[list[Labelled], list[str]]:
+    """Return the sides with their columns named by what they hold, and the roles that all of them have."""
+    has_documents = any(isinstance(side, list) for side in sides)
+    named: list[Labelled] = []
+    role_lists: list[list[str]] = []
+    first_names: dict[str, str] = {}
+    for side in sides:
+        if isinstance(side, list):
+            named.append(side)
+            role_lists.append([_SPANS])
+            continue
+        block = Block(side, side.column("form"))
+        names = dict(Converter.of([block], (), FORMATS["columns"], None, False).names)
+        # The second file follows the first, since a few labels may not show what a column is.
+        if names.keys() == first_names.keys():
+            names = first_names
+        elif has_documents or names.keys() == {"label"}:
+            usual = first_names.get("label")
+            names = {old: _SPANS if has_documents and new == "chunk" else new for old, new in names.items()}
+            names = {"label": usual} if usual else names
+        first_names = first_names or names
+        named.append(side.only(["form"]).with_columns({new: side.column(old) for old, new in names.items()}))
+        role_lists.append([new for old, new in names.items() if side.column(old).counts().keys() - {"_"}])
+    shared = [role for role in role_lists[0] if role in role_lists[-1]]
+    if len(sides) > 1 and not shared:
+        first, second = (", ".join(roles) or "no labels" for roles in role_lists)
+        raise SearnError(
+            f"the first file seems to hold {first}, and the second {second}; "
+            "say what to compare with --task, or name the columns with --columns"
+        )
+    return named, [role for role in shared if role not in _LONG_ROLES] or shared
+
+
+def _translations(paths: Sequence[str], resolved: ResolvedConfig) -> Viewed:
+    """Return a text with any translations that it has, or two translations of it side by side."""
+    reading = resolved.data.reading
+    if len(paths) == 1:
+        if _kind_of_text(paths[0], reading) != "plain":
+            return Viewed(read_parallel(paths, reading))
+        blocks = stream(paths, replace(reading, format="text"), Expected())
+        return Viewed(Corpus.concatenate([block.corpus for block in blocks] or [Corpus.of(form=[])]))
+    ours, theirs = (
+        (read_parallel if _kind_of_text(path, reading) == "parallel" else read_translations)([path], reading)
+        for path in paths
+    )
+    if len(ours) != len(theirs):
+        raise SearnError(
+            f"{ours.name} has {len(ours)} lines, but {theirs.name} has {len(theirs)}; "
+            "give two translations of the same text"
+        )
+    task = resolved.task
+    assert issubclass(task, ItemizesErrors)
+    return Viewed(ours, diff=task.itemize(resolved.task_settings, resolved.roles, ours, theirs).diff)
+
+
+def _kind_of_text(path: str, reading: Reading) -> Literal["plain", "parallel"] | None:
+    """Return the kind of text that a path holds, a sentence a line, or None if it seems to hold labels."""
+    files = files_of(path)
+    if len(files) > 1 and all(Path(file).exists() for file in files):
+        return "parallel"
+    if reading.format not in ("auto", "text") or reading.columns:
+        return None
+    usual: Literal["plain"] | None = "plain" if reading.format == "text" else None
+    if not Path(path).is_file():  # a pipe can be read only once
+        return usual
+    source = Input(path, reading.encoding)
+    sample = source.opening(has_tokens, patient=True)
+    lines = [] if sample is None else [text for text in sample.texts if text.strip()]
+    format = recognize(source, reading.request, list(FORMATS.values())).name
+    if not lines or format not in ("columns", "csv", "jsonl"):
+        return usual
+    if format == "jsonl":
+        return "parallel" if f'"{TRANSLATION}":' in lines[0] else usual
+    if 2 * sum(" ||| " in line for line in lines) > len(lines):
+        return "parallel"
+    # The rows of a table have one length, and sentences have many.
+    (_, alike), *_ = Counter(len(line.split()) for line in lines).most_common(1)
+    is_ragged = format == "columns" and 2 * alike <= len(lines) and not any("\t" in line for line in lines)
+    return "plain" if is_ragged else usual
