@@ -8,6 +8,7 @@ from searncli.version import __version__
 
 if TYPE_CHECKING:
     from searncli.api.conversion import Conversion, convert
+    from searncli.api.documents import Document, Sentence, Span, Token
     from searncli.api.evaluation import evaluate
     from searncli.api.model import Model, load
     from searncli.api.oracle_check import OracleReport, check_oracle
@@ -22,6 +23,7 @@ __all__ = [
     "Comparison",
     "Confusion",
     "Conversion",
+    "Document",
     "Explanation",
     "Inspection",
     "Iteration",
@@ -30,7 +32,10 @@ __all__ = [
     "OracleReport",
     "Report",
     "SearnError",
+    "Sentence",
+    "Span",
     "Step",
+    "Token",
     "Trial",
     "Tuning",
     "Weight",
@@ -48,6 +53,7 @@ _MODULES = {
     "Comparison": "metrics.report",
     "Confusion": "metrics.report",
     "Conversion": "api.conversion",
+    "Document": "api.documents",
     "Explanation": "pipeline.decoding.explanation",
     "Inspection": "pipeline.decoding.inspection",
     "Iteration": "pipeline.model",
@@ -55,7 +61,10 @@ _MODULES = {
     "Move": "pipeline.decoding.explanation",
     "OracleReport": "api.oracle_check",
     "Report": "metrics.report",
+    "Sentence": "api.documents",
+    "Span": "api.documents",
     "Step": "pipeline.decoding.explanation",
+    "Token": "api.documents",
     "Trial": "api.tuning",
     "Tuning": "api.tuning",
     "Weight": "pipeline.decoding.inspection",
@@ -70,9 +79,17 @@ _MODULES = {
 if not TYPE_CHECKING:  # or a misspelt name would pass a type checker
 
     def __getattr__(name: str) -> object:
+        if name == "sklearn":
+            return import_module(f"{__name__}.{name}")
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        found = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        if not isinstance(found, type):
+            from searncli.api.type_checks import checked
+
+            found = checked(found)
+            found.__module__ = __name__  # where pickle will look for it
+        return globals().setdefault(name, found)
 
 
 def __dir__() -> list[str]:

@@ -2,21 +2,25 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
+from searncli.api.type_checks import check_path, is_stream
 from searncli.config import Config
+from searncli.data.streams.in_memory import ObjectsName, StreamName
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import SearnError
 from searncli.tasks import own_task
 
 if TYPE_CHECKING:
+    from searncli.api.documents import Document
     from searncli.pipeline.truth import Source
 
 File: TypeAlias = str | os.PathLike[str]
 Token: TypeAlias = str | Mapping[str, str | float | None]  # a word, or its `form`, `label` and features
 Sentence: TypeAlias = Sequence[Token] | tuple[str, str | Sequence[str]]  # the latter is a translated pair
-Sentences: TypeAlias = Iterable[Sentence]
+# Where labels are wanted, an item may also be a document, an object of `jsonl`, or a result of `predict`.
+Sentences: TypeAlias = Iterable["Sentence | Document | Mapping[str, Any]"]
 Settings: TypeAlias = Mapping[str, Any] | Config  # config keys, nested or dotted
 TaskName: TypeAlias = str | type[Any]  # one of ours, an entry point, `module:Class`, or the class itself
 
@@ -59,14 +63,31 @@ def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bo
     if isinstance(data, str | os.PathLike):
         return [os.fspath(data)]
     items: Any = data
+    if is_stream(items):
+        raise SearnError(f"{name}: only decode reads an open stream; give the file's path, or a list")
     if several and isinstance(items, Iterable) and not isinstance(items, Mapping):
         items = list(items)
         if all(isinstance(each, str | os.PathLike) for each in items):
             return paths_of(items)
-    from searncli.data.sentence_lists import SentenceList
+    from searncli.api.labelled_objects import source_in_memory
 
-    return SentenceList.of(name, items)
+    return source_in_memory(name, items)
+
+
+def is_in_memory(source: "Source") -> bool:
+    """Return whether a source is anything but paths, and so cannot be named in a config."""
+    return not isinstance(source, Sequence) or any(isinstance(each, ObjectsName) for each in source)
+
+
+def path_or_stream(name: str, file: File | IO[Any], *, writing: bool = False) -> str:
+    """Return the path in the argument with this name, or what stands for a path if it is an open stream."""
+    if not isinstance(file, str | os.PathLike) and is_stream(file):
+        return StreamName.of(file, name, writing=writing)
+    return paths_of([file])[0]  # type: ignore[list-item]
 
 
 def paths_of(files: File | Sequence[File]) -> list[str]:
-    return [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+    listed = [files] if isinstance(files, str | os.PathLike) else list(files)
+    for file in listed:
+        check_path("a file", file)
+    return [os.fspath(file) for file in listed]

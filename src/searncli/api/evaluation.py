@@ -1,5 +1,6 @@
 """Score predictions, from a file or from a model."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -106,14 +107,17 @@ def evaluate(
         raise SearnError("--beam and --retag need a model, and these predictions are a file; leave them out")
     resolved = resolve_config(task, combine(config, settings))
     reader = TruthReader.of(resolved)
-    answers, given = source_of("gold", gold), None if predicted is None else source_of("predicted", predicted)
-    if given is None:
+    answers = source_of("gold", gold)
+    if predicted is None:
         sides = read_last_two_columns(reader, answers)
     else:
-        sides = [
-            reader.read_labelled(answers, "gold", paths_of(references)),
-            reader.read_labelled(given, "predicted"),
-        ]
+        sides = [reader.read_labelled(answers, "gold", paths_of(references))]
+        if not isinstance(predicted, str | os.PathLike):
+            from searncli.api.labelled_objects import with_gold_words
+
+            predicted = with_gold_words(predicted, sides[0], reader.roles[-1])
+        given = source_of("predicted", predicted)
+        sides.append(reader.read_labelled(given, "predicted"))
         warn_if_same_file(answers, given, sides[0])
     scoring, (truth, guess, *earlier) = comparable(
         reader, [*sides, *(review.read_baseline(reader) if review else [])]

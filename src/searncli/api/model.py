@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import IO, TYPE_CHECKING, Any
 
-from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, paths_of, task_name
+from searncli.api.arguments import (
+    File,
+    Sentences,
+    Settings,
+    TaskName,
+    Token,
+    combine,
+    path_or_stream,
+    paths_of,
+    task_name,
+)
+from searncli.api.predictions import PredictedColumns
+from searncli.api.type_checks import checked, is_stream
 from searncli.config import Config
 from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
@@ -28,6 +40,9 @@ from searncli.storage.model_file import check_destination, load_model, save_mode
 from searncli.tasks import own_task
 
 if TYPE_CHECKING:
+    from searncli.api.annotation import Annotator
+    from searncli.api.documents import Document
+    from searncli.data.sentence_lists import SentenceList
     from searncli.pipeline.decoding.explanation import Explanation
     from searncli.pipeline.decoding.inspection import Inspection
 
@@ -36,11 +51,53 @@ SCORING_KEYS = ("eval", "data.partial")
 
 
 class Model:
-    """A trained model, as `train` and `load` return it."""
+    """A trained model, as `train` and `load` return it. Threads may share one, and it can be pickled."""
 
     def __init__(self, pipeline: Pipeline, path: str) -> None:
         self._pipeline = pipeline
         self.path = path  # empty until it is saved
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._pipeline, self.path)
+
+    def __repr__(self) -> str:
+        return f"<searncli.Model for {self.task}{f' from {self.path}' if self.path else ''}>"
+
+    @checked
+    def __call__(
+        self,
+        text: str | Sequence[Token] | Document,
+        *,
+        beam: int | None = None,
+        nbest: int | None = None,
+        confidence: bool = False,
+    ) -> Document:
+        """Return a document with the model's predictions.
+
+        A string is prose, which is split into sentences and words. A list of words is one sentence.
+        """
+        from searncli.api.annotation import text_of
+
+        options = DecodingOptions(beam, nbest, confidence=confidence)
+        return self._annotator.documents([text_of(text, "text")], options, "text")[0]
+
+    @checked
+    def pipe(
+        self,
+        texts: Iterable["str | Sequence[Token] | Document"],  # noqa: UP037 (`checked` reads the outer class)
+        *,
+        beam: int | None = None,
+        nbest: int | None = None,
+        confidence: bool = False,
+        batch_size: int = 256,
+    ) -> Iterator[Document]:
+        """Yield the document that a call would return for each text, in order.
+
+        It reads and decodes up to `batch_size` texts at a time, which is faster than a call for each.
+        """
+        if batch_size < 1:
+            raise SearnError(f"batch_size cannot be {batch_size}; give at least 1")
+        return self._annotator.stream(texts, DecodingOptions(beam, nbest, confidence=confidence), batch_size)
 
     @property
     def task(self) -> str:
@@ -51,6 +108,7 @@ class Model:
         """The learning curve of each stage."""
         return self._pipeline.iterations
 
+    @checked
     def save(self, path: File) -> None:
         """Write the file that `train` would have written.
 
@@ -60,21 +118,27 @@ class Model:
         save_model(self._pipeline, os.fspath(path))
         self.path = os.fspath(path)
 
+    @checked
     def predict(self, sentences: Sentences, *, beam: int | None = None) -> list[dict[str, list[str]]]:
         """Return a dict for each sentence, which maps each predicted column's name to its values.
 
         If the sentences already have labels, `predict` ignores them. Of nested spans it gives the outermost.
         """
-        corpus = self._corpus_of(sentences)
+        listed = self._listed(sentences)
+        corpus = self._corpus_of(listed)
         columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
         decoded = corpus.with_columns({role: outermost(each) for role, each in columns.items()})
         found = {role: decoded.sentences(role) for role in columns}
-        return [{role: found[role][n] for role in columns} for n in range(len(corpus))]
+        return [
+            PredictedColumns.of({role: found[role][n] for role in columns}, tokens)
+            for n, tokens in enumerate(listed.sentences)
+        ]
 
+    @checked
     def decode(
         self,
-        source: File | Sequence[File] = "-",
-        output: File = "-",
+        source: File | Sequence[File] | IO[Any] = "-",
+        output: File | IO[Any] = "-",
         *,
         output_format: str | None = None,
         raw: bool = False,
@@ -91,9 +155,9 @@ class Model:
     ) -> None:
         """Read `source` and write it to `output` with predictions, a block of sentences at a time.
 
-        `source` is a file, a folder, or a list of them. With `raw`, text is prose, which is split into
-        sentences and words first. The format and columns in a `config` file are ignored, since they describe
-        its labelled data.
+        `source` is a file, a folder, or a list of them. Either side may be an open stream of text or bytes,
+        which stays open. With `raw`, text is prose, which is split into sentences and words first. The format
+        and columns in a `config` file are ignored, since they describe its labelled data.
         """
         pipeline, reading = self._for_input(config, settings)
         formats = [*pipeline.task.info.output_formats, "jsonl"]
@@ -101,7 +165,10 @@ class Model:
             raise SearnError(f"the task {self.task} writes {' or '.join(formats)}; change --output-format")
         options, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
         is_folder = output_format is not None and FORMATS[output_format].open_folder is not None
-        reader, paths = InputReader(pipeline, reading, raw, keep_labels, is_folder), paths_of(source)
+        reader = InputReader(pipeline, reading, raw, keep_labels, is_folder)
+        sources: Any = [source] if isinstance(source, str | os.PathLike) or is_stream(source) else source
+        paths = [path_or_stream("source", each) for each in sources]
+        target = path_or_stream("output", output, writing=True)
         protected = [*paths, *expanded(paths, reading), self.path, *paths_of(config or ())]
         bare = has_bare_labels(type(pipeline.task), pipeline.task.settings)
 
@@ -113,7 +180,7 @@ class Model:
             write(block, Answers(found.columns, found.tags, found.ranking, first, bare))
 
         with (
-            writing(os.fspath(output), output_format, filter(None, protected), usual_format) as write,
+            writing(target, output_format, filter(None, protected), usual_format) as write,
             dispatching(partial(pipeline.run, options=options), jobs, cluster) as work,
         ):
             for block in reader.read(paths, on_pause=work.drain):
@@ -121,6 +188,7 @@ class Model:
                 work.add(inputs, partial(deliver, block, sentences + 1, inputs))
                 sentences += len(block.corpus)
 
+    @checked
     def explain(
         self,
         source: File | Sentences = "-",
@@ -144,9 +212,10 @@ class Model:
             )
         if raw:
             raise SearnError("these sentences are split already; leave out `raw`, or give a file of prose")
-        warn_if_foreign(pipeline, corpus := self._corpus_of(source))
+        warn_if_foreign(pipeline, corpus := self._corpus_of(self._listed(source)))
         return explainer.explain([corpus])
 
+    @checked
     def inspect(self, *, features: int = 5) -> Inspection:
         """Return the model's settings, data hashes, learning curve and strongest features.
 
@@ -161,13 +230,21 @@ class Model:
         given = for_trained(config, settings, "data.encoding", "data.keys", "data.labels")
         return self._pipeline.with_settings(given), reading_of(given, self)
 
-    def _corpus_of(self, sentences: Sentences) -> Corpus:
-        """Return sentences in memory as a corpus, without their labels."""
+    @cached_property
+    def _annotator(self) -> Annotator:
+        from searncli.api.annotation import Annotator
+
+        return Annotator(self._pipeline)
+
+    def _listed(self, sentences: Sentences) -> SentenceList:
         from searncli.data.sentence_lists import SentenceList
         from searncli.pipeline.sentence_lists import for_model
 
-        task, listed = self._pipeline.task, SentenceList.of("sentences", sentences)
-        return task.info.reader.read_input(for_model(listed, self._pipeline)).without(["label"])
+        return for_model(SentenceList.of("sentences", sentences), self._pipeline)
+
+    def _corpus_of(self, listed: SentenceList) -> Corpus:
+        """Return sentences in memory as a corpus, without their labels."""
+        return self._pipeline.task.info.reader.read_input(listed).without(["label"])
 
 
 def load(path: File | None = None, *, task: TaskName | None = None, config: File | None = None) -> Model:

@@ -11,6 +11,7 @@ from searncli.api.arguments import (
     Settings,
     TaskName,
     combine,
+    is_in_memory,
     paths_of,
     resolve_config,
     source_of,
@@ -37,7 +38,7 @@ def train(
     resume: bool = False,
     on_iteration: Callable[[Iteration], None] | None = None,
 ) -> Model:
-    """Train on files or sentences, and write `model`, else the config's `model`, else `./model.searn`.
+    """Train on files or on data in memory, and write `model`, else the config's `model`, else `./model.searn`.
 
     With `save=False` nothing is written. `resume` goes on from the last iteration that a broken run finished.
     """
@@ -52,11 +53,11 @@ def train(
         "data": source_of("data", data, several=True),
         "dev": [] if dev is None else source_of("dev", dev),
     }
-    paths = {name: each for name, each in sources.items() if isinstance(each, Sequence) and each}
+    paths = {name: each for name, each in sources.items() if each and not is_in_memory(each)}
     named = {"data.train": paths.get("data"), "data.dev": dev if "dev" in paths else None, "model": model}
     resolved = resolve_config(task, combine(config, settings, named))
     resolved = with_sentence_lists(
-        resolved, {name: each for name, each in sources.items() if not isinstance(each, Sequence)}
+        resolved, {name: each for name, each in sources.items() if is_in_memory(each)}
     )
     resolved.require_data()
     if not save and (resume or model is not None):

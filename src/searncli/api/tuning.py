@@ -9,7 +9,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, resolve_config, source_of
+from searncli.api.arguments import (
+    File,
+    Settings,
+    TaskName,
+    combine,
+    is_in_memory,
+    paths_of,
+    resolve_config,
+    source_of,
+)
 from searncli.config import JSON
 from searncli.data.streams.files import STANDARD, check_output, open_output
 from searncli.pipeline.decoding.prediction import DecodingOptions
@@ -57,7 +66,7 @@ def tune(
 
     train = source_of("data", data, several=True)
     for name, source in {"data": train, "dev": [] if dev is None else source_of("dev", dev)}.items():
-        if not isinstance(source, Sequence):
+        if is_in_memory(source):
             raise SearnError(
                 f"{name}: tune writes a config that names its data, so it takes no sentences in memory; "
                 "write them to a file, and give its path"

@@ -33,6 +33,7 @@ class SentenceList:
     sentences: Sequence[Sequence[Any]]
     # A dictionary that lacks one of these keys has the value `_` for it. For any other key it has no value.
     sparse: Collection[str] = ()
+    first: int = 1  # the number by which messages call its first sentence
 
     @classmethod
     def of(cls, name: str, sentences: Iterable[Any]) -> SentenceList:
@@ -67,7 +68,7 @@ class SentenceList:
     def tokens(self) -> Corpus:
         """Return the sentences as a corpus, with a column for each key."""
         offsets = offsets_of(np.fromiter(map(len, self.sentences), np.int64))
-        lines = owners(offsets) + 1
+        lines = owners(offsets) + self.first
         tokens = list(chain.from_iterable(self.sentences))
         corpus = Corpus(offsets, {}, Column([self.name], np.zeros_like(lines)), lines)
         only_words = set(map(type, tokens)) <= {str}

@@ -4,18 +4,21 @@ A key that is left out may mean that the token has no such feature, which is the
 a tag for the model to fill in. A list's `sparse` keys are those of the first kind.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from searncli.data.corpus import Corpus
 from searncli.data.sentence_lists import SentenceList
 from searncli.pipeline.model import Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.truth import Source
 
 
-def with_sentence_lists(resolved: ResolvedConfig, lists: Mapping[str, SentenceList]) -> ResolvedConfig:
+def with_sentence_lists(resolved: ResolvedConfig, sources: Mapping[str, Source]) -> ResolvedConfig:
     """Add the lists that were given as `data` and `dev` to a config. A feature with a float is numeric."""
-    if "data" not in lists:
+    lists: Mapping[str, Any] = sources  # JSON objects come as a path, and have no features to settle
+    if not isinstance(lists.get("data"), SentenceList):
         return replace(resolved, sentence_lists=lists)
     data, required = lists["data"], ("form", "label", *resolved.roles, *resolved.task.needs)
     # A token may leave out a feature, but not an answer.
@@ -26,8 +29,10 @@ def with_sentence_lists(resolved: ResolvedConfig, lists: Mapping[str, SentenceLi
     return replace(resolved, sentence_lists={**lists, "data": data})
 
 
-def like_training(dev: SentenceList, train: Corpus, resolved: ResolvedConfig) -> SentenceList:
+def like_training(dev: Source, train: Corpus, resolved: ResolvedConfig) -> Source:
     """Let a dev set leave out the features that some training token left out."""
+    if isinstance(dev, Sequence):
+        return dev
     features = train.without(["form", *resolved.roles, *resolved.task.needs]).columns
     return replace(dev, sparse=[role for role, column in features.items() if "_" in column.values])
 

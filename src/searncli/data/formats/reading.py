@@ -19,6 +19,7 @@ from searncli.data.formats.documents.offsets import warn_if_miscounted
 from searncli.data.formats.registry import FORMATS, recognize
 from searncli.data.formats.shape_checks import warn_of_breaks, warn_of_prefix
 from searncli.data.streams.files import files_in, input_name
+from searncli.data.streams.in_memory import ObjectsName
 from searncli.data.streams.inputs import Input
 from searncli.data.tokens import DOCUMENT
 from searncli.data.trees import TREE
@@ -145,7 +146,8 @@ def read_batches(
     source: Input, reading: Reading, request: Request, formats: Sequence[Format] = (*FORMATS.values(),)
 ) -> Iterator[Batch]:
     """Read an input in the format that the user named, or in the first that recognises it."""
-    named = next((format for format in formats if format.name == reading.format), None)
+    name = "jsonl" if isinstance(source.path, ObjectsName) else reading.format
+    named = next((format for format in formats if format.name == name), None)
     for number, batch in enumerate((named or recognize(source, request, formats)).read(source, request)):
         if not number and isinstance(batch, Block):
             warn_of_prefix(batch.corpus)

@@ -4,13 +4,15 @@ An output file appears whole or not at all.
 """
 
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import BinaryIO, Literal, cast
 
+from searncli.data.streams.in_memory import ObjectsName, StreamName, StreamReader, StreamWriter
 from searncli.runtime.errors import SearnError
 
 STANDARD = "-"  # standard input or output
@@ -41,6 +43,9 @@ def files_in(folder: str) -> list[str]:
 @contextmanager
 def open_input(path: str) -> Iterator[BufferedIOBase]:
     """Open a path for reading bytes, and unpack them if its suffix says so."""
+    if isinstance(path, StreamName | ObjectsName):
+        yield StreamReader(path) if isinstance(path, StreamName) else BytesIO(path.data)
+        return
     if path == STANDARD:
         if sys.stdin is None:
             raise SearnError("standard input is closed; name an input file")
@@ -81,7 +86,9 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
 
     Also refuse to replace one of the inputs, or to replace a model by anything but a model.
     """
-    if path == STANDARD:
+    if isinstance(path, StreamName) and any(_is_same_file(path, source) for source in inputs):
+        raise SearnError(f"{path}: this output is also an input; write to another stream")
+    if path == STANDARD or isinstance(path, StreamName):
         return
     try:
         if Path(path).is_dir() or path.endswith(os.sep):
@@ -108,7 +115,7 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
 
 def check_output_folder(path: str, inputs: Iterable[str], format: str) -> None:
     """Refuse a path that cannot be a folder of output, or whose files could replace one of the inputs."""
-    if path == STANDARD:
+    if path == STANDARD or isinstance(path, StreamName):
         raise SearnError(f"{format} is a folder of files; name the folder with --output")
     if Path(path).exists() and not Path(path).is_dir():
         raise SearnError(f"{path}: this is a file, and {format} is a folder of files; name a folder")
@@ -146,7 +153,9 @@ def _with_compression(
 @contextmanager
 def _open_destination(path: str) -> Iterator[BinaryIO]:
     """Open a standard stream, device or pipe in place, and a regular file for replacement."""
-    if path == STANDARD:
+    if isinstance(path, StreamName):
+        yield cast(BinaryIO, StreamWriter(path))
+    elif path == STANDARD:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif _is_stream(path):
@@ -184,11 +193,20 @@ def _is_stream(path: str) -> bool:
 
 def _is_same_file(output: str, source: str) -> bool:
     """Return whether the output is this input, under any name or as standard input."""
+    if isinstance(output, StreamName) and isinstance(source, StreamName) and output.stream is source.stream:
+        return True
     try:
-        status = os.fstat(sys.stdin.fileno()) if source == STANDARD else Path(source).stat()
-        return os.path.samestat(Path(output).stat(), status)
-    except (OSError, ValueError):  # the output is new, or the input's own reader will report it
+        status = _status(output)
+        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, _status(source))
+    except (OSError, ValueError, AttributeError):  # the output is new, or the input's reader will report it
         return False
+
+
+def _status(path: str) -> os.stat_result:
+    """Return the status of a file, or of the file behind a stream."""
+    if isinstance(path, StreamName):
+        return os.fstat(path.stream.fileno())
+    return os.fstat(sys.stdin.fileno()) if path == STANDARD else Path(path).stat()
 
 
 def _unwritable(path: str, error: OSError) -> SearnError:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from searncli.data.streams.files import input_name, is_compressed, open_input
 from searncli.data.streams.foreign import refuse_foreign_bytes, refuse_foreign_text
+from searncli.data.streams.in_memory import ObjectsName, StreamName
 from searncli.data.streams.lines import LineCutter, Lines
 from searncli.data.streams.text_encoding import UndecodableError, decode_chunk, encoding_of
 from searncli.runtime.errors import SearnError
@@ -107,7 +108,10 @@ class Input:
 
     @cached_property
     def _pieces(self) -> Iterator[Piece]:
-        encoding = encoding_of(self.start, self.encoding)
+        is_text = isinstance(self.path, ObjectsName) or (
+            isinstance(self.path, StreamName) and self.path.is_text
+        )
+        encoding = encoding_of(self.start, "utf-8" if is_text else self.encoding)
         refuse_foreign_bytes(self.start, self.name, encoding)
         decoder = codecs.getincrementaldecoder(encoding)(self.errors)
         return _decoded(chain([self._first_chunk], self._chunks), decoder, encoding, self.name, self.on_pause)
