@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from searncli.data.corpus import Corpus
+from searncli.data.formats.contract import Format
 from searncli.data.formats.reading import Labelled, Reading, read_labelled
 from searncli.runtime.errors import SearnError
 
@@ -47,6 +48,10 @@ class DataReader(ABC):
     def read_input(self, sentences: SentenceList) -> Corpus:
         """Read sentences in memory that are to be decoded, and so need no answers."""
         return sentences.tokens()
+
+    def for_input(self, format: Format) -> Format:
+        """Return a format as `decode` is to read it, so that answers in the input are not taken for words."""
+        return format
 
     def check_answer_lengths(self, truth: Corpus, max_length: int) -> None:  # noqa: B027
         """Raise SearnError at an answer that is too long. A label for each word never is."""

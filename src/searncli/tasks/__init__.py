@@ -34,8 +34,8 @@ def task_type(name: str) -> type[Task[Any]]:
     The name may come from a model file, so a name such as `module:Class` is never imported here.
     """
     if name not in TASKS:
+        from searncli.tasks.user.lifting import lifted
         from searncli.tasks.user.naming import installed_class
-        from searncli.tasks.user.task import lifted
 
         if kind := installed_class(name):
             return lifted(kind)
@@ -52,8 +52,8 @@ def own_task(task: str | type[Any] | None) -> type[Task[Any]] | None:
     """Return the task for a user's class, or for `module:Class` as the user typed it. Else return None."""
     if task is None or (isinstance(task, str) and ":" not in task):
         return None
+    from searncli.tasks.user.lifting import lifted
     from searncli.tasks.user.naming import named_class
-    from searncli.tasks.user.task import lifted
 
     return lifted(named_class(task) if isinstance(task, str) else task)
 

@@ -29,6 +29,7 @@ class Definition:
     kind: type[Any]
     moves: Sequence[str]
     columns: Sequence[str]  # the roles that its constructor takes after the words
+    one_label_per_word: bool = True  # if not, its output is a sequence of tokens of any length
 
     @classmethod
     def of(cls, kind: type[Any]) -> "Definition":
@@ -52,7 +53,15 @@ class Definition:
                 pickle.dumps(kind)
         except (pickle.PicklingError, AttributeError):
             raise SearnError(f"{name}: workers cannot find this class; define it at a module's top") from None
-        return cls(kind, list(moves), _columns(kind))
+        columns, one_label_per_word = _columns(kind), getattr(kind, "one_label_per_word", True)
+        if not isinstance(one_label_per_word, bool):
+            raise SearnError(f"{name}: `one_label_per_word` must be True or False")
+        if columns and not one_label_per_word:
+            raise SearnError(
+                f"{name}: pairs of an input and an output have no column {columns[0]}; "
+                "define __init__(self, words), or remove `one_label_per_word = False`"
+            )
+        return cls(kind, list(moves), columns, one_label_per_word)
 
 
 def name_of(kind: type[Any]) -> str:
@@ -62,6 +71,13 @@ def name_of(kind: type[Any]) -> str:
 def is_label(value: object) -> bool:
     """Tell whether a value is text that a column file and a model can hold as a label."""
     return isinstance(value, str) and bool(value.strip()) and is_cell(value)
+
+
+def is_token(value: object) -> bool:
+    """Tell whether a value is text that reads back as one token from a line with spaces between tokens."""
+    return (
+        isinstance(value, str) and bool(value) and is_cell(value) and " " not in value and "\0" not in value
+    )
 
 
 def _columns(kind: type[Any]) -> list[str]:

@@ -9,19 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Corpus
 from searncli.runtime.arrays import offsets_of, ranges
 from searncli.runtime.errors import SearnError
 from searncli.runtime.random import seeds_of
-from searncli.tasks.user.definition import OUTPUT, Definition
+from searncli.tasks.user.definition import Definition
 from searncli.tasks.user.instance import Instance, Labels
 
 _MOST_INPUTS, _MOST_TRUTHS = 50, 8  # inputs of each length; truths for each input
 _ENOUGH_STATES, _MOST_STATES = 5_000, 200_000  # states for each length; states for each input
 
 
-def excerpts(definition: Definition, data: Corpus, length: int) -> Corpus:
-    """Return runs of `length` words from the data, labelled with outputs that the class can reach."""
+def excerpts(definition: Definition, data: Corpus, length: int) -> tuple[Corpus, list[Labels]]:
+    """Return runs of `length` words from the data, and for each a truth that the class can reach."""
     firsts = ranges(data.offsets[:-1], np.maximum(data.lengths - length + 1, 0))
     firsts = firsts[np.argsort(seeds_of(0, firsts))[:_MOST_INPUTS]]
     lengths = np.full(len(firsts), length)
@@ -33,16 +33,16 @@ def excerpts(definition: Definition, data: Corpus, length: int) -> Corpus:
         files=data.files.take(tokens),
         lines=data.lines[tokens],
     )
-    sentences, labels, total = list[int](), list[str](), 0
+    sentences, truths, total = list[int](), list[Labels](), 0
     for number, instance in enumerate(Instance.each_of(definition, inputs)):
         outputs, states = _reachable(instance)
         count = max(min(len(outputs), _MOST_TRUTHS, _ENOUGH_STATES // states), 1)
         for place in np.argsort(seeds_of(number, np.arange(len(outputs))))[:count].tolist():
             sentences.append(number)
-            labels += outputs[place]
+            truths.append(outputs[place])
         if (total := total + count * states) >= _ENOUGH_STATES:
             break
-    return inputs.take(np.array(sentences, np.int64)).with_columns({OUTPUT: Column.of(labels)})
+    return inputs.take(np.array(sentences, np.int64)), truths
 
 
 def _reachable(instance: Instance) -> tuple[list[Labels], int]:

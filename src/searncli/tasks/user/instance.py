@@ -8,13 +8,14 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
 from searncli.data.corpus import MISSING, Corpus
+from searncli.metrics.sequences import edit_distance
 from searncli.runtime.arrays import LARGEST
 from searncli.runtime.errors import SearnError
-from searncli.tasks.user.definition import Definition, is_label
+from searncli.tasks.user.definition import Definition, is_label, is_token
 from searncli.tasks.user.faults import fault
 
 Answer = TypeVar("Answer")
-Labels = tuple[str, ...]  # [word]
+Labels = tuple[str, ...]  # a label for each word, or the tokens of an output that has its own length
 
 _MOST_MOVES_A_WORD = 1000
 
@@ -47,7 +48,7 @@ class Instance:
     def __init__(self, definition: Definition, columns: Sequence[Sequence[str]], where: str) -> None:
         self._moves, self._where, self._words = definition.moves, where, len(columns[0])
         self._numbers = {move: number for number, move in enumerate(definition.moves)}
-        self._name = definition.kind.__name__
+        self._name, self._one_label_per_word = definition.kind.__name__, definition.one_label_per_word
         self.has_optimal, self._has_costs, self._has_loss = (
             hasattr(definition.kind, method) for method in ("optimal", "costs", "loss")
         )
@@ -92,12 +93,15 @@ class Instance:
         return self._call("features", _as_features, node.state)
 
     def output(self, node: Node) -> Labels:
-        return self._call("output", self._as_labels, node.state) if self._words else ()
+        read = self._as_labels if self._one_label_per_word else _as_tokens
+        return self._call("output", read, node.state) if self._words else ()
 
     def loss(self, output: Labels, truth: Labels) -> float:
-        """Return the class's own loss, or the Hamming loss if it defines none."""
+        """Return the class's own loss, or else the Hamming loss of labels and the edit distance of tokens."""
         if self._has_loss and self._words:
             return self._call("loss", _as_number, output, truth)
+        if not self._one_label_per_word:
+            return edit_distance(truth, output)
         return sum(ours != theirs for ours, theirs in zip(output, truth, strict=True))
 
     def optimal(self, node: Node, truth: Labels) -> int:
@@ -161,11 +165,24 @@ class Instance:
     def _as_labels(self, output: Any) -> Labels:
         labels = tuple(map(str, _items(output)))
         if len(labels) != self._words:
-            raise _ContractError(f"gave {len(labels)} labels for {self._words} words; give one for each")
+            raise _ContractError(
+                f"gave {len(labels)} labels for {self._words} words; "
+                "give one for each, or set `one_label_per_word = False` in the class"
+            )
         for label in set(labels):
             if not is_label(label):
                 raise _ContractError(f"gave the label {label!r:.60}; give text with no tab or line break")
         return labels
+
+
+def _as_tokens(output: Any) -> Labels:
+    tokens = tuple(map(str, _items(output)))
+    for token in tokens:
+        if not is_token(token):
+            raise _ContractError(
+                f"gave the token {token!r:.60}; return a list of tokens, none empty or with a space in it"
+            )
+    return tokens
 
 
 def _items(value: Any) -> Iterable[Any]:

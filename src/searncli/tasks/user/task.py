@@ -1,14 +1,11 @@
 """The adapter that makes a `Task` of a user's class."""
 
-import copyreg
 import hashlib
 import inspect
-from abc import ABCMeta
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -21,7 +18,7 @@ from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
 from searncli.search.checkable import CheckableTask
 from searncli.search.protocols import ChecksTruth, ItemizesErrors, RunsUserCode
-from searncli.search.task import Decision, Target, Task, TaskInfo
+from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.user.definition import OUTPUT, Definition
 from searncli.tasks.user.excerpts import excerpts
 from searncli.tasks.user.instance import Instance, Labels
@@ -30,6 +27,8 @@ from searncli.tasks.user.vocabulary import FeatureNames
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
+
+_SEQUENCES = "sequences"  # a table that a model has only if its outputs are not a label for each word
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,8 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         for name, now in self._signature().items():
             if (then := checked_strings(tables, name)) != now:
                 raise ValueError(f"it was trained with the {name} {then}, and the task now has {now}")
+        if (_SEQUENCES in tables) == self.definition.one_label_per_word:
+            raise ValueError(f"it was trained with one_label_per_word = {_SEQUENCES not in tables}")
         self._features = features = FeatureNames(tables)
         self.decisions = [Decision("move", self.definition.moves, features.dense_names)]
         self.schema = FeatureSchema({}, facts={FEATURE: features.names}, widths={FEATURE: features.width})
@@ -62,6 +63,21 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         """
         own = cls.definition
         return {"class": [own.kind.__name__], "moves": list(own.moves), "columns": list(own.columns)}
+
+    @classmethod
+    def _tables(cls, instances: Sequence[Instance], truths: Sequence[Labels]) -> Tables:
+        kind = {} if cls.definition.one_label_per_word else {_SEQUENCES: [OUTPUT]}
+        return {**cls._signature(), **kind, **FeatureNames.prepare(instances, truths)}
+
+    @classmethod
+    def _outputs_of(cls, corpus: Corpus) -> list[Labels]:
+        """Return each sentence's output, as the user's class is given it."""
+        return list(map(tuple, corpus.sentences(OUTPUT)))
+
+    @classmethod
+    def _column_of(cls, outputs: Sequence[Labels]) -> Column:
+        """Return the column that holds these outputs."""
+        return Column.of(chain.from_iterable(outputs))
 
     @classmethod
     def defaults(cls, settings: NoSettings, preset: str) -> Mapping[str, Any]:
@@ -86,8 +102,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     @classmethod
     def prepare(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        instances = Instance.each_of(cls.definition, truth)
-        return {**cls._signature(), **FeatureNames.prepare(instances, _labels(truth))}
+        return cls._tables(Instance.each_of(cls.definition, truth), cls._outputs_of(truth))
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return [[FEATURE]]
@@ -98,17 +113,21 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         return Nodes(np.arange(len(corpus)), corpus.offsets, nodes, instances, self._features)
 
     def output(self, state: Nodes) -> Mapping[str, Column]:
-        return {OUTPUT: Column.of(chain.from_iterable(state.outputs()))}
+        return {OUTPUT: self._column_of(state.outputs())}
 
     def oracle(self, truth: Corpus) -> NodeOracle:
-        return NodeOracle(_labels(truth))
+        return NodeOracle(self._outputs_of(truth))
 
     @classmethod
     def score(cls, settings: NoSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus) -> Report:
-        tags = score_tags(gold, predicted, OUTPUT)
+        return cls._with_loss(score_tags(gold, predicted, OUTPUT), gold, predicted)
+
+    @classmethod
+    def _with_loss(cls, report: Report, gold: Corpus, predicted: Corpus) -> Report:
+        """Return the report with the mean of the class's own loss before its other scores."""
         loss = sum(cls._losses(gold, predicted)) / max(len(gold), 1)
-        signature = f"task:{cls.definition.kind.__name__}|{tags.signature}"
-        return Report({"loss": loss, cls.metric: 0 - loss, **tags.metrics}, tags.labels, signature)
+        signature = f"task:{cls.definition.kind.__name__}|{report.signature}"
+        return Report({"loss": loss, cls.metric: 0 - loss, **report.metrics}, report.labels, signature)
 
     @classmethod
     def itemize(
@@ -122,7 +141,8 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     @classmethod
     def _losses(cls, gold: Corpus, predicted: Corpus) -> list[float]:
-        rows = zip(Instance.each_of(cls.definition, gold), _labels(predicted), _labels(gold), strict=True)
+        instances = Instance.each_of(cls.definition, gold)
+        rows = zip(instances, cls._outputs_of(predicted), cls._outputs_of(gold), strict=True)
         return [instance.loss(output, truth) for instance, output, truth in rows]
 
     @classmethod
@@ -133,7 +153,8 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
             raise SearnError(
                 f"only data can say what {cls.definition.kind.__name__} takes as input; give DATA"
             )
-        return excerpts(cls.definition, data, length)
+        inputs, truths = excerpts(cls.definition, data, length)
+        return inputs.with_columns({OUTPUT: cls._column_of(truths)})
 
     def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
         """Ask the class's `loss`, which is also its scorer, and neither its `costs` nor its `optimal`."""
@@ -142,33 +163,4 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     @classmethod
     def check_tables(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        return {**cls._signature(), **FeatureNames.prepare([], [])}
-
-
-def _labels(corpus: Corpus) -> list[Labels]:
-    return list(map(tuple, corpus.sentences(OUTPUT)))
-
-
-class _Lifted(ABCMeta):
-    """The type of the classes that `lifted` makes. No module holds them, so a worker makes them anew."""
-
-    definition: Definition
-
-
-def lifted(kind: type[Any]) -> type[Task[Any]]:
-    """Return the `Task` that runs a user's class. The same class always gives the same task."""
-    return _lifted(cast(Hashable, kind))
-
-
-@cache
-def _lifted(kind: type[Any]) -> type[Task[Any]]:
-    definition = Definition.of(kind)
-    members = {"definition": definition, "needs": tuple(definition.columns)}
-    return cast(type[UserTask], _Lifted(kind.__name__, (UserTask,), members))
-
-
-def _reduce_for_pickle(task: _Lifted) -> Any:
-    return lifted, (task.definition.kind,)
-
-
-copyreg.pickle(_Lifted, _reduce_for_pickle)
+        return cls._tables([], [])

@@ -1,0 +1,217 @@
+"""Reads the data of a user's task whose output is a sequence of its own: pairs of an input and an output."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+
+from searncli.data.confidences import without_line_confidences
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.contract import Batch, Format, Request
+from searncli.data.formats.documents.json_objects import own_text
+from searncli.data.formats.documents.json_values import read_values
+from searncli.data.formats.documents.jsonl import JSONL
+from searncli.data.formats.parallel import files_of
+from searncli.data.formats.plain_text import TEXT, TextBlock
+from searncli.data.formats.reading import Reading, expanded
+from searncli.data.sentence_lists import SentenceList, is_cell
+from searncli.data.streams.files import STANDARD
+from searncli.data.streams.inputs import Input
+from searncli.data.streams.lines import Lines
+from searncli.runtime.errors import SearnError
+from searncli.search.reading import DataReader, Purpose, ReadRequest
+from searncli.tasks.user.definition import OUTPUT, is_token
+from searncli.tasks.user.instance import Labels
+
+_BARS = re.compile(r"(?<![^ ])\|\|\|(?![^ ])")  # `|||` as a token of its own
+_TOKEN = re.compile(r"[^ \t\r\n]+")
+
+
+class _Pair(NamedTuple):
+    line: int
+    input: str  # tokens with spaces between them; empty in a prediction that does not repeat its input
+    output: str
+
+
+def sequences_of(corpus: Corpus) -> list[Labels]:
+    """Return the tokens of each sentence's output."""
+    return [tuple(_TOKEN.findall(line)) for line in corpus.columns[OUTPUT].strings("")]
+
+
+def column_of(sequences: Sequence[Sequence[str]]) -> Column:
+    """Return the column that holds these outputs, each as one line."""
+    return Column.of([normalize("NFC", " ".join(tokens)) for tokens in sequences], per_sentence=True)
+
+
+class Pairs(DataReader):
+    """Reads `input<TAB>output` lines, two parallel files, JSON Lines, or tuples in memory.
+
+    The gold needs its inputs even where no model decodes them, since the class's loss may look at them.
+    """
+
+    description = "lines of input tokens, a tab, and output tokens"
+    input_formats = ("jsonl", "text")
+
+    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Corpus:
+        reading = request.reading
+        if request.references:
+            raise SearnError("this task has one right answer; leave out --reference")
+        if reading.format not in ("auto", *self.input_formats) or reading.columns:
+            raise SearnError(f"this task reads {self.description}; leave out --format and --columns")
+        if not paths:
+            raise SearnError("no data was given; name at least one file")
+        files = (_read_path(path, reading, request.purpose) for path in expanded(paths, reading))
+        return Corpus.concatenate([_corpus(name, pairs, request.purpose) for name, pairs in files])
+
+    def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
+        sentences.require_some()
+        pairs = []
+        for number, each in enumerate(sentences.sentences, 1):
+            sides = _sides_of(each)
+            if sides is None:
+                raise SearnError(
+                    f"{sentences.name}, sentence {number}: {each!r:.80} is no pair; give a tuple of an input "
+                    "and its output, each a list of tokens or one line with spaces between them"
+                )
+            pairs.append(_Pair(number, *sides))
+        return _corpus(sentences.name, pairs, request.purpose)
+
+    def read_input(self, sentences: SentenceList) -> Corpus:
+        """Take the inputs of pairs. Tuples such as `("a", "t")` are inputs of two tokens, and no pairs."""
+        pairs = [sides for sides in map(_sides_of, sentences.sentences) if sides is not None]
+        if len(pairs) == len(sentences.sentences) and not all(
+            is_token(side) for each in sentences.sentences for side in each
+        ):
+            sentences = replace(sentences, sentences=[_TOKEN.findall(source) for source, _ in pairs])
+        return sentences.tokens()
+
+    def for_input(self, format: Format) -> Format:
+        return replace(format, read=_read_lines if format is TEXT else _read_objects)
+
+    def check_answer_lengths(self, truth: Corpus, max_length: int) -> None:
+        for first, tokens in zip(truth.offsets.tolist(), sequences_of(truth), strict=False):
+            if len(tokens) > max_length:
+                raise SearnError(
+                    f"{truth.where(first)}: this output has {len(tokens):,} tokens, and the limit is "
+                    f"{max_length:,}; split the pair, or raise data.max_length"
+                )
+
+
+def _read_lines(source: Input, request: Request) -> Iterator[Block]:
+    """Yield the lines of a model's input, without any outputs that they have already."""
+    for batch in source.lines():
+        yield TextBlock.of(replace(batch, texts=[_fields(text)[0].rstrip(" ") for text in batch.texts]))
+
+
+def _read_objects(source: Input, request: Request) -> Iterator[Batch]:
+    """Yield the objects of a model's input. As in training, a text is one input, split only at spaces."""
+    for batch in JSONL.read(source, request):
+        for document in batch if isinstance(batch, list) else ():
+            if document.sentences is None and (tokens := list(_TOKEN.finditer(document.text))):
+                document.sentences = [[token.span() for token in tokens]]
+        yield batch
+
+
+def _corpus(name: str, pairs: Sequence[_Pair], purpose: Purpose) -> Corpus:
+    """Return the pairs as a corpus. An empty line stays a sentence, except in training."""
+    if purpose != "predicted":
+        for pair in pairs:
+            if pair.output.strip(" \t") and not pair.input.strip(" \t"):
+                raise SearnError(f"{name}:{pair.line}: this output has no input; give one, or drop the pair")
+        if not any(pair.output.strip(" \t") for pair in pairs):
+            raise SearnError(f"{name}: no line has an output; give {Pairs.description}")
+    if purpose == "train":
+        pairs = [pair for pair in pairs if pair.input.strip(" \t")]
+    inputs = TextBlock.of(Lines(name, 1, [pair.input.strip(" \t") for pair in pairs])).corpus
+    lines = np.repeat(np.array([pair.line for pair in pairs], np.int64), inputs.lengths)
+    outputs = column_of([_TOKEN.findall(pair.output) for pair in pairs])
+    return replace(inputs, lines=lines).with_columns({OUTPUT: outputs})
+
+
+def _read_path(path: str, reading: Reading, purpose: Purpose) -> tuple[str, list[_Pair]]:
+    """Return the name and the pairs of one file, or of two that are named as `INPUTS,OUTPUTS`."""
+    files = files_of(path)
+    if len(files) > 2 or "" in files or files.count(STANDARD) > 1:
+        raise SearnError(f"{path!r} names neither one file nor two; write INPUTS,OUTPUTS with no space")
+    if len(files) == 2:
+        inputs, outputs = (_lines(Input(file, reading.encoding)) for file in files)
+        if len(inputs.texts) != len(outputs.texts):
+            raise SearnError(
+                f"{inputs.name} has {len(inputs.texts)} lines, but {outputs.name} has {len(outputs.texts)}; "
+                "give each pair the same line in both, and count empty lines too"
+            )
+        rows = enumerate(zip(inputs.texts, without_line_confidences(outputs.texts), strict=True), 1)
+        return inputs.name, [_Pair(line, *sides) for line, sides in rows]
+    source = Input(path, reading.encoding)
+    sample = source.opening(lambda batch: any(batch.texts), patient=True)
+    if sample is None:
+        raise SearnError(f"{source.name}: the file is empty; give {Pairs.description}")
+    if reading.format == "jsonl" or (reading.format == "auto" and JSONL.recognizes(sample, Request())):
+        values = (each for batch in read_values(source) for each in batch)
+        return source.name, [_json_pair(source.name, line, value, reading) for line, value in values]
+    return source.name, list(_line_pairs(_lines(source), purpose))
+
+
+def _lines(source: Input) -> Lines:
+    """Return all the lines of an input. Trailing tabs stay, since one may stand before an empty output."""
+    return Lines(source.name, 1, [text for batch in source.lines(keep_tabs=True) for text in batch.texts])
+
+
+def _fields(line: str) -> list[str]:
+    return line.split("\t") if "\t" in line else _BARS.split(line)
+
+
+def _line_pairs(file: Lines, purpose: Purpose) -> Iterator[_Pair]:
+    """Yield a pair for each line. A prediction may have only the outputs, as `decode` writes them."""
+    texts = without_line_confidences(file.texts) if purpose == "predicted" else file.texts
+    rows = list(map(_fields, texts))
+    only_outputs = purpose == "predicted" and all(len(row) == 1 for row in rows)
+    for index, (text, row) in enumerate(zip(texts, rows, strict=True)):
+        if only_outputs or not text.strip(" \t"):
+            yield _Pair(index + 1, "", text)
+        elif len(row) == 1:
+            raise SearnError(
+                f"{file.where(index)}: {text[:60]!r} has no tab; put one between the input and its output, "
+                "or give two files as INPUTS,OUTPUTS"
+            )
+        elif "".join(row[2:]).strip(" "):
+            raise SearnError(
+                f"{file.where(index)}: this has {len(row)} fields; give only an input and one output, "
+                "with spaces between their tokens"
+            )
+        else:
+            yield _Pair(index + 1, row[0], row[1])
+
+
+def _json_pair(name: str, line: int, value: Any, reading: Reading) -> _Pair:
+    """Return the pair in an object such as `decode` writes."""
+    record, keys = value if isinstance(value, dict) else {}, reading.keys
+    tokens = record.get(keys.get("tokens", "tokens"))
+    source = own_text(record, keys) if tokens is None else tokens
+    sides = _sides_of((source, record.get(OUTPUT, record.get(keys.get("labels", OUTPUT)))))
+    if sides is None:
+        raise SearnError(
+            f"{name}:{line}: this is not a pair; give an object with `tokens` or `text`, and `output`, each "
+            "a list of tokens or one line, or name their keys with data.keys"
+        )
+    return _Pair(line, *sides)
+
+
+def _sides_of(pair: Any) -> tuple[str, str] | None:
+    """Return a tuple's input and output as lines, or None if it is not a pair of lines or of token lists."""
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        return None
+    source, output = map(_as_line, pair)
+    return None if source is None or output is None else (source, output)
+
+
+def _as_line(side: Any) -> str | None:
+    if isinstance(side, list | tuple) and all(map(is_token, side)):
+        return " ".join(side)
+    return side if isinstance(side, str) and is_cell(side.replace("\t", " ")) and "\0" not in side else None
