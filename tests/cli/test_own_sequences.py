@@ -127,6 +127,8 @@ def test_python_takes_pairs(searn, write, pairs):
     assert model.predict(pairs) == [{"output": [output]} for _, output in PAIRS]
     assert searncli.evaluate(pairs, model).metrics["exact_match"] == 100
     assert searncli.evaluate(pairs, [("a", "A"), *pairs[1:]], task=TASK[1]).metrics["edits"] == 1
+    found = [(pair[0], each["output"]) for pair, each in zip(pairs, model.predict(pairs), strict=True)]
+    assert searncli.evaluate(pairs, found, task=TASK[1]).metrics["exact_match"] == 100
     with pytest.raises(searncli.SearnError, match=r"sentence 2: .* is no pair"):
         searncli.train(TASK[1], [pairs[0], (["a b"], ["A"])], save=False)
 

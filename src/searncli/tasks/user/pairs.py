@@ -207,7 +207,9 @@ def _sides_of(pair: Any) -> tuple[str, str] | None:
     """Return a tuple's input and output as lines, or None if it is not a pair of lines or of token lists."""
     if not isinstance(pair, tuple) or len(pair) != 2:
         return None
-    source, output = map(_as_line, pair)
+    is_listed = isinstance(pair[1], list) and len(pair[1]) == 1 and isinstance(pair[1][0], str)
+    # `predict` gives an output as a list of one line.
+    source, output = _as_line(pair[0]), _as_line(pair[1][0] if is_listed else pair[1])
     return None if source is None or output is None else (source, output)
 
 
