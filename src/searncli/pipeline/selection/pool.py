@@ -1,0 +1,97 @@
+"""Read a pool once, decode it on all cores, and choose from it."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from searncli.data.confidences import CONFIDENCE
+from searncli.data.corpus import Corpus
+from searncli.data.formats.blocks import Answers
+from searncli.data.formats.documents.block import DocumentBlock
+from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.input_reader import InputReader
+from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.selection.duplicates import Fingerprint, NearDuplicates
+from searncli.pipeline.selection.excerpts import Excerpt, Items
+from searncli.pipeline.selection.shortlist import Shortlist
+from searncli.pipeline.selection.worth import WordCounts, ranked
+from searncli.runtime.errors import log
+from searncli.search.protocols import has_bare_labels
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What was chosen from a pool, and how much the pool held."""
+
+    excerpts: Sequence[tuple[Excerpt, float]]  # the best first, each with its worth
+    items: int  # sentences or documents, not counting empty ones
+    words: int
+    has_documents: bool
+
+
+def known_texts(reader: InputReader, paths: Sequence[str]) -> NearDuplicates:
+    """Return the sentences of these files, and their documents too, as texts that are not to be chosen."""
+    known = NearDuplicates()
+    for block in reader.read(paths):
+        items = Items(block)
+        stretches = {*pairwise(items.offsets.tolist()), *pairwise(block.corpus.offsets.tolist())}
+        for start, end in stretches:
+            if start < end:
+                known.add(Fingerprint.of(items.forms[start:end]))
+    return known
+
+
+def choose(
+    reader: InputReader,
+    paths: Sequence[str],
+    count: int,
+    excluded: NearDuplicates,
+    options: DecodingOptions,
+    jobs: int | None,
+) -> Choice:
+    """Return up to `count` items of the pool at these paths, with the answers of the reader's model."""
+    model, options = reader.model, replace(options, confidence=True, skip_long=True)
+    bare = has_bare_labels(type(model.task), model.task.settings)
+    shortlist, counts = Shortlist(count, excluded), WordCounts()
+    sentences, size, words, declaration = 0, 0, 0, ""
+    has_documents = False
+
+    def deliver(items: Items, first: int, inputs: Corpus, prediction: Prediction) -> None:
+        found = prediction.without_given_tags(inputs)
+        columns = {role: each for role, each in found.columns.items() if role != CONFIDENCE}
+        shortlist.add(items, Answers(columns, found.tags, None, first, bare), found.columns[CONFIDENCE])
+        advance(inputs.tokens)
+
+    with _progress() as advance, dispatching(partial(model.run, options=options), jobs, None) as work:
+        for block in reader.read(paths, on_pause=work.drain):
+            items = Items(block)
+            has_documents |= isinstance(block, DocumentBlock)
+            declaration = declaration or items.declaration
+            if block.corpus.tokens:
+                counts.add(block.corpus.column("form"))
+                inputs = model.inputs(block.corpus, options)
+                work.add(inputs, partial(deliver, items, sentences + 1, inputs))
+            sentences += len(block.corpus)
+            size += int(np.count_nonzero(np.diff(items.offsets)))
+            words += block.corpus.tokens
+    chosen = [(each.cut(), worth) for each, worth in ranked(shortlist.prune(), counts, count)]
+    opening = [(excerpt.declaring(declaration), worth) for excerpt, worth in chosen[:1]]
+    return Choice([*opening, *chosen[1:]], size, words, has_documents)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int], object]]:
+    """Yield a function that counts words on a terminal. There is no total, since a pool is a stream."""
+    if not (sys.stderr and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+        yield lambda _: None
+        return
+    from tqdm import tqdm  # imported late, so that a shell pipeline does not pay for it
+
+    with tqdm(desc="reading the pool", unit=" words", unit_scale=True, leave=False) as bar:
+        yield bar.update
