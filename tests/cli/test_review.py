@@ -1,17 +1,16 @@
 """`eval --baseline`, `--errors` and `--report`."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-from html.parser import HTMLParser
+from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import TreeBuilder
 
 import numpy as np
 import pytest
 from markupsafe import Markup
+from pages import in_browser, page, parsed, texts
 from systems import labelled, train_briefly
 from toys import CHUNKS
 
@@ -28,7 +27,7 @@ def conllu(*words):
     )
 
 
-# The gold, a prediction, the compared score, and each error with its line and text.
+# The gold, a prediction, the compared score, and each error with its line, its text and any predicted span.
 CASES = {
     "pos": (
         "a X\nb Y\n\nc X\nd Y\ne Y\n",
@@ -42,7 +41,7 @@ CASES = {
         ("f1", 100 * 2 / 8),
         [
             ("label", "L", "P", [(2, "a [b]")]),
-            ("boundary", "P", "P", [(4, "[c d] e")]),
+            ("boundary", "P", "P", [(4, "[c d] e", "[c] d e")]),
             ("spurious", None, "L", [(6, "c d [e]")]),
             ("missed", "L", None, [(8, "[f] g")]),
         ],
@@ -64,7 +63,7 @@ CASES = {
         [
             ("label", "VP", "PP", [(1, "a , [b]")]),
             ("missed", "NP", None, [(2, "[c] d e")]),
-            ("boundary", "VP", "VP", [(2, "c [d e]")]),
+            ("boundary", "VP", "VP", [(2, "c [d e]", "c [d] e")]),
         ],
     ),
     "mt": (
@@ -93,37 +92,6 @@ def write(task):
     for name, text in zip(FILES, CASES[task], strict=False):
         Path(name).write_text(text)
     return "eval", "--task", task, *FILES
-
-
-class _Parser(HTMLParser):
-    def __init__(self):
-        super().__init__()
-        self.tree = TreeBuilder()
-
-    def handle_starttag(self, tag, attributes):
-        self.tree.start(tag, dict(attributes))
-        if tag == "meta":
-            self.tree.end(tag)
-
-    def handle_endtag(self, tag):
-        self.tree.end(tag)
-
-    def handle_data(self, data):
-        self.tree.data(data)
-
-
-def parsed(html):
-    parser = _Parser()
-    parser.feed(html)
-    return parser.tree.close()
-
-
-def page():
-    return parsed(Path("page.html").read_text(encoding="utf-8"))
-
-
-def texts(node, path):
-    return ["".join(each.itertext()) for each in node.iterfind(path)]
 
 
 @pytest.mark.parametrize("task", CASES)
@@ -158,6 +126,40 @@ def test_a_failed_comparison_exits_1_and_still_gives_the_scores_and_the_page(sea
     assert "Failed" in texts(page(), ".//*[@id='baseline']")[0]
 
 
+@pytest.fixture
+def regression():
+    """Sentences that stay right, break, are mended, and get worse. The fixture `searn` must come first."""
+    words = "a {}\n\nb {}\nc {}\n\nd {}\n\ne {}\nf {}\n"
+    for name, tags in {"gold": "XXYZXY", "old": "XXYXYY", "new": "XXXZYX"}.items():
+        Path(name).write_text(words.format(*tags))
+    return "eval", "--task", "pos", "gold", "new", "--baseline", "old"
+
+
+def test_a_failed_gate_gives_each_labels_difference_and_the_broken_sentences(searn, regression):
+    found = json.loads(searn(*regression, "--max-drop", 0, "--json").out)["changes"]
+    # F1 is twice the matches over the gold and predicted tags. Y had 2 of 2 + 3, and has 0 of 2 + 1.
+    expected = [("Y", 80, 0, -80, 2), ("X", 400 / 6, 400 / 7, 400 / 7 - 400 / 6, 1), ("Z", 0, 100, 100, -1)]
+    assert [tuple(each.values()) for each in found["labels"]] == list(map(pytest.approx, expected))
+    assert (found["broken"], found["mended"]) == ([{"file": "gold", "line": 4, "text": "b [c]"}], 1)
+    printed = searn(*regression, "--max-drop", 0).out
+    assert ["Y", "80.00", "0.00", "-80.00", "+2"] in map(str.split, printed.splitlines())
+    assert "Sentences newly wrong: 1; newly right: 1\n  gold:4: b [c]\n" in printed
+
+
+def test_the_page_shows_what_got_worse_even_if_the_comparison_passes(searn, regression):
+    done = searn(*regression, "--report", "page.html", "--json")
+    assert (done.status, "changes" in json.loads(done.out)) == (0, False)
+    first = page().find(".//*[@id='changes']//tbody/tr")
+    assert texts(first, "*") == ["Y", "80.00", "0.00", "-80.00", "+2"]
+    assert texts(page(), ".//*[@id='broken']//*[@class='word']") == ["b", "c"]
+    assert texts(page(), ".//*[@id='worse']//*[@class='word']") == ["e", "f"]
+
+
+def test_a_boundary_error_shows_both_spans(searn):
+    assert "gold:4: [c d] e  ->  [c] d e\n" in searn(*write("ner"), "--errors", "--report", "page.html").out
+    assert texts(page(), ".//*[@id='errors']//td/div") == ["gold: [c d] e", "predicted: [c] d e"]
+
+
 @pytest.mark.parametrize(
     ("task", "options", "phrase"),
     [
@@ -188,7 +190,10 @@ def test_errors_are_gathered_with_their_places(searn, task):
             "gold": gold,
             "predicted": predicted,
             "count": len(places),
-            "examples": [{"file": "gold", "line": line, "text": text} for line, text in places],
+            "examples": [
+                dict(zip(("file", "line", "text", "predicted"), ("gold", *place), strict=False))
+                for place in places
+            ],
         }
         for kind, gold, predicted, places in CASES[task][3]
     ]
@@ -264,8 +269,8 @@ def test_an_arc_runs_from_the_middle_of_its_head_to_that_of_its_word(searn):
 
 
 @pytest.mark.parametrize("task", ["chunk", "mt"])
-def test_a_model_equals_its_own_output_and_its_page_has_its_curve(searn, task, chunker):
-    model = chunker if task == "chunk" else train_briefly("mt", "searn", "model", {"searn.iterations": 1})
+def test_a_model_equals_its_own_output_and_its_page_has_its_curve(searn, task):
+    model = train_briefly(task, "searn", "model", {"searn.iterations": 2})
     gold = str(labelled(task, "test"))
     model.decode(gold.partition(",")[0], "baseline", jobs=1)
     report = searncli.evaluate(gold, model, baseline="baseline", max_drop=0, report="page.html", jobs=1)
@@ -273,8 +278,22 @@ def test_a_model_equals_its_own_output_and_its_page_has_its_curve(searn, task, c
     assert report.baseline == searncli.Comparison(
         metric, pytest.approx(report.metrics[metric]), 0, 0, 0, None
     )
-    points = texts(page(), ".//*[@id='curve']//circle")
-    assert [point.split()[0] for point in points] == [f"{row.dev:.2f}" for row in model.iterations]
+    points = texts(page(), ".//*[@id='curve']//circle")  # the chunker's tagger has one iteration, so none
+    assert [point.split()[0] for point in points] == [f"{row.dev:.2f}" for row in model.iterations[-2:]]
+
+
+def test_a_stage_of_one_iteration_has_no_curve():
+    rows = [("tagger", 1), ("parser", 1), ("parser", 2)]
+    iterations = [searncli.Iteration(stage, number, 0.5, 10, 90.0) for stage, number in rows]
+    breakdown = Breakdown(
+        "f1", np.ones((1, 1)), lambda totals: totals[..., 0], lambda _: SentenceDiff("", [], [], [])
+    )
+    several, one = (
+        parsed(render_page("gold", searncli.Report({}, {}, ""), breakdown, each))
+        for each in (iterations, iterations[:1])
+    )
+    assert texts(several, ".//*[@id='curve']//figcaption") == ["parser"]
+    assert one.find(".//*[@id='curve']") is None
 
 
 def test_the_page_may_not_replace_the_model(searn, chunker):
@@ -320,9 +339,15 @@ def page_that_says(text, source):
         {text: {text: 1.0}},
         text,
         searncli.Comparison(text, 1, 0, 0, 0, text),
-        [searncli.Confusion("label", text, text, 1, [{"file": text, "line": 1, "text": text}])],
+        [
+            searncli.Confusion(
+                "label", text, text, 1, [{"file": text, "line": 1, "text": text, "predicted": text}]
+            )
+        ],
     )
-    return parsed(render_page(text, report, breakdown, [searncli.Iteration(text, 1, 0.5, 10, 90.0)]))
+    right = replace(sentence, pairs=[Pair(pair.gold, pair.gold) for pair in pairs])
+    iterations = [searncli.Iteration(text, number, 0.5, 10, 90.0) for number in (1, 2)]
+    return parsed(render_page(text, report, breakdown, iterations, replace(breakdown, diff=lambda _: right)))
 
 
 def outline(root):
@@ -338,24 +363,26 @@ def outline(root):
 @pytest.mark.parametrize("kind", [str, Markup])
 def test_hostile_text_changes_nothing_but_the_text_in_any_section(kind, source):
     hostile = "</title></style>\"'><script>1</script><!--&amp;{{ 7 * 7 }}{% raw %}\n  x"
-    expected = [value.replace("TEXT", hostile) for value in outline(page_that_says("TEXT", source))]
+    plain = "T" * len(hostile)  # a drawing is cut by the width of its words
+    expected = [value.replace(plain, hostile) for value in outline(page_that_says(plain, source))]
     assert outline(page_that_says(kind(hostile), source)) == expected
 
 
 def test_a_control_character_is_shown_as_its_picture():
-    assert texts(page_that_says("a\0\x1b\r", None), ".//*[@class='word']") == ["a␀␛␍"] * 2
+    assert texts(page_that_says("a\0\x1b\r", None), ".//*[@id='worst']//*[@class='word']") == ["a␀␛␍"] * 2
 
 
-def test_text_stays_text_in_a_browser(hostile, tmp_path):
-    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")  # it will not start as root with one
-    command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
-    done = subprocess.run([*command, (tmp_path / "page.html").as_uri()], capture_output=True, check=True)
-    check_text_is_text(parsed(done.stdout.decode()), hostile)
+def test_text_stays_text_in_a_browser(hostile):
+    check_text_is_text(in_browser("page.html"), hostile)
+
+
+@pytest.mark.parametrize(("required", "outcome"), [("1", pytest.fail), ("", pytest.skip)])
+def test_a_missing_browser_fails_a_test_only_where_one_is_required(monkeypatch, required, outcome):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("SEARN_REQUIRE_BROWSER", required)
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
+        in_browser("page.html")
+    assert raised.type is outcome.Exception
 
 
 @pytest.mark.parametrize(("words", "direction"), [("IBM שלום עולם", "rtl"), ("שלום means peace", "ltr")])

@@ -13,7 +13,7 @@ from searncli.data.formats.blocks import Block
 from searncli.data.formats.columns.dialect import has_tokens
 from searncli.data.formats.contract import Expected
 from searncli.data.formats.parallel import TRANSLATION, files_of, read_parallel, read_translations
-from searncli.data.formats.reading import Labelled, Reading, read_labelled, stream
+from searncli.data.formats.reading import Labelled, Reading, read_batches, read_labelled, stream
 from searncli.data.formats.registry import FORMATS, recognize
 from searncli.data.matching import in_gold_case
 from searncli.data.streams.files import STANDARD
@@ -49,7 +49,7 @@ def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> V
         reading = given.read(DataSettings, "data").reading
         if _kind_of_text(paths[0], reading) is None:
             check_keys(given, None)
-            return _compared(*_with_likely_roles([read_labelled([path], reading) for path in paths]), False)
+            return _compared(*_with_likely_roles([_read(path, reading) for path in paths]), False)
         task = "mt"
     resolved = resolve_config(task, given)
     if TRANSLATION in resolved.roles:
@@ -58,6 +58,20 @@ def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> V
     sides = [reader.read_labelled(paths[:1], "gold")]
     sides += [reader.read_labelled([path], "predicted") for path in paths[1:]]
     return _compared(sides, resolved.roles, has_bare_labels(resolved.task, resolved.task_settings))
+
+
+def _read(path: str, reading: Reading) -> Labelled:
+    """Return what a file holds. Unlike `eval`, this takes documents that nobody has labelled yet."""
+    try:
+        return read_labelled([path], reading)
+    except SearnError:
+        if not Path(path).is_file():  # a pipe can be read only once
+            raise
+        batches = read_batches(Input(path, reading.encoding), reading, reading.request)
+        documents = [each for batch in batches if isinstance(batch, list) for each in batch]
+        if not any(each.text.strip() for each in documents) or any(each.spans for each in documents):
+            raise
+        return [replace(each, spans=[]) for each in documents]
 
 
 def _compared(sides: Sequence[Labelled], roles: Sequence[str], bare: bool) -> Viewed:

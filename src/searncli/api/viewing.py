@@ -71,7 +71,10 @@ def _render(viewed: Viewed, names: Sequence[str], chosen: Sequence[int]) -> tupl
 def _files(paths: Sequence[str]) -> list[str]:
     """Return every file that reading these paths may open."""
     named = [file for path in paths for file in files_of(path)]
-    return [*named, *(file for path in named if Path(path).is_dir() for file in files_in(path))]
+    # brat keeps a document in two files, and either name stands for both.
+    stems = [file[:-4] for file in named if file.endswith((".ann", ".txt"))]
+    pairs = [stem + suffix for stem in stems for suffix in (".ann", ".txt")]
+    return [*named, *pairs, *(file for path in named if Path(path).is_dir() for file in files_in(path))]
 
 
 def _ranges(sentences: str | Iterable[int] | None) -> list[tuple[int, int | None]]:

@@ -1,5 +1,6 @@
 """Sentences with one labelling, as a fragment of HTML that a notebook or a page can hold."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -51,6 +52,10 @@ def lay_out_figures(corpus: Corpus, layers: Sequence[Layer], sentences: Iterable
 
 
 def hues_of(layers: Sequence[Layer]) -> dict[str, int]:
-    """Return a hue, in degrees, for each label of a span or a phrase."""
-    labels = {label for layer in layers if layer.kind in ("spans", "phrases") for label in layer.labels}
-    return {label: round(_FIRST_HUE + _HUE_STEP * n) % 360 for n, label in enumerate(sorted(labels))}
+    """Return a hue, in degrees, for each label of a span or a phrase. The commonest are furthest apart."""
+    counts = Counter(
+        label for layer in layers if layer.kind in ("spans", "phrases") for label in layer.labels
+    )
+    return {
+        label: round(_FIRST_HUE + _HUE_STEP * n) % 360 for n, (label, _) in enumerate(counts.most_common())
+    }

@@ -92,4 +92,5 @@ class Shortlist:
 def _doubts(confidences: Column) -> Floats:
     """Return [token]: its doubt in the least sure layer of spans, or NaN if its sentence was skipped."""
     least = (min(map(float, value.split(LAYER))) for value in confidences.values)
-    return 1 - np.array([*least, np.nan])[confidences.ids]
+    doubts: Floats = 1 - np.array([*least, np.nan])[confidences.ids]
+    return doubts
