@@ -30,7 +30,7 @@ from searncli.config import Config
 from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
-from searncli.metrics.report import Report
+from searncli.metrics.report import Report, signed
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_checks import warn_if_foreign
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
@@ -129,7 +129,7 @@ def evaluate(
     same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
     # A column file keeps its input's tags even where the model made its own.
     origin = "unknown" if guess.layout else "given"
-    scored = _with_signature(scored, tags="none" if not tags else origin if same else "predicted")
+    scored = signed(scored, tags="none" if not tags else origin if same else "predicted")
     if review is None:
         return scored
     return review.of(scored, truth, guess, earlier, replace(reader, settings=scoring))
@@ -162,14 +162,7 @@ def _evaluate_model(
     )
     report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
     warn_if_no_spans(report, truth)
-    tags = (
-        "none"
-        if not pipeline.taggers and set(task.info.tags).isdisjoint(pipeline.roles)
-        else "predicted"
-        if own_tags == pipeline.taggers
-        else "given"
-    )
-    report = _with_signature(report, tags=tags, beam=options.beam or pipeline.usual_beam)
+    report = signed(report, **pipeline.decoding_facts(own_tags, options))
     if review is None:
         return report
     return review.of(report, truth, guess, earlier, replace(reader, settings=scoring), pipeline.iterations)
@@ -199,8 +192,3 @@ def _decoded(
             block, block.corpus.with_columns(predict(block.corpus).columns), role, bare
         )
     return documents, model.taggers
-
-
-def _with_signature(report: Report, **facts: object) -> Report:
-    """Return the report with these facts at the start of its signature."""
-    return replace(report, signature="|".join([*(f"{k}:{v}" for k, v in facts.items()), report.signature]))

@@ -14,6 +14,7 @@ from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.changes import changes
 from searncli.metrics.confusions import confusions
+from searncli.metrics.folds import Folds
 from searncli.metrics.report import Report
 from searncli.metrics.same_words import check_aligned
 from searncli.pipeline.model import Iteration
@@ -63,6 +64,7 @@ class Review:
         baselines: Sequence[Corpus],
         reader: TruthReader,
         iterations: Sequence[Iteration] = (),
+        folds: Folds | None = None,
     ) -> Report:
         """Return `report`, the score of `guess`, with the extras added.
 
@@ -89,7 +91,7 @@ class Review:
             return report
         with_errors = replace(report, errors=confusions(breakdown.diffs))
         if self.page is not None:
-            page = render_page(truth.files.values[0], with_errors, breakdown, iterations, before)
+            page = render_page(truth.files.values[0], with_errors, breakdown, iterations, before, folds)
             with open_output(os.fspath(self.page)) as file:
                 file.write(page.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
         return with_errors if self.errors else report

@@ -18,6 +18,7 @@ from searncli.api.arguments import (
 )
 from searncli.api.model import Model
 from searncli.pipeline.model import Iteration
+from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DEFAULT_MODEL
 from searncli.runtime.errors import SearnError
 from searncli.storage.archive import read_manifest
@@ -38,28 +39,17 @@ def train(
     resume: bool = False,
     on_iteration: Callable[[Iteration], None] | None = None,
 ) -> Model:
-    """Train on files or on data in memory, and write `model`, else the config's `model`, else `./model.searn`.
+    """Train on files or data in memory, and write `model`, else the config's `model`, else `./model.searn`.
 
     With `save=False` nothing is written. `resume` goes on from the last iteration that a broken run finished.
     """
     # Imported here, so that decoding does not wait for them.
-    from searncli.pipeline.sentence_lists import with_sentence_lists
     from searncli.pipeline.training.checkpointing import Checkpoint
     from searncli.pipeline.training.model import train_model
     from searncli.runtime.workers import usable_jobs, workers
     from searncli.storage.checkpoints import CheckpointFolder
 
-    sources = {
-        "data": source_of("data", data, several=True),
-        "dev": [] if dev is None else source_of("dev", dev),
-    }
-    paths = {name: each for name, each in sources.items() if each and not is_in_memory(each)}
-    named = {"data.train": paths.get("data"), "data.dev": dev if "dev" in paths else None, "model": model}
-    resolved = resolve_config(task, combine(config, settings, named))
-    resolved = with_sentence_lists(
-        resolved, {name: each for name, each in sources.items() if is_in_memory(each)}
-    )
-    resolved.require_data()
+    resolved = resolve_training(task, data, dev, config, settings, model)
     if not save and (resume or model is not None):
         raise SearnError("save=False writes no model and no checkpoint; leave out `model` and `resume`")
     path = (resolved.general.model or DEFAULT_MODEL) if save else ""
@@ -80,6 +70,31 @@ def train(
     save_model(pipeline, path)
     checkpoint.remove()
     return Model(pipeline, path)
+
+
+def resolve_training(
+    task: TaskName | None,
+    data: File | Sequence[File] | Sentences,
+    dev: File | Sentences | None,
+    config: File | None,
+    settings: Settings | None,
+    model: File | None = None,
+) -> ResolvedConfig:
+    """Return the checked config of a training run, with any data that is in memory."""
+    from searncli.pipeline.sentence_lists import with_sentence_lists
+
+    sources = {
+        "data": source_of("data", data, several=True),
+        "dev": [] if dev is None else source_of("dev", dev),
+    }
+    paths = {name: each for name, each in sources.items() if each and not is_in_memory(each)}
+    named = {"data.train": paths.get("data"), "data.dev": dev if "dev" in paths else None, "model": model}
+    resolved = resolve_config(task, combine(config, settings, named))
+    resolved = with_sentence_lists(
+        resolved, {name: each for name, each in sources.items() if is_in_memory(each)}
+    )
+    resolved.require_data()
+    return resolved
 
 
 def _task_of(path: str) -> str | None:

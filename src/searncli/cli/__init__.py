@@ -25,6 +25,10 @@ _COMMANDS = {
     "explain": "explain:explain",
     "inspect": "inspect:inspect",
     "tune": "tune:tune",
+    "cross-validate": "cross_validate:cross_validate",
+    "audit": "audit:audit",
+    "select": "select:select",
+    "view": "view:view",
 }
 
 

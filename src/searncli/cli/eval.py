@@ -1,12 +1,10 @@
 """`searn eval`: score predictions, and fail if the scores miss the given limits."""
 
-import math
-
 import click
 
 import searncli
+from searncli.cli.gates import Limits, exit_status, gate_failures, gate_options
 from searncli.cli.options import (
-    CHECK_FAILED,
     FILE,
     CommonOptions,
     beam_option,
@@ -20,22 +18,6 @@ from searncli.cli.options import (
     task_option,
 )
 from searncli.config import Config
-
-Limits = list[tuple[str, float]]  # pairs of a metric's name and its limit
-
-
-def _parse_limits(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Limits:
-    """Read the values of --min or --max, such as `f1=90`."""
-    limits = []
-    for text in texts:
-        metric, _, limit = text.rpartition("=")
-        try:
-            if not metric or math.isnan(float(limit)):
-                raise ValueError
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is not METRIC=NUMBER, such as f1=90") from None
-        limits.append((metric, float(limit)))
-    return limits
 
 
 @click.command("eval")
@@ -71,44 +53,7 @@ def _parse_limits(context: click.Context, option: click.Parameter, texts: tuple[
 )
 @beam_option
 @retag_option
-@click.option(
-    "--min",
-    "minima",
-    multiple=True,
-    callback=_parse_limits,
-    metavar="METRIC=VALUE",
-    help="Exit with status 1 if METRIC is below VALUE. Repeat the option for more metrics.",
-)
-@click.option(
-    "--max",
-    "maxima",
-    multiple=True,
-    callback=_parse_limits,
-    metavar="METRIC=VALUE",
-    help="Exit with status 1 if METRIC is above VALUE. Repeat the option for more metrics.",
-)
-@click.option(
-    "--baseline",
-    type=FILE,
-    metavar="FILE",
-    help="Compare with this earlier output for the same sentences, and exit with status 1 if the new one "
-    "is significantly worse.",
-)
-@click.option(
-    "--max-drop",
-    type=float,
-    metavar="POINTS",
-    help="Also exit with status 1 if the score is more than POINTS below that of --baseline, significantly "
-    "or not.",
-)
-@click.option("--errors", is_flag=True, help="List the commonest errors, with their files and lines.")
-@click.option(
-    "--report",
-    "page",
-    type=FILE,
-    metavar="FILE",
-    help="Write the scores and errors to this file as an HTML page.",
-)
+@gate_options
 @json_option
 @common_options
 def evaluate(
@@ -147,8 +92,6 @@ def evaluate(
     """
     if predicted is not None and model is not None:
         raise click.UsageError("give PREDICTED or --model, not both")
-    if page == "-":
-        raise click.UsageError("the scores go to standard output; give --report a file")
     path = model_path(model, common)
     try:
         scored = predicted or (
@@ -180,25 +123,9 @@ def evaluate(
         settings=settings,
         jobs=common.jobs,
     )
-    failures = _failures(report, minima, maxima)
+    failures = gate_failures(report, minima, maxima)
     if as_json:
         print_json(report.as_json())
     else:
         click.echo(report.table())
-    for failure in failures:
-        click.echo(f"searn: {failure}", err=True)
-    return CHECK_FAILED if failures else 0
-
-
-def _failures(report: "searncli.Report", minima: Limits, maxima: Limits) -> list[str]:
-    """Return a message for each limit that the scores miss, and for a failed comparison with the baseline."""
-    failures = []
-    for metric, limit in minima:
-        if report.value(metric) < limit:
-            failures.append(f"{metric} is {report.value(metric):.6g}, below the minimum {limit:g}")
-    for metric, limit in maxima:
-        if report.value(metric) > limit:
-            failures.append(f"{metric} is {report.value(metric):.6g}, above the maximum {limit:g}")
-    if report.baseline and report.baseline.failure:
-        failures.append(report.baseline.failure)
-    return failures
+    return exit_status(failures)

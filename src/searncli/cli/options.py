@@ -83,6 +83,28 @@ retag_option = click.option(
     is_flag=True,
     help="Ignore the data's part-of-speech tags, and predict them with the model's own tagger.",
 )
+folds_option = click.option(
+    "--folds",
+    type=click.IntRange(2),
+    default=5,
+    metavar="K",
+    help="Divide the data into K folds, and train a model without each. The default is 5.",
+)
+
+
+def page_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return the option --report, with a command's own help line."""
+
+    def refuse_standard_output(
+        context: click.Context, option: click.Parameter, path: str | None
+    ) -> str | None:
+        if path == "-":
+            raise click.UsageError("the results go to standard output; give --report a file")
+        return path
+
+    return click.option(
+        "--report", "page", type=FILE, metavar="FILE", callback=refuse_standard_output, help=help
+    )
 
 
 def features_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

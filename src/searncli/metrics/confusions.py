@@ -25,14 +25,14 @@ def confusions(diffs: Iterable[SentenceDiff]) -> list[Confusion]:
 def example_of(diff: SentenceDiff, pair: Pair) -> Example:
     """Return the place and the words of one error. A wrong boundary has the words of both spans."""
     example = Example(
-        file=diff.file, line=diff.lines[pair.place.start], text=_in_context(diff.words, pair.place)
+        file=diff.file, line=diff.lines[pair.place.start], text=in_context(diff.words, pair.place)
     )
     if pair.error == "boundary" and pair.predicted is not None:
-        example["predicted"] = _in_context(diff.words, pair.predicted)
+        example["predicted"] = in_context(diff.words, pair.predicted)
     return example
 
 
-def _in_context(words: Sequence[str], mark: Mark) -> str:
+def in_context(words: Sequence[str], mark: Mark) -> str:
     """Return the mark's words in brackets between their neighbours, as in `flew to [New York] last week`."""
     marked = words[mark.start : mark.end]
     if len(marked) > _LONGEST_QUOTED:

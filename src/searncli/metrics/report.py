@@ -1,7 +1,7 @@
 """The report that every scorer returns, its text and JSON forms, and the arithmetic that scorers share."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
@@ -77,7 +77,7 @@ class Changes:
             scores = [format_score(each["baseline"]), format_score(each["f1"]), f"{each['difference']:+.2f}"]
             rows.append([each["label"], *scores, f"{each['errors']:+d}"])
         examples = map(_format_example, self.broken[:_SHOWN_CHANGES])
-        return "\n".join([_format_columns(rows), "", self.summary, *examples])
+        return "\n".join([format_columns(rows), "", self.summary, *examples])
 
 
 @dataclass(unsafe_hash=True)
@@ -122,8 +122,8 @@ class Report:
         if self.labels:
             heading = ["label", *next(iter(self.labels.values()))]
             rows = [[label, *map(format_score, scores.values())] for label, scores in self.labels.items()]
-            parts.append(_format_columns([heading, *rows]))
-        parts.append(_format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
+            parts.append(format_columns([heading, *rows]))
+        parts.append(format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
         parts.append(self.signature)
         if self.changes is not None:
             parts.append(str(self.changes))
@@ -154,6 +154,11 @@ class Report:
             f"unknown metric {name!r}{suggestion}. "
             f"Use one of {', '.join(self.metrics)}, or METRIC.LABEL for a label in the data"
         )
+
+
+def signed(report: Report, **facts: object) -> Report:
+    """Return the report with these facts at the start of its signature."""
+    return replace(report, signature="|".join([*(f"{k}:{v}" for k, v in facts.items()), report.signature]))
 
 
 def percent(part: int, whole: int) -> float:
@@ -202,7 +207,7 @@ def _format_example(example: Example) -> str:
     return f"  {example['file']}:{example['line']}: {example['text']}{predicted}"
 
 
-def _format_columns(rows: list[list[str]]) -> str:
+def format_columns(rows: list[list[str]]) -> str:
     """Return a table as text, with the first column aligned to the left and the others to the right."""
     name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = ["  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]) for name, *cells in rows]

@@ -161,6 +161,12 @@ class Pipeline:
         changed = [replace(stage, settings=values) for stage in stages]
         return replace(self, stages=[*self.stages[: -len(changed)], *changed])
 
+    def decoding_facts(self, own_tags: int, options: DecodingOptions) -> dict[str, object]:
+        """Return what a score's signature says of a decoding that made `own_tags` columns of tags."""
+        has_tags = self.taggers or not set(self.task.info.tags).isdisjoint(self.roles)
+        tags = "none" if not has_tags else "predicted" if own_tags == self.taggers else "given"
+        return {"tags": tags, "beam": options.beam or self.usual_beam}
+
     def predict(self, corpus: Corpus, options: DecodingOptions) -> Prediction:
         """Return the task's columns, with those tags that the corpus lacked."""
         inputs = self.inputs(corpus, options)

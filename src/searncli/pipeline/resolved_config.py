@@ -174,6 +174,11 @@ class ResolvedConfig:
             raise ValueError(f"these settings do not suit {kind}")
         return replace(self, task=task, kind=kind)
 
+    @property
+    def training_source(self) -> Sequence[str] | SentenceList:
+        """The sentences in memory to train on, or else the paths."""
+        return self.sentence_lists.get("data") or self.data.train
+
     def require_data(self) -> None:
         if not (self.data.train or "data" in self.sentence_lists):
             raise SearnError("there is nothing to train on; give --train FILE, or a config with data.train")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.changes import changes, worsened
+from searncli.metrics.folds import Folds
 from searncli.metrics.report import SHOWN_CONFUSIONS, Report
 from searncli.pipeline.model import Iteration
-from searncli.report.curve import lay_out_charts
+from searncli.report.curve import lay_out_charts, lay_out_size_chart
 from searncli.report.drawing import lay_out_sentence
 from searncli.report.matrix import ConfusionMatrix
 
@@ -21,11 +22,13 @@ def render_page(
     breakdown: Breakdown,
     iterations: Sequence[Iteration],
     baseline: Breakdown | None = None,
+    folds: Folds | None = None,
 ) -> str:
     """Return the HTML page of an evaluation on the gold file called `name`.
 
     The page lists the commonest errors if `report.errors` has any, and draws a learning curve if there are
-    `iterations`. With the breakdown of a `baseline`, it starts with what has changed since then.
+    `iterations`. With the breakdown of a `baseline`, it starts with what has changed since then. With
+    `folds`, it is the page of a cross-validation.
     """
     # Jinja2 is slow to import, and `--baseline` and `--errors` load this module without writing a page.
     from searncli.report.templating import render
@@ -46,6 +49,8 @@ def render_page(
         label_scores=report.labels or matrix.label_scores(),
         matrix=matrix.lay_out(),
         confusions=(report.errors or [])[:SHOWN_CONFUSIONS],
+        folds=folds,
+        size_chart=folds and lay_out_size_chart(folds.metric, folds.curve),
         charts=lay_out_charts(iterations),
         drawings=[lay_out_sentence(diff) for diff in breakdown.worst(_SHOWN_SENTENCES)],
     )

@@ -43,6 +43,7 @@ class Reading:
     tokens: bool = False  # as in `Request`
     layout: tuple[str, ...] = ()  # likewise
     last_two: bool = False  # likewise
+    on_block: Callable[[Block], None] | None = None  # is given each block that a labelled corpus is made of
 
     def __post_init__(self) -> None:
         if self.format not in FORMAT_NAMES:
@@ -163,6 +164,9 @@ def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
         return documents
     kept = [document for document in documents if not document.rejected]
     blocks = [batch for batch in batches if isinstance(batch, Block)] + list(DocumentBlock.as_given(kept))
+    if reading.on_block:
+        for block in blocks:
+            reading.on_block(block)
     corpora = [block.corpus for block in blocks if block.corpus.tokens]
     if not corpora:
         raise SearnError(f"{input_name(path)}: the file is empty of sentences; give one with labelled data")

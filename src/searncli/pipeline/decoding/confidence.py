@@ -17,6 +17,13 @@ def confidences(
     stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
 ) -> Column:
     """Return a column with each word's probability that all these stages' predictions for it are right."""
+    return write_confidences(output_probabilities(stages, inputs, output, beam, keep_labels))
+
+
+def output_probabilities(
+    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
+) -> Floats:
+    """Return [token, layer of spans]: the probability that these stages give to its part of any output."""
     filled = np.flatnonzero(inputs.lengths)
     inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
     probabilities = np.ones((inputs.tokens, 1))  # [token, layer of spans]
@@ -25,7 +32,7 @@ def confidences(
         found = _probabilities(stage, inputs, own, beam, keep_labels)
         probabilities = probabilities * found.reshape(inputs.tokens, -1)
         inputs = inputs.with_columns(own)
-    return write_confidences(probabilities)
+    return probabilities
 
 
 def _probabilities(

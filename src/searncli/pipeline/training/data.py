@@ -8,6 +8,7 @@ import numpy as np
 
 from searncli.data.casing import recased
 from searncli.data.corpus import MISSING, Corpus
+from searncli.data.formats.reading import Labelled
 from searncli.data.splits import hold_out, hold_out_documents
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
@@ -36,16 +37,41 @@ class TrainingData:
     text: Corpus  # the training words with their tokens and spacing, where the data shows those
     read: Sequence[str]  # the input's columns that the model's features read, besides the words
     span_splitter: SpanSplitter | None  # how the training data was split, if it was documents
+    unlabelled: Sequence[Corpus] = ()  # sentences to decode later, which any encoder has seen too
 
 
 def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> TrainingData:
     """Read and check the data. With `thorough`, no mistake in a template is left for a stage to find."""
-    task, settings = resolved.task, resolved.task_settings
+    check_learner(resolved)
+    tokens = issubclass(resolved.task, LearnsProse) and resolved.task.learns_prose(resolved.task_settings)
+    labelled = TruthReader.of(resolved, tokens=tokens).read_labelled(resolved.training_source, "train")
+    train, span_splitter = as_sentences(labelled, resolved.roles[-1])
+    dev = read_dev(resolved, train, span_splitter)
+    if dev is None:
+        train, dev = held_out(train, resolved.data.split_seed)
+    return with_resources(resolved, train, dev, span_splitter, executor, thorough=thorough)
+
+
+def check_learner(resolved: ResolvedConfig) -> None:
+    """Warn of keys that have no effect, and refuse a learner that is not installed."""
     for name, needed in resolved.idle_keys().items():
         log.warning("%s: %s has no effect without %s", resolved.config.where(name), name, needed)
     if resolved.has_network:
         require_extra("network", "learner: network", "torch")
-    train, dev, span_splitter = _read(resolved)
+
+
+def with_resources(
+    resolved: ResolvedConfig,
+    train: Corpus,
+    dev: Corpus,
+    span_splitter: SpanSplitter | None,
+    executor: Executor,
+    *,
+    thorough: bool = False,
+    unlabelled: Sequence[Corpus] = (),
+) -> TrainingData:
+    """Check the sentences against the config, read its resources, and run any encoder."""
+    task, settings = resolved.task, resolved.task_settings
     text = train.only(["form", TOKEN, GAP])
     train, dev = train.without([TOKEN, GAP, DOCUMENT]), dev.without([TOKEN, GAP, DOCUMENT])
     for corpus in train, dev:
@@ -71,24 +97,24 @@ def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool
         from searncli.pipeline.training.encoding import with_encoder, with_unread_encoder
 
         read = _columns_read(with_unread_encoder(resolved, train), train, offered, executor, thorough=True)
-        resolved, train, dev = with_encoder(resolved, train, dev, executor)
+        resolved, (train, dev, *unlabelled) = with_encoder(resolved, [train, dev, *unlabelled], executor)
     else:
         read = _columns_read(resolved, train, offered, executor, thorough)
-    return TrainingData(resolved, train, dev, text, read, span_splitter)
+    return TrainingData(resolved, train, dev, text, read, span_splitter, unlabelled)
 
 
-def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus, SpanSplitter | None]:
-    """Return the training and the dev sentences, and the splitter that was learned from any documents."""
-    task, lists, role = resolved.task, resolved.sentence_lists, resolved.roles[-1]
-    tokens = issubclass(task, LearnsProse) and task.learns_prose(resolved.task_settings)
-    train = TruthReader.of(resolved, tokens=tokens).read_labelled(
-        lists.get("data") or resolved.data.train, "train"
-    )
-    splitter = None
-    if not isinstance(train, Corpus):
-        learned = SpanSplitter.learn([document for document in train if not document.rejected])
-        splitter = learned if any(document.sentences is None for document in train) else None
-        train = labelled_corpus(train, TextSplitting(learned, learned.wrapped), role, to_learn=True)
+def as_sentences(labelled: Labelled, role: str) -> tuple[Corpus, SpanSplitter | None]:
+    """Return training data as sentences, with the splitter that was learned from any documents."""
+    if isinstance(labelled, Corpus):
+        return labelled, None
+    learned = SpanSplitter.learn([document for document in labelled if not document.rejected])
+    splitter = learned if any(document.sentences is None for document in labelled) else None
+    return labelled_corpus(labelled, TextSplitting(learned, learned.wrapped), role, to_learn=True), splitter
+
+
+def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> Corpus | None:
+    """Return the user's dev set, if there is one, and check the labels of both sets."""
+    lists, role = resolved.sentence_lists, resolved.roles[-1]
     in_memory = like_training(lists["dev"], train, resolved) if "dev" in lists else None
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
     dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
@@ -102,14 +128,13 @@ def _read(resolved: ResolvedConfig) -> tuple[Corpus, Corpus, SpanSplitter | None
         for target in resolved.targets:
             config = target_config(resolved, target)
             check_truth(config.task, config.task_settings, target.roles, corpus)
-    if dev is None:
-        return *_held_out(train, resolved.data.split_seed), splitter
-    resolved.task.info.reader.check_dev(train, dev)
-    _check_same_layout(train, dev, resolved.roles)
-    return train, dev, splitter
+    if dev is not None:
+        resolved.task.info.reader.check_dev(train, dev)
+        _check_same_layout(train, dev, resolved.roles)
+    return dev
 
 
-def _held_out(train: Corpus, seed: int) -> tuple[Corpus, Corpus]:
+def held_out(train: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     """Divide the training data in two, for a user who gave no dev set."""
     if DOCUMENT in train.columns:
         kept, held = hold_out_documents(train.columns[DOCUMENT].ids[train.offsets[:-1]], seed)

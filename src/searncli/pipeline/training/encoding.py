@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -52,17 +53,20 @@ def with_unread_encoder(resolved: ResolvedConfig, train: Corpus) -> ResolvedConf
 
 
 def with_encoder(
-    resolved: ResolvedConfig, train: Corpus, dev: Corpus, executor: Executor
-) -> tuple[ResolvedConfig, Corpus, Corpus]:
-    """Return the config with the encoder among its resources, and the corpora with their vectors."""
+    resolved: ResolvedConfig, corpora: Sequence[Corpus], executor: Executor
+) -> tuple[ResolvedConfig, list[Corpus]]:
+    """Return the config with the encoder among its resources, and the corpora with their vectors.
+
+    The first corpus is the training data, which sets the vectors' scale.
+    """
     sentence_encoder = _read(resolved)
-    in_train, in_dev = ([tuple(words) for words in each.sentences("form")] for each in (train, dev))
-    vectors = _encoded(sentence_encoder, list(dict.fromkeys([*in_train, *in_dev])), executor)
-    encoder = Encoder.fitted(ENCODER, sentence_encoder, [vectors[words] for words in in_train])
+    sentences = [[tuple(words) for words in corpus.sentences("form")] for corpus in corpora]
+    found = _encoded(sentence_encoder, list(dict.fromkeys(chain(*sentences))), executor)
+    vectors = [[found[words] for words in own] for own in sentences]
+    encoder = Encoder.fitted(ENCODER, sentence_encoder, vectors[0])
     return (
         replace(resolved, resources={**resolved.resources, ENCODER: encoder}),
-        train.with_vectors(encoder.standardised([vectors[words] for words in in_train])),
-        dev.with_vectors(encoder.standardised([vectors[words] for words in in_dev])),
+        [each.with_vectors(encoder.standardised(own)) for each, own in zip(corpora, vectors, strict=True)],
     )
 
 

@@ -19,7 +19,13 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import TrainingData, checked_data
 from searncli.pipeline.training.data_hashes import hashes_of
-from searncli.pipeline.training.plan import StagePlan, is_optional, plan_taggers, plan_targets
+from searncli.pipeline.training.plan import (
+    StagePlan,
+    has_computed_features,
+    is_optional,
+    plan_taggers,
+    plan_targets,
+)
 from searncli.pipeline.training.prose import train_splitter
 from searncli.pipeline.training.queue import PendingStage, StageQueue
 from searncli.runtime.arrays import owners, select_runs
@@ -74,7 +80,9 @@ def train_on(
     for plan in plan_taggers(resolved, tagged):
         stage, train, dev = _add_stage(queue, plan, train, dev)
         pending.append(stage)
-    train, dev = _hide([role for role in optional if role not in resolved.resources], resolved, train, dev)
+    if not has_computed_features(resolved):
+        hidden = [role for role in optional if role not in resolved.resources]
+        train, dev = _hide(hidden, resolved, train, dev)
     for plan in plan_targets(resolved, data.read, optional):
         stage, train, dev = _add_stage(queue, plan, train, dev)
         pending.append(stage)

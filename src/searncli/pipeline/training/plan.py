@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from searncli.config import Config
 from searncli.data.corpus import Corpus
+from searncli.data.sentence_lists import SentenceList
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError
 from searncli.search.task import Target
@@ -68,8 +69,16 @@ def target_config(resolved: ResolvedConfig, target: Target) -> ResolvedConfig:
 
 def is_optional(resolved: ResolvedConfig, train: Corpus, role: str) -> bool:
     """Tell whether a column gets no tagger, and so is used only where the input has it."""
+    if has_computed_features(resolved):
+        return True
     optional = *resolved.task.info.optional, *resolved.features.numeric
     return role in optional or len(train.column(role).counts()) > _MOST_TAGS
+
+
+def has_computed_features(resolved: ResolvedConfig) -> bool:
+    """Tell whether a program computes the features, so that every input has them all."""
+    data = resolved.sentence_lists.get("data")
+    return isinstance(data, SentenceList) and data.has_computed_features
 
 
 def _tagger_config(resolved: ResolvedConfig) -> ResolvedConfig:

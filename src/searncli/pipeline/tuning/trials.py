@@ -1,10 +1,8 @@
 """Train a model for each of several configs, score it on dev, and keep nothing but the score."""
 
-import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +13,7 @@ from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import checked_data
 from searncli.pipeline.training.model import train_on
 from searncli.pipeline.training.plan import target_config
-from searncli.runtime.errors import log
+from searncli.runtime.log_filters import each_message_once, only_warnings
 from searncli.runtime.workers import InPlace, together, workers
 from searncli.search.checkable import CheckableTask
 from searncli.search.task import Task
@@ -42,12 +40,8 @@ class _DevScorer:
         return float(own.task.score(own.task_settings, own.roles, self.dev, guess).value(self.metric))
 
     def score_in_worker(self, resolved: ResolvedConfig) -> float:
-        level = log.level
-        log.setLevel(max(level, logging.WARNING))  # or workers would draw their progress over each other's
-        try:
+        with only_warnings():
             return self.score(resolved, InPlace(), overlap=False)
-        finally:
-            log.setLevel(level)
 
 
 def run_trials(
@@ -77,7 +71,7 @@ def run_trials(
             with lock:
                 on_score(number, scores[number])
 
-    with _each_message_once(), workers(jobs) as executor:
+    with each_message_once(), workers(jobs) as executor:
         dev, task = _checked(configs[0], executor)
         for other in configs[1:]:
             _checked(other, executor)
@@ -95,20 +89,3 @@ def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task
     task = kind(settings, target.roles, prepare(settings, target.roles, data.train))
     resolved.method.load().design(task)  # a method may refuse a search space
     return data.dev.with_vectors(None), task
-
-
-@contextmanager
-def _each_message_once() -> Iterator[None]:
-    """Log each distinct message only once, since every run has the same warnings about the data."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)

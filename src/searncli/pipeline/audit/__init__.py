@@ -1,0 +1,1 @@
+"""Find the labels of a corpus that are likeliest to be wrong."""

@@ -1,0 +1,1 @@
+"""Divide labelled data into folds, and train a model without each."""

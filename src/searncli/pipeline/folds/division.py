@@ -1,0 +1,81 @@
+"""Decide which fold each sentence is in."""
+
+from dataclasses import dataclass
+from math import ceil
+from unicodedata import normalize
+
+import numpy as np
+
+from searncli.data.corpus import Corpus
+from searncli.runtime.arrays import Floats, Ints, offsets_of
+from searncli.runtime.errors import SearnError, log
+from searncli.runtime.random import seeds_of, uniform
+
+_RUNS_PER_FOLD = 10
+
+
+@dataclass(frozen=True)
+class Division:
+    """A division of a corpus's sentences into folds."""
+
+    count: int
+    fold_of: Ints  # [sentence]
+    order: Ints  # the sentences, with their runs shuffled; any start of this is a fair sample
+    has_documents: bool  # whether every document lies in one fold
+
+    @classmethod
+    def of(cls, corpus: Corpus, documents: Ints, count: int, seed: int) -> "Division":
+        """Deal shuffled runs of text to the folds. `documents` numbers each sentence's document, from 0.
+
+        A run is made of whole documents if there are enough. It is long in any case, since neighbouring
+        sentences share names and topics, and a model that had seen some would score too well on the others.
+        """
+        filled = int(np.count_nonzero(corpus.lengths))
+        if filled < count:
+            raise SearnError(
+                f"{corpus.name}: {filled} sentence(s) cannot fill {count} folds; "
+                "give more data, or fewer --folds"
+            )
+        known = len(np.unique(documents[corpus.lengths > 0]))
+        if 1 < known < count:
+            log.warning(
+                "%s: there are only %d documents or files, so the folds divide them; "
+                "give --folds %d to keep them whole",
+                corpus.name,
+                known,
+                known,
+            )
+        units = documents if known >= count else np.arange(len(corpus))
+        run_of = _runs(np.bincount(units, corpus.lengths).astype(np.int64), count)[units]
+        sizes = np.bincount(run_of, corpus.lengths)
+        draws = uniform(seeds_of(seed, np.arange(len(sizes))), "folds")
+        folds, loads = np.zeros(len(sizes), np.int64), np.zeros(count)
+        for run in np.argsort(draws).tolist():
+            folds[run] = loads.argmin()
+            loads[folds[run]] += sizes[run]
+        return cls(count, folds[run_of], np.argsort(draws[run_of], kind="stable"), known >= count)
+
+    def training_sentences(self, fold: int, share: float) -> Ints:
+        """Return this share of the sentences outside a fold. A larger share has all of a smaller one's."""
+        others = self.order[self.fold_of[self.order] != fold]
+        return np.sort(others[: ceil(share * len(others))])
+
+    def folds_of_resplit(self, corpus: Corpus, resplit: Corpus) -> Ints:
+        """Return the fold of each sentence of `resplit`, which is the text of `corpus` in other tokens."""
+        if np.array_equal(corpus.offsets, resplit.offsets):
+            return self.fold_of
+        ends, bounds = _letters_before(corpus)[1:-1], _letters_before(resplit)
+        return self.fold_of[np.searchsorted(ends, (bounds[:-1] + bounds[1:]) / 2)]
+
+
+def _runs(sizes: Ints, folds: int) -> Ints:
+    """Return [unit]: its run, given each document's or sentence's size. Every fold can have a run."""
+    runs: Ints = offsets_of(sizes)[:-1] * (_RUNS_PER_FOLD * folds) // sizes.sum()
+    return runs if len(np.unique(runs[sizes > 0])) >= folds else np.arange(len(sizes))
+
+
+def _letters_before(corpus: Corpus) -> Floats:
+    """Return [sentence + 1]: how many characters other than blanks come before it."""
+    forms = corpus.column("form")
+    sizes = np.array([len("".join(normalize("NFD", form).split())) for form in forms.values], np.int64)
+    return offsets_of(sizes[forms.ids])[corpus.offsets].astype(np.float64)

@@ -1,0 +1,94 @@
+"""Read labelled data once for all folds."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+
+from searncli.data.corpus import Column, Corpus
+from searncli.data.formats.blocks import Block
+from searncli.data.formats.reading import Labelled
+from searncli.data.splits import hold_out, hold_out_documents
+from searncli.data.tokens import DOCUMENT
+from searncli.pipeline.folds.division import Division
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.pipeline.training.data import (
+    TrainingData,
+    as_sentences,
+    check_learner,
+    read_dev,
+    with_resources,
+)
+from searncli.pipeline.truth import TruthReader
+from searncli.runtime.arrays import Ints
+from searncli.text.documents import TextSplitting, accepted
+from searncli.text.rules import RuleSplitter
+
+
+@dataclass(frozen=True)
+class FoldedData:
+    """Labelled data that is read, checked, encoded and divided into folds."""
+
+    labelled: Labelled  # as the files have it
+    whole: TrainingData  # its `train` has every sentence
+    has_dev: bool  # whether the user gave a dev set. If not, `whole.dev` is only a stand-in
+    documents: Ints  # [sentence]; the number of its document
+    division: Division
+    blocks: Sequence[Block]  # the text as `decode` would read it, with what is needed to write it back
+
+    @classmethod
+    def read(cls, resolved: ResolvedConfig, folds: int, executor: Executor) -> "FoldedData":
+        check_learner(resolved)
+        blocks: list[Block] = []
+        reader = TruthReader.of(resolved)
+        reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append))
+        labelled = reader.read_labelled(resolved.training_source, "train")
+        train, splitter = as_sentences(labelled, resolved.roles[-1])
+        dev, documents = read_dev(resolved, train, splitter), _documents(train, blocks)
+        division, resplit = Division.of(train, documents, folds, resolved.data.split_seed), []
+        if isinstance(labelled, list):
+            # Training cuts tokens to fit the spans. Held-out text may not have that help.
+            splitting = (
+                TextSplitting(splitter, splitter.wrapped) if splitter else TextSplitting(RuleSplitter())
+            )
+            blocks = list(splitting.blocks(accepted(labelled)))
+            resplit = [Corpus.concatenate([block.corpus for block in blocks])]
+        whole = with_resources(
+            resolved, train, dev or train, splitter, executor, thorough=True, unlabelled=resplit
+        )
+        blocks = blocks or [Block(train, train.column("form"))]
+        return cls(labelled, whole, dev is not None, documents, division, blocks)
+
+    @property
+    def text(self) -> Corpus:
+        """The sentences of `blocks`, with any encoder's vectors."""
+        return (*self.whole.unlabelled, self.whole.train)[0]
+
+    def folds_of(self, corpus: Corpus) -> Ints:
+        """Return [sentence]: its fold, for a corpus of all the text in any tokens."""
+        return self.division.folds_of_resplit(self.whole.train, corpus)
+
+    def without_fold(self, fold: int, share: float = 1.0) -> TrainingData:
+        """Return a share of the other folds to train on. If there is no dev set, some of that is held out."""
+        sentences, dev = self.division.training_sentences(fold, share), self.whole.dev
+        train = self.whole.train.take(sentences)
+        if not self.has_dev:
+            seed = self.whole.resolved.data.split_seed
+            kept, held = (
+                hold_out_documents(self.documents[sentences], seed)
+                if self.division.has_documents
+                else hold_out(len(train), seed)
+            )
+            train, dev = (train.take(kept), train.take(held)) if len(held) else (train, train)
+        return replace(self.whole, train=train, dev=dev, text=train.only(["form"]), unlabelled=())
+
+
+def _documents(corpus: Corpus, blocks: Sequence[Block]) -> Ints:
+    """Return [sentence]: the number of its document. A file that marks none is one document."""
+    firsts = corpus.offsets[:-1].clip(max=corpus.tokens - 1)  # an empty sentence joins its neighbour
+    if DOCUMENT in corpus.columns:
+        names = corpus.columns[DOCUMENT].take(firsts).strings()
+    else:
+        names = [name for block in blocks if block.corpus.tokens for name in block.doc_ids()]
+    files = corpus.files.take(firsts).strings()
+    ids: Ints = Column.of(map("{}:{}".format, files, names or files)).ids
+    return ids
