@@ -1,16 +1,20 @@
 """`searn select` chooses what a model doubts, once each, and writes it as `decode` would."""
 
+import io
 import json
 import random
 import tracemalloc
 from pathlib import Path
 
+import numpy as np
 import pytest
 from systems import SYSTEMS, labelled, plain_text, train_briefly
 from toys import SAMPLES
 
 import searncli
 from searncli.api.selection import select
+from searncli.data.confidences import write_confidences
+from searncli.pipeline.selection.doubt import word_doubts
 from searncli.pipeline.selection.duplicates import Fingerprint, NearDuplicates
 
 DOCUMENTS = SAMPLES / "documents/dev.jsonl"
@@ -222,3 +226,35 @@ def test_bad_input_is_refused_and_nothing_is_lost(searn, trained, tmp_path):
     for arguments in ((pool, 2.5), (pool, 0), ([["Dogs"]], 1), ([], 1)):
         with pytest.raises(searncli.SearnError):
             select(trained("pos"), *arguments)
+
+
+def test_the_words_of_a_span_share_its_doubt():
+    # A span of four words holds one of two. The next sentence's one word happens to be as doubtful.
+    confidences = write_confidences(
+        np.array([[0.9, 1], [0.2, 1], [0.2, 1], [0.2, 0.4], [0.2, 0.4], [0.2, 1]])
+    )
+    offsets = np.array([0, 5, 6])
+    assert word_doubts(confidences, offsets, True) == pytest.approx([0.1, 0.2, 0.2, 0.3, 0.3, 0.8])
+    assert word_doubts(confidences, offsets, False) == pytest.approx([0.1, 0.8, 0.8, 0.8, 0.8, 0.8])
+
+
+def test_a_doubtful_span_counts_once_however_long_it_is(trained, tmp_path):
+    pool = pool_of(tmp_path, ["Zorp Blick Quux"])
+    trained("ner").decode(pool, tmp_path / "all", output_format="jsonl", confidence=True, jobs=1)
+    (decoded,), (chosen,) = objects(tmp_path / "all"), select(trained("ner"), pool, 1, jobs=1).selected
+    assert [span["text"] for span in decoded["spans"]] == ["Zorp Blick Quux"]
+    # A word that the pool has once has a third of the full weight.
+    assert chosen.worth == pytest.approx((1 - decoded["confidences"][0]) / 3 / 3, abs=1e-4)
+
+
+def test_a_terminal_shows_progress(searn, trained, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    model, terminal = trained("pos").path, Terminal()
+    arguments = ("select", "--model", model, plain_text("pos"), "--count", 1)
+    assert "reading the pool" not in searn(*arguments).err
+    monkeypatch.setattr("sys.stderr", terminal)
+    searn(*arguments)
+    assert "reading the pool" in terminal.getvalue()

@@ -17,12 +17,13 @@ from searncli.data.formats.documents.block import DocumentBlock
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_reader import InputReader
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.selection.doubt import word_doubts
 from searncli.pipeline.selection.duplicates import Fingerprint, NearDuplicates
 from searncli.pipeline.selection.excerpts import Excerpt, Items
 from searncli.pipeline.selection.shortlist import Shortlist
 from searncli.pipeline.selection.worth import WordCounts, ranked
 from searncli.runtime.errors import log
-from searncli.search.protocols import has_bare_labels
+from searncli.search.protocols import FindsSpans, has_bare_labels
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def choose(
     """Return up to `count` items of the pool at these paths, with the answers of the reader's model."""
     model, options = reader.model, replace(options, confidence=True, skip_long=True)
     bare = has_bare_labels(type(model.task), model.task.settings)
+    has_spans = isinstance(model.task, FindsSpans)
     shortlist, counts = Shortlist(count, excluded), WordCounts()
     sentences, size, words, declaration = 0, 0, 0, ""
     has_documents = False
@@ -65,7 +67,8 @@ def choose(
     def deliver(items: Items, first: int, inputs: Corpus, prediction: Prediction) -> None:
         found = prediction.without_given_tags(inputs)
         columns = {role: each for role, each in found.columns.items() if role != CONFIDENCE}
-        shortlist.add(items, Answers(columns, found.tags, None, first, bare), found.columns[CONFIDENCE])
+        doubts = word_doubts(found.columns[CONFIDENCE], items.block.corpus.offsets, has_spans)
+        shortlist.add(items, Answers(columns, found.tags, None, first, bare), doubts)
         advance(inputs.tokens)
 
     with _progress() as advance, dispatching(partial(model.run, options=options), jobs, None) as work:

@@ -8,8 +8,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from searncli.data.chunks import LAYER
-from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers
 from searncli.pipeline.selection.duplicates import Fingerprint, NearDuplicates
 from searncli.pipeline.selection.excerpts import Excerpt, Items
@@ -26,7 +24,7 @@ class Candidate:
     """A candidate is a sentence or a document that may yet be chosen."""
 
     words: Sequence[str]
-    doubts: Floats  # [word]; the probability that the model's answer for it is wrong
+    doubts: Floats  # [word]; as `word_doubts` gives them
     mean_doubt: float
     excerpt: Excerpt | Callable[[], Excerpt]  # it is cut only if the candidate outlasts its own block
 
@@ -50,9 +48,9 @@ class Shortlist:
         self._candidates: list[Candidate] = []
         self._floor = -1.0  # once the list is full, an item needs more doubt than this
 
-    def add(self, items: Items, answers: Answers, confidences: Column) -> None:
+    def add(self, items: Items, answers: Answers, doubts: Floats) -> None:
         """Consider a block's items. One with no words, or with none that was decoded, is passed over."""
-        doubts, lengths, owner = _doubts(confidences), np.diff(items.offsets), owners(items.offsets)
+        lengths, owner = np.diff(items.offsets), owners(items.offsets)
         is_decoded = np.bincount(owner, ~np.isnan(doubts), len(lengths)) > 0
         doubts = np.nan_to_num(doubts)
         means = np.bincount(owner, doubts, len(lengths)) / lengths.clip(min=1)
@@ -87,10 +85,3 @@ class Shortlist:
 
     def _is_full(self, items: float, words: float) -> bool:
         return items >= self._least_items and words >= _LEAST_WORDS
-
-
-def _doubts(confidences: Column) -> Floats:
-    """Return [token]: its doubt in the least sure layer of spans, or NaN if its sentence was skipped."""
-    least = (min(map(float, value.split(LAYER))) for value in confidences.values)
-    doubts: Floats = 1 - np.array([*least, np.nan])[confidences.ids]
-    return doubts
