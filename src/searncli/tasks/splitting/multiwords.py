@@ -1,13 +1,17 @@
 """The task that expands a multiword token into its words: `du` into `de le`, or `Ann's` into `Ann 's`."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
+from searncli.data.tokens import WORD_BREAK
 from searncli.search.task import Target
 from searncli.tasks.splitting.settings import DEFAULTS, INFO
+from searncli.tasks.tagging import scripts
 from searncli.tasks.tagging.choosing import Lemmatizing
 
 WORDS_ROLE = "words"  # a token's words, with `data.tokens.WORD_BREAK` between them
+_REMEMBERED_TOKENS = 50_000
 
 
 class Expanding(Lemmatizing):
@@ -27,3 +31,21 @@ class Expanding(Lemmatizing):
     @property
     def loss(self) -> str:
         return "hamming"
+
+    def may_expand(self, token: str) -> bool:
+        """Tell whether any script on the token's shortlist turns it into several words."""
+        if (known := self._expandable.get(token)) is None:
+            if len(self._expandable) > _REMEMBERED_TOKENS:
+                self._expandable.clear()
+            results = (scripts.applied(self.labels[n], token) for n in self._shortlists.of_word(token))
+            known = self._expandable[token] = any(are_words(each or "") for each in results)
+        return known
+
+    @cached_property
+    def _expandable(self) -> dict[str, bool]:
+        return {}
+
+
+def are_words(result: str) -> bool:
+    """Tell whether a script gave several words. It may only respell a token, or find one too short for it."""
+    return WORD_BREAK in result and all(map(str.strip, result.split(WORD_BREAK)))

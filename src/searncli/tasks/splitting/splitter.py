@@ -11,7 +11,7 @@ from searncli.data.formats.fields import normalized
 from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAP, GAPS, WORD_BREAK, running_text, token_offsets
 from searncli.runtime.arrays import Bools, Ints
-from searncli.tasks.splitting.multiwords import WORDS_ROLE
+from searncli.tasks.splitting.multiwords import WORDS_ROLE, are_words
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
 from searncli.text.characters import sure_stops
@@ -27,6 +27,9 @@ class TrainedStage(Protocol):
 
     @property
     def roles(self) -> tuple[str, ...]: ...
+
+    @property
+    def task(self) -> Any: ...
 
     def predict(self, corpus: Corpus) -> Mapping[str, Column]: ...
 
@@ -63,14 +66,17 @@ class LearnedSplitter:
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
     def expand(self, tokens: Corpus) -> Column | None:
-        """Return each token's words, or None if the model has learned no multiword tokens."""
+        """Return each token's words, or None if no token can have several."""
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
-        found = self.stages[1].predict(tokens.with_columns({"form": normalized(written)}))[WORDS_ROLE]
+        forms = normalized(written)
+        # Most single sentences leave the stage nothing to decide, and it is slow to start.
+        if not any(map(self.stages[1].task.may_expand, forms.values)):
+            return None
+        found = self.stages[1].predict(tokens.with_columns({"form": forms}))[WORDS_ROLE]
         both = Column.concatenate([found, written])
-        # A script may apply to a token that is too short for it, or only respell one. Those stay as written.
-        sound = [WORD_BREAK in each and all(map(str.strip, each.split(WORD_BREAK))) for each in both.values]
+        sound = list(map(are_words, both.values))  # the other tokens stay as written
         expanded = np.array(sound, bool)[both.ids[: tokens.tokens]]
         return both.take(np.arange(tokens.tokens) + tokens.tokens * ~expanded)
 

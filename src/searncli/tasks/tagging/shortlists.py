@@ -92,6 +92,13 @@ class Shortlists:
         found = zip(self._tables, _keys(corpus, self.tags).values(), strict=True)
         return np.stack([lists[known.numbers(keys)] for (known, lists), keys in found], axis=1)
 
+    def of_word(self, word: str) -> set[int]:
+        """Return the labels that `look_up` lists for a word, in a model whose keys have no tags."""
+        word, found = word.lower(), set[int]()
+        for (known, lists), (part, _) in zip(self._tables, SOURCES.values(), strict=True):
+            found.update(lists[known.number(word[part])].tolist())
+        return found - {MISSING}
+
     def held_out(self, corpus: Corpus, truth: Ints) -> Ids:
         """Return the lists of `look_up` for training data, with each fold's lists made from the others."""
         fold, given = folds_of(len(corpus), _FOLDS)[owners(corpus.offsets)], truth != MISSING
