@@ -64,6 +64,12 @@ class Annotator:
     def _bare(self) -> bool:
         return has_bare_labels(type(self.model.task), self.model.task.settings)
 
+    @cached_property
+    def translates(self) -> bool:
+        """Whether a sentence's output is a line of text. A user's task of that kind lists no labels."""
+        role = self.model.roles[-1]
+        return role in ("translation", "output") and not self.model.labels[role]
+
     def stream(self, texts: Iterable[object], options: DecodingOptions, size: int) -> Iterator[Document]:
         """Yield the documents in order, and read at most `size` texts ahead."""
         done = 0
@@ -76,10 +82,11 @@ class Annotator:
     def documents(
         self, texts: Sequence[Any], options: DecodingOptions, name: str, first: int = 1
     ) -> list[Document]:
-        """Decode texts that are all prose or all tokens. `name` and the `first` one's number are for messages."""
+        """Decode texts that are all prose or all tokens. Messages call them `name`, counted from `first`."""
         is_split = not isinstance(texts[0], str)
         given = (self._from_tokens if is_split else self._from_prose)(texts, ListName(name), first)
-        documents = [Document(text, [], [], self.model.roles[-1], is_split) for text in given.texts]
+        role = self.model.roles[-1]
+        documents = [Document(text, [], [], role, is_split, self.translates) for text in given.texts]
         if not given.corpus.tokens:
             return documents
         prediction = self.model.run(self.model.inputs(given.corpus, options), options)
@@ -207,7 +214,7 @@ def text_of(value: object, where: str) -> Text:
 
 
 def _batches(values: Iterable[object], size: int) -> Iterator[list[Text]]:
-    """Yield the texts in batches of at most `size`. Those before a faulty one are yielded before it raises."""
+    """Yield the texts in batches of at most `size`. Those before a faulty one come before its error."""
     batch: list[Text] = []
     length = 0
     for number, value in enumerate(values, 1):

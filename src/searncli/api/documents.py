@@ -89,6 +89,7 @@ class Document:
     spans: list[Span]  # those of all its sentences
     _role: str = field(repr=False)  # the last column that the model predicts
     _is_split: bool = field(repr=False)  # whether the user gave the words
+    _translates: bool = field(repr=False)  # whether a sentence's output is a line of text
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -97,8 +98,11 @@ class Document:
 
     @property
     def translation(self) -> str | None:
-        """The translations of its sentences with spaces between them, or None for any other task."""
-        if self._role != "translation":
+        """The translations of its sentences with spaces between them, or None if the task makes none.
+
+        The output of a user's task counts as a translation if it is not one label for each word.
+        """
+        if not self._translates:
             return None
         return " ".join(sentence.translation or "" for sentence in self.sentences)
 
@@ -123,7 +127,7 @@ class Document:
     def as_json(self) -> dict[str, Any]:
         """Return the document as an object of the format `jsonl`, which `train` and `eval` read."""
         if self.translation is not None:
-            return {"text": self.text, "translation": self.translation}
+            return {"text": self.text, self._role: self.translation}
         if self._role not in SPAN_ROLES:
             return {"text": self.text, "sentences": list(map(self._sentence_object, self.sentences))}
         words = {"tokens": [token.text for token in self.tokens]} if self._is_split else {}

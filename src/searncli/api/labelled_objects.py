@@ -55,7 +55,10 @@ def with_gold_words(predicted: Any, gold: Labelled, role: str) -> Any:
             f"predicted: there are {len(predicted)} sentences, and the gold has {len(gold)}; "
             "predict for the gold's own sentences"
         )
-    return list(map(PredictedColumns.of, predicted, gold.sentences("form")))
+    return [
+        PredictedColumns.of(each, words, role if gold.column(role).per_sentence else None)
+        for each, words in zip(predicted, gold.sentences("form"), strict=True)
+    ]
 
 
 def _lacks_words(item: object, role: str) -> bool:
@@ -73,7 +76,7 @@ def _plain(item: Any) -> Any:
     if isinstance(item, Document):
         item = item.as_json()
     elif isinstance(item, PredictedColumns):
-        return _tokens(item) if _TRANSLATION not in item else (_source(item.tokens), item[_TRANSLATION])
+        return _tokens(item) if item.line is None else (_source(item.tokens), item[item.line])
     elif isinstance(item, tuple | list) and [type(each) for each in item] == [str, dict]:
         # spaCy's scripts pair a text with its spans. A sentence may also be a word and a token's dictionary.
         item = item if "form" in item[1] else {"text": item[0], **item[1]}

@@ -129,8 +129,9 @@ class Model:
         columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
         decoded = corpus.with_columns({role: outermost(each) for role, each in columns.items()})
         found = {role: decoded.sentences(role) for role in columns}
+        line = next((role for role, each in columns.items() if each.per_sentence), None)
         return [
-            PredictedColumns.of({role: found[role][n] for role in columns}, tokens)
+            PredictedColumns.of({role: found[role][n] for role in columns}, tokens, line)
             for n, tokens in enumerate(listed.sentences)
         ]
 
