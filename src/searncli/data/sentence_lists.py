@@ -21,6 +21,10 @@ from searncli.runtime.errors import SearnError
 _SURROGATE = re.compile(r"[\ud800-\udfff]")  # half a character, which UTF-8 cannot hold
 
 
+class FeatureToken(dict[str, Any]):
+    """A token whose features a program computes for every input, so that they need no taggers."""
+
+
 @dataclass(frozen=True)
 class SentenceList:
     """A SentenceList is an argument of the Python interface that stands in place of a file.
@@ -60,6 +64,11 @@ class SentenceList:
     def real_keys(self) -> list[str]:
         """The keys under which some token has a float."""
         return [key for key in self.keys if any(_is_real(each.get(key)) for each in self._dictionaries)]
+
+    @property
+    def has_computed_features(self) -> bool:
+        """Whether its tokens are `FeatureToken`s."""
+        return bool(self._dictionaries) and isinstance(self._dictionaries[0], FeatureToken)
 
     @cached_property
     def _dictionaries(self) -> list[Mapping[str, Any]]:

@@ -63,9 +63,14 @@ def write_archive(
     stream.write(_checksum(body))
 
 
-def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """Return a model's manifest, and its arrays as read-only views of one copy of the file."""
-    with _opened(Path(path)) as (stream, archive):
+def read_archive(
+    path: str | os.PathLike[str], contents: bytes | None = None
+) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """Return a model's manifest, and its arrays as read-only views of one copy of the file.
+
+    If the file's `contents` are given, `path` only names them in messages.
+    """
+    with _opened(Path(path), contents) as (stream, archive):
         # The manifest comes first, since a later format may have another checksum.
         manifest, data = _read_manifest(Path(path), archive), _contents(stream)
         if _checksum(data[:-_CHECKSUM_BYTES]) != data[-_CHECKSUM_BYTES:]:
@@ -125,9 +130,9 @@ def _write_array(archive: zipfile.ZipFile, name: str, array: NDArray[Any], offse
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[BinaryIO, zipfile.ZipFile]]:
+def _opened(path: Path, contents: bytes | None = None) -> Iterator[tuple[BinaryIO, zipfile.ZipFile]]:
     """Open a model, and report whatever a damaged one raises within the block."""
-    with _open_file(path) as stream:
+    with _open_file(path) if contents is None else io.BytesIO(contents) as stream:
         start = stream.read(512)
         if not start.startswith(ZIP_MAGIC):
             raise _not_a_model(path, _resemblance(start))

@@ -89,9 +89,12 @@ def save_model(model: Pipeline, path: str) -> None:
         )
 
 
-def load_model(path: str, own: type[Task[Any]] | None = None) -> Pipeline:
-    """Load a model, and check it so that decoding may trust it. `own` is a task that the user has named."""
-    written, arrays = read_archive(path)
+def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | None = None) -> Pipeline:
+    """Load a model, and check it so that decoding may trust it. `own` is a task that the user has named.
+
+    If the file's `contents` are given, `path` only names them in messages.
+    """
+    written, arrays = read_archive(path, contents)
     if isinstance(task := written.get("task"), str) and task not in TASKS:
         own = own or _installed(path, task)
     with _refusing(path):

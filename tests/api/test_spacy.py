@@ -1,0 +1,109 @@
+"""The component, under the real spaCy. No test imports `searncli.spacy`, so all rest on its entry point."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+import searncli
+
+TEXT = "My brother works for Brindlow Motors in Detroit."
+ENTITIES = [("Brindlow Motors", "ORG"), ("Detroit", "LOC")]
+
+
+def pipeline(path, **config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("searn", config={"model": str(path), **config})
+    return nlp
+
+
+def pairs(spans):
+    return [(span.text, span.label_) for span in spans]
+
+
+def test_a_tagger_sets_tags(model_for):
+    doc = pipeline(model_for("pos").path)("The children walked.")
+    assert [token.pos_ for token in doc] == ["DET", "NOUN", "VERB", "PUNCT"]
+
+
+def test_a_parser_sets_heads_and_sentences_around_blanks(model_for):
+    doc = pipeline(model_for("dep").path)(" The children  walked.\n\nThe children walked.")
+    words = [token for token in doc if not token.is_space]
+    assert [(token.tag_, token.dep_, token.head.text) for token in words] == 2 * [
+        ("DT", "det", "children"),
+        ("NNS", "nsubj", "walked"),
+        ("VBD", "ROOT", "walked"),
+        (".", "punct", "walked"),
+    ]
+    assert [each.text.strip() for each in doc.sents] == ["The children  walked.", "The children walked."]
+    assert [chunk.text for chunk in doc[-4:].noun_chunks] == ["The children"]
+
+
+def test_the_documents_own_sentences_are_kept(model_for):
+    nlp = pipeline(model_for("dep").path)
+    doc = nlp(Doc(nlp.vocab, ["We", "left", "they", "stayed"], sent_starts=[True, False, True, False]))
+    assert [each.text for each in doc.sents] == ["We left", "they stayed"]
+
+
+def test_entities_are_set_in_each_document_of_a_batch(model_for):
+    docs = pipeline(model_for("ner").path).pipe([TEXT, "", " ", f"It rained.\n{TEXT}"], batch_size=3)
+    assert [pairs(doc.ents) for doc in docs] == [ENTITIES, [], [], ENTITIES]
+
+
+def test_an_earlier_components_entities_stay(model_for):
+    nlp = pipeline(model_for("ner").path)
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "CAR", "pattern": "Motors"}])
+    assert pairs(nlp(TEXT).ents) == [("Motors", "CAR"), ("Detroit", "LOC")]
+
+
+def test_nested_spans_go_to_the_span_group_and_the_outermost_are_entities(nesting_model):
+    doc = pipeline(nesting_model.path, spans_key="names")("Ben joined the Bank of Oslo.")
+    assert pairs(doc.spans["names"]) == [("Ben", "PER"), ("Bank of Oslo", "ORG"), ("Oslo", "LOC")]
+    assert pairs(doc.ents) == [("Ben", "PER"), ("Bank of Oslo", "ORG")]
+
+
+def test_phrases_are_spans_and_no_entities(model_for):
+    doc = pipeline(model_for("const").path)("The children walked.")
+    assert pairs(doc.spans["sc"]) == [("The children walked.", "S"), ("The children", "NP"), ("walked", "VP")]
+    assert doc.ents == ()
+
+
+def test_a_translation_is_user_data(model_for):
+    assert pipeline(model_for("mt").path)("Der Hund schläft.").user_data["translation"] == "The dog sleeps."
+
+
+def test_a_saved_pipeline_loads_in_another_process_without_the_models_file(model_for, tmp_path):
+    path = shutil.copy(model_for("ner").path, tmp_path / "ner.searn")
+    pipeline(path).to_disk(tmp_path / "saved")
+    path.unlink()
+    program = "import spacy, sys; print([(x.text, x.label_) for x in spacy.load('saved')(sys.argv[1]).ents])"
+    done = subprocess.run([sys.executable, "-c", program, TEXT], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == f"{ENTITIES}\n", done.stderr
+
+
+def test_a_pipelines_bytes_hold_the_model(model_for, tmp_path):
+    data = pipeline(model_for("ner").path).to_bytes()
+    assert pairs(pipeline(tmp_path / "gone").from_bytes(data)(TEXT).ents) == ENTITIES
+
+
+def test_damaged_bytes_are_refused(model_for):
+    component = pipeline(model_for("ner").path).get_pipe("searn")
+    with pytest.raises(searncli.SearnError, match="damaged"):
+        component.from_bytes(component.to_bytes()[:-100])
+
+
+def test_a_component_with_no_model_says_how_to_name_one():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("searn")
+    with pytest.raises(searncli.SearnError, match="has no model; give config"):
+        nlp(TEXT)
+
+
+def test_spacy_finds_no_network_to_train_in_the_component(model_for):
+    """spaCy probes for an attribute `model`, even before `spacy.load` has read the saved one."""
+    component = pipeline(model_for("ner").path).get_pipe("searn")
+    assert not hasattr(component, "model")
+    assert component.searn_model.task == "ner"
