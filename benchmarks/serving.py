@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import builds, calls, ours
 from benchmarks.builds import BASELINE
-from benchmarks.corpora import EWT, EWT_TREES
+from benchmarks.corpora import EWT, EWT_TREES, WNUT_17
 from benchmarks.peers import crfsuite, udpipe
 from benchmarks.processes import run
 from benchmarks.speed import all_of_ewt, write_text
@@ -23,6 +23,13 @@ def report(scratch: Path) -> str:
         command = [*builds.python(revision, scratch), "-m", "benchmarks.calls", model.path, text]
         return json.loads(run(command, cores).output)
 
+    def on_prose(name: str, model: ours.Model) -> list[Cell]:
+        command = [*builds.python(None, scratch), "-m", "benchmarks.text_calls", model.path, EWT.path("test")]
+        seconds = json.loads(run(command, 1).output)
+        predict, words, prose = (1000 * seconds[call] for call in ("predict", "words", "text"))
+        return [name, predict, words, words / predict, prose, prose / predict]
+
+    prose = [on_prose("Entity recogniser", ours.train(WNUT_17, scratch, jobs=1))]
     short = calls.short_sentences([word for each in sentences for word in each.words])
     tags = calls.short_sentences([tag for each in sentences for tag in each.labels])
     peer = os.environ.get("SEARN_UDPIPE_MODEL")
@@ -43,6 +50,7 @@ def report(scratch: Path) -> str:
             [name, *(1000 * each["short"] for each in figures), peer_seconds and 1000 * peer_seconds]
         )
         own = name.partition(",")[0]
+        prose.append(on_prose(own, new))
         long.append([own, *(each["long"] / each["batch"] for each in figures)])
         shared = measure(new, None, cores=2)
         for size in calls.CALL_SIZES:
@@ -51,6 +59,11 @@ def report(scratch: Path) -> str:
     return "\n\n".join(
         [
             table(f"`predict` on one sentence of {calls.SHORT} words", HEADER, single),
+            table(
+                "`model(text)` on one sentence of EWT's test set",
+                ["Median milliseconds", "`predict`", "`model(words)`", "Ratio", "`model(text)`", "Ratio"],
+                prose,
+            ),
             table(
                 f"One sentence of {calls.LONG:,} words",
                 ["Times a word's cost in a batch", *HEADER[1:4]],
