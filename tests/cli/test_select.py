@@ -153,6 +153,13 @@ def test_a_word_that_is_chosen_is_worth_less_afterwards(trained, tmp_path):
     assert second.worth < 0.8 * alone.worth <= first.worth
 
 
+def test_a_chosen_word_keeps_its_worth_where_spans_are_sought(trained, tmp_path):
+    lines = ["Zorp met Blick in Quux", "Quux met Zorp in Blick"]
+    _, second = select(trained("ner"), pool_of(tmp_path, lines), 2, jobs=1).selected
+    (alone,) = select(trained("ner"), pool_of(tmp_path, [second.text] * 2), 1, jobs=1).selected
+    assert second.worth == alone.worth > 0.01
+
+
 def test_near_duplicates_are_chosen_once(trained, tmp_path, caplog):
     lines = [f"Parcel {n} for zorp blick was sent from the northern depot on day {n * 7}" for n in range(50)]
     lines += ["PARCEL 1 for zorp blick was sent from the southern depot on day 3 !", "The dog barks ."]

@@ -25,4 +25,5 @@ def _shared(doubts: Floats, offsets: Ints) -> Floats:
     starts[1:-1] = doubts[1:] != doubts[:-1]
     starts[offsets] = True
     lengths = np.diff(np.flatnonzero(starts))
-    return doubts / np.repeat(lengths, lengths)
+    shares: Floats = doubts / np.repeat(lengths, lengths)
+    return shares

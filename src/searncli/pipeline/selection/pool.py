@@ -83,7 +83,7 @@ def choose(
             sentences += len(block.corpus)
             size += int(np.count_nonzero(np.diff(items.offsets)))
             words += block.corpus.tokens
-    chosen = [(each.cut(), worth) for each, worth in ranked(shortlist.prune(), counts, count)]
+    chosen = [(each.cut(), worth) for each, worth in ranked(shortlist.prune(), counts, count, has_spans)]
     opening = [(excerpt.declaring(declaration), worth) for excerpt, worth in chosen[:1]]
     return Choice([*opening, *chosen[1:]], size, words, has_documents)
 

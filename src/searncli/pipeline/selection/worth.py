@@ -2,6 +2,7 @@
 
 A word is worth the model's doubt about it. It is worth more if it is common in the pool, since the lesson is
 then used again. It is worth less each time that it has been chosen already, since that lesson is learned.
+That does not hold for spans: a doubt at "the" is about the phrase that follows, which is new each time.
 """
 
 import heapq
@@ -38,13 +39,16 @@ class WordCounts:
         return weights
 
 
-def ranked(candidates: Sequence[Candidate], counts: WordCounts, count: int) -> list[tuple[Candidate, float]]:
+def ranked(
+    candidates: Sequence[Candidate], counts: WordCounts, count: int, has_spans: bool
+) -> list[tuple[Candidate, float]]:
     """Choose up to `count` candidates, each the worthiest given those before it. Return their worths too.
 
     A worth can only fall as others are chosen, so it is computed anew only at the top of the heap.
     """
     numbers: dict[str, int] = {}
-    lessons = [_lessons(each, numbers) for each in candidates]
+    decay = 1.0 if has_spans else _DECAY
+    lessons = [_lessons(each, numbers, decay) for each in candidates]
     weights = counts.weights(numbers)  # [word]; they decay as the word is chosen
 
     def entry(index: int) -> tuple[float, int]:
@@ -59,17 +63,17 @@ def ranked(candidates: Sequence[Candidate], counts: WordCounts, count: int) -> l
             continue
         chosen.append((candidates[index], -loss))
         words, _, doubts = lessons[index]
-        weights[words] *= _DECAY**doubts
+        weights[words] *= decay**doubts
     return chosen
 
 
-def _lessons(candidate: Candidate, numbers: dict[str, int]) -> tuple[Ints, Floats, Floats]:
+def _lessons(candidate: Candidate, numbers: dict[str, int], decay: float) -> tuple[Ints, Floats, Floats]:
     """Return a candidate's distinct words by number, each one's share of its worth, and its total doubt."""
     shares: defaultdict[int, float] = defaultdict(float)
     doubts: defaultdict[int, float] = defaultdict(float)
     for word, doubt in zip(candidate.words, candidate.doubts.tolist(), strict=True):
         number = numbers.setdefault(word.lower(), len(numbers))
-        shares[number] += doubt * _DECAY ** doubts[number] / len(candidate.words)
+        shares[number] += doubt * decay ** doubts[number] / len(candidate.words)
         doubts[number] += doubt
     return np.array(list(shares)), np.array(list(shares.values())), np.array(list(doubts.values()))
 
