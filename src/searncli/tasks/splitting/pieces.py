@@ -6,6 +6,7 @@ A token is one or more whole pieces, so a token can end only where a piece does.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def piece_ends(text: str, endings: Sequence[str] = ()) -> Ints:
     """
     ending = ends_run(kinds_of(text))
     if endings:
-        ending[[found.start() - 1 for found in _endings_pattern(endings).finditer(text)]] = True
+        ending[[found.start() - 1 for found in _endings_pattern(*endings).finditer(text)]] = True
     return np.flatnonzero(ending) + 1
 
 
@@ -40,14 +41,15 @@ def learn_endings(text: str, starts: Ints, ends: Ints) -> list[str]:
     counts = Counter(token.lower() for token in cut_out(text, starts[inside], ends[inside]))
     common = [ending for ending, count in counts.most_common(MOST_ENDINGS) if count >= _FEWEST_CUTS]
     met = (
-        Counter(found[0].lower() for found in _endings_pattern(common).finditer(text))
+        Counter(found[0].lower() for found in _endings_pattern(*common).finditer(text))
         if common
         else Counter()
     )
     return sorted(ending for ending in common if counts[ending] >= _LEAST_PRECISION * met[ending])
 
 
-def _endings_pattern(endings: Sequence[str]) -> re.Pattern[str]:
+@lru_cache
+def _endings_pattern(*endings: str) -> re.Pattern[str]:
     return re.compile(rf"(?<=\w)(?:{'|'.join(map(re.escape, endings))})(?!\w)", re.IGNORECASE)
 
 
@@ -58,17 +60,24 @@ def windows(text: str, ends: Ints) -> tuple[Corpus, Ints]:
     that no decision depends on where the rows end.
     """
     gaps = gaps_after(text, ends)
+    forms = normalized(column_of_slices(text, starts_of(ends, gaps), ends))
+    if len(ends) <= _WINDOW and text.count("\n") == 1:  # a call on one sentence, which needs no margins
+        offsets, piece = np.array([0, len(ends)]), np.arange(len(ends))
+        margin = np.full(len(ends), MISSING)
+    else:
+        offsets, piece, margin = _rows(gaps)
+    columns = {"form": forms.take(piece), "gap": Column(GAPS, gaps[piece]), "margin": Column(["yes"], margin)}
+    origin = np.zeros(len(piece), np.int64)
+    return Corpus(offsets, columns, Column(["<prose>"], origin), origin), piece
+
+
+def _rows(gaps: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the offsets of the rows, each cell's piece, and 0 for a cell in a margin or else MISSING."""
     paragraphs, spaces = np.append(0, np.flatnonzero(gaps == 2) + 1), np.flatnonzero(gaps) + 1
-    bounds = np.union1d(paragraphs, spaces[np.searchsorted(spaces, np.arange(_WINDOW, len(ends), _WINDOW))])
+    bounds = np.union1d(paragraphs, spaces[np.searchsorted(spaces, np.arange(_WINDOW, len(gaps), _WINDOW))])
     paragraph = np.searchsorted(paragraphs, bounds[:-1], "right")
     firsts = np.maximum(bounds[:-1] - CONTEXT, paragraphs[paragraph - 1])
     lengths = np.minimum(bounds[1:] + CONTEXT, paragraphs[paragraph]) - firsts
     piece = ranges(firsts, lengths)
     own = (piece >= np.repeat(bounds[:-1], lengths)) & (piece < np.repeat(bounds[1:], lengths))
-    columns = {
-        "form": normalized(column_of_slices(text, starts_of(ends, gaps), ends)).take(piece),
-        "gap": Column(GAPS, gaps[piece]),
-        "margin": Column(["yes"], np.where(own, MISSING, 0)),
-    }
-    origin = np.zeros_like(piece)
-    return Corpus(offsets_of(lengths), columns, Column(["<prose>"], origin), origin), piece
+    return offsets_of(lengths), piece, np.where(own, MISSING, 0)

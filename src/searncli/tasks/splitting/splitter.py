@@ -66,7 +66,7 @@ class LearnedSplitter:
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
     def expand(self, tokens: Corpus) -> Column | None:
-        """Return each token's words, or None if no token can have several."""
+        """Return each token's words, or None if no token has several."""
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
@@ -75,6 +75,8 @@ class LearnedSplitter:
         if not any(map(self.stages[1].task.may_expand, forms.values)):
             return None
         found = self.stages[1].predict(tokens.with_columns({"form": forms}))[WORDS_ROLE]
+        if not any(map(are_words, found.counts())):
+            return None
         both = Column.concatenate([found, written])
         sound = list(map(are_words, both.values))  # the other tokens stay as written
         expanded = np.array(sound, bool)[both.ids[: tokens.tokens]]

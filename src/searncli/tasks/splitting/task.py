@@ -1,6 +1,7 @@
 """The task that ends tokens and sentences: a label for each piece of text that may end either."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -13,7 +14,7 @@ from searncli.features.templates import FeatureSchema, Template, parse_template_
 from searncli.features.vocabulary import Vocabulary
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags, wrong_tokens
-from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners
+from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, owners, renumbered
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask
 from searncli.search.protocols import Annotates
@@ -68,6 +69,8 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         self._legal = checked_numbers(tables, "legal", np.bool_, _CONTEXTS, len(ENDS))
         if not self._legal.any(axis=1).all():
             raise ValueError("the table of legal labels allows none in some context")
+        # [context, label]; the last row is for the context -1
+        self._allowed_in = np.vstack([self._legal, np.arange(len(ENDS)) == SENTENCE_END])
         self._common = Vocabulary(checked_strings(tables, "common"))
         self.decisions, self.schema = [Decision("end", ENDS)], FeatureSchema({"w": 1}, facts={"last": ENDS})
 
@@ -105,21 +108,20 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         run, here = owners(runs)[asked], bounds[asked + 1]
         places = np.full(corpus.tokens, len(asked))
         places[asked] = np.arange(len(asked))
-        whole = Column.of([*cut_out(text, bounds[runs[:-1]], bounds[runs[1:]]), None]).take(
-            np.append(run, -1)
-        )
-        whole = whole.compacted()
+        used, run_of = renumbered(run, len(runs))  # each run is read once, however many pieces it has
+        whole = cut_out(text, bounds[runs[used]], bounds[runs[used + 1]])
+        in_run = np.full(corpus.tokens, len(whole))
+        in_run[asked] = run_of
+        addresses = ["".join([mark for mark in "@:/._=" if mark in each]) for each in whole]
         left = cut_out(text, np.maximum(bounds[runs[run]], here - _REACH), here)
         right = cut_out(text, here, np.minimum(bounds[runs[run + 1]], here + _REACH))
-        known = self._common.numbers(form.map(str.lower)) != MISSING
+        known = np.array([self._common.number(each.lower()) != MISSING for each in form.values], np.int64)
         return {
             "left": Column.of([*left, None]).take(places),
             "right": Column.of([*right, None]).take(places),
-            "run": whole.map(lambda each: each[:4] + each[4:][-4:]).take(places),
-            "address": whole.map(lambda each: "".join(mark for mark in "@:/._=" if mark in each)).take(
-                places
-            ),
-            "common": Column(["no", "yes"], known.astype(np.int64)),
+            "run": Column.of([*(each[:4] + each[4:][-4:] for each in whole), None]).take(in_run),
+            "address": Column.of([*addresses, None]).take(in_run),
+            "common": Column(["no", "yes"], known[form.ids]),
         }
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
@@ -134,7 +136,7 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         A paragraph's last piece must end a sentence. A piece in a margin gets that label too, but it is never
         used.
         """
-        allowed: Bools = np.vstack([self._legal, np.arange(len(ENDS)) == SENTENCE_END])[_contexts(corpus)]
+        allowed: Bools = self._allowed_in[_contexts(corpus)]
         return allowed
 
     def output(self, state: Labelling) -> Mapping[str, Column]:
@@ -171,13 +173,14 @@ def _spaced(corpus: Corpus) -> Bools:
 def _contexts(corpus: Corpus) -> Ints:
     """Return each piece's context as a number below `_CONTEXTS`, or -1 if there is nothing to decide."""
     form = corpus.column("form")
-    kinds = np.array(list(map(_piece_kind, form.values)), np.int64)[form.ids]
-    context = (kinds * 2 + _spaced(corpus)) * _KINDS + np.roll(kinds, -1)
+    kinds = np.array([_piece_kind(piece[0]) for piece in form.values], np.int64)[form.ids]
+    context = (kinds * 2 + _spaced(corpus)) * _KINDS
+    context[:-1] += kinds[1:]
     context[corpus.offsets[1:] - 1] = -1
     return np.where(corpus.column("margin").ids == MISSING, context, -1)
 
 
-def _piece_kind(piece: str) -> int:
+@lru_cache(4096)
+def _piece_kind(first: str) -> int:
     """Classify a piece by its first character: lower case, upper case, other letter, digit, or other."""
-    first = piece[0]
     return [first.islower(), first.isupper(), first.isalpha(), first.isdigit(), True].index(True)
