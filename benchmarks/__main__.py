@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks import (
+    audit,
     builds,
     chunking,
     confidence,
@@ -51,6 +52,7 @@ SECTIONS = {
     "default-const": defaults.report_constituents,
     "default-mt": defaults.report_translations,
     "confidence": confidence.report,
+    "audit": audit.report,
     "translation": translation.report,
     "cores": scale.report_cores,
     "growth": scale.report_growth,

@@ -88,7 +88,7 @@ def audit(
     if report is not None:
         check_output(os.fspath(report), files_read(resolved, config))
     with workers(jobs, preload="numpy") as executor:
-        folded = FoldedData.read(resolved, folds, executor)
+        folded = FoldedData.read(resolved, folds, executor, to_score=False)
         truth = folded.whole.train
         held = held_out_predictions(folded, truth, [1], DecodingOptions(), executor, jobs, weigh=True)[1]
 

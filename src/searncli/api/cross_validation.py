@@ -88,7 +88,11 @@ def cross_validate(
     resolved = resolve_training(task, data, dev, config, settings)
     inputs, reader = files_read(resolved, config), TruthReader.of(resolved)
     review = Review(baseline, max_drop, errors, report)
-    review.check([*inputs, output])
+    review.check(inputs)
+    if output is not None and report is not None and os.path.realpath(output) == os.path.realpath(report):
+        raise SearnError(
+            f"{os.fspath(output)}: this is both --output and --report; give each a file of its own"
+        )
     earlier, jobs = review.read_baseline(reader), usable_jobs(jobs)
     with ExitStack() as exits:
         write = None
@@ -97,7 +101,7 @@ def cross_validate(
             usual = _usual_format(resolved, output_format)
             write = exits.enter_context(writing(os.fspath(output), output_format, protected, usual))
         with workers(jobs, preload="numpy") as executor:
-            folded = FoldedData.read(resolved, folds, executor)
+            folded = FoldedData.read(resolved, folds, executor, to_score=True)
             found = held_out_predictions(folded, folded.text, list({1.0, *sizes}), options, executor, jobs)
         if write:
             for block, answers in _by_block(folded, found[1]):

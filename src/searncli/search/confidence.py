@@ -54,6 +54,8 @@ def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str,
     truth, depth = corpus.with_columns(output), max(map(layer_count, output.values()))
     # The oracle of partial labels follows the outermost layer alone.
     oracle = problem.task.oracle(truth) if depth > 1 else partial_oracle(problem.task, truth)
+    if problem.is_given_output:  # the model may like to start a detour that it would never come back from
+        oracle = oracle.teacher()
     # The last layer is for the search inside the innermost parts, which finds nothing.
     follower = _Follower(oracle, score, np.ones((corpus.tokens, depth + 1)))
     run(state, follower, problem.seeds)

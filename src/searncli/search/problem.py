@@ -32,6 +32,7 @@ class Problem:
     tokens: Tokens  # the same sentences, as the numbers that features read
     seeds: Hashes  # [sentence]; all of a sentence's random draws derive from its seed
     keep_labels: bool = False  # whether decoding must keep the answers that the corpus holds
+    is_given_output: bool = False  # the output whose probability is wanted is not the model's own
 
     @property
     def reach(self) -> int:

@@ -1,9 +1,9 @@
 """Rank the labels that a held-out model disagrees with, by how strongly it prefers its own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import log10
+from math import log10, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ class Suspect:
     text: str  # the words in context, as in "flew to [New York] last week"
     given: str  # the data's label, or "O" where it has no span
     suggested: str  # the model's, likewise
-    score: float  # the model finds its own label 10 ** score times as likely
+    score: float  # about the logarithm, to base 10, of how much likelier the model finds its own label
     kind: str  # "label", "head", "head+label", "boundary", "missing", "superfluous" or "output"
 
 
@@ -57,6 +57,8 @@ def suspect_marks(diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints) -
     for diff, fold in zip(diffs, fold_of.tolist(), strict=True):
         for mark in given_marks(diff):
             folds_with[mark.label].add(fold)
+    confusions = Counter((pair.error, pair.labels) for diff in diffs for pair in diff.pairs)
+    suggestions = Counter(pair.labels[1] for diff in diffs for pair in diff.pairs)
     for diff, first in zip(diffs, held.guess.offsets.tolist(), strict=False):
         for pair in diff.pairs:
             if pair.error is None:
@@ -68,7 +70,9 @@ def suspect_marks(diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints) -
                 given = 0.0
             elif pair.error == "label" and pair.place.head is None:
                 given = min(given, 1 - own)  # a shortlist of tags may have had no move for the given one
-            score = _preference(given, own)
+            # Where the model often has this label for that one, the fault is likelier to be its own.
+            habit = confusions[pair.error, pair.labels] / suggestions[pair.labels[1]]
+            score = _preference(given, own, habit)
             yield Found(_suspect(diff, pair, score), diff, pair)
 
 
@@ -83,7 +87,8 @@ def suspect_outputs(
             place = truth.files.values[truth.files.ids[first]], int(truth.lines[first])
             outputs = given.partition("\n")[0], own  # the first of several references
             yield Found(
-                Suspect(*place, " ".join(words), *outputs, _preference(*probabilities), "output"), diff
+                Suspect(*place, " ".join(words), *outputs, _preference(*probabilities.tolist()), "output"),
+                diff,
             )
 
 
@@ -98,8 +103,9 @@ def describe(mark: Mark, words: Sequence[str]) -> str:
     return f"{mark.label} of {'0:ROOT' if mark.head == ROOT else f'{mark.head + 1}:{words[mark.head]}'}"
 
 
-def _preference(given: float, own: float) -> float:
-    return round(log10((own + _LEAST_PROBABILITY) / (max(given, 0) + _LEAST_PROBABILITY)), 3)
+def _preference(given: float, own: float, habit: float = 1.0) -> float:
+    ratio = (own + _LEAST_PROBABILITY) / (max(given, 0) + _LEAST_PROBABILITY)
+    return round(log10(ratio / sqrt(habit)), 3)
 
 
 def _suspect(diff: SentenceDiff, pair: Pair, score: float) -> Suspect:

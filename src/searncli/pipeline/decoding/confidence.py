@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,27 +22,35 @@ def confidences(
 
 
 def output_probabilities(
-    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
+    stages: Sequence[Stage],
+    inputs: Corpus,
+    output: Mapping[str, Column],
+    beam: int,
+    keep_labels: bool = False,
+    is_given: bool = False,
 ) -> Floats:
-    """Return [token, layer of spans]: the probability that these stages give to its part of any output."""
+    """Return [token, layer of spans]: the probability that these stages give to its part of the output.
+
+    The output is their own, unless it `is_given`.
+    """
     filled = np.flatnonzero(inputs.lengths)
     inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
     probabilities = np.ones((inputs.tokens, 1))  # [token, layer of spans]
     for stage in stages if len(filled) else ():
         own = answers.only(stage.roles).columns
-        found = _probabilities(stage, inputs, own, beam, keep_labels)
+        found = _probabilities(stage, inputs, own, beam, keep_labels, is_given)
         probabilities = probabilities * found.reshape(inputs.tokens, -1)
         inputs = inputs.with_columns(own)
     return probabilities
 
 
 def _probabilities(
-    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
+    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool, is_given: bool
 ) -> Floats:
     """Return each word's confidence under one stage: by its method if it can, and otherwise by a vote."""
-    known = stage.method.word_probabilities(
-        stage.biased_predictor, stage.problem(inputs, keep_labels), output
-    )
+    problem = stage.problem(inputs, keep_labels)
+    problem = replace(problem, is_given_output=True) if is_given else problem
+    known = stage.method.word_probabilities(stage.biased_predictor, problem, output)
     return _votes(stage, inputs, output, beam, keep_labels) if known is None else known
 
 

@@ -20,7 +20,7 @@ class Division:
 
     count: int
     fold_of: Ints  # [sentence]
-    order: Ints  # the sentences, with their runs shuffled; any start of this is a fair sample
+    order: Ints  # the sentences, with their runs shuffled; a share of the data is a start of this
     has_documents: bool  # whether every document lies in one fold
 
     @classmethod
@@ -30,12 +30,7 @@ class Division:
         A run is made of whole documents if there are enough. It is long in any case, since neighbouring
         sentences share names and topics, and a model that had seen some would score too well on the others.
         """
-        filled = int(np.count_nonzero(corpus.lengths))
-        if filled < count:
-            raise SearnError(
-                f"{corpus.name}: {filled} sentence(s) cannot fill {count} folds; "
-                "give more data, or fewer --folds"
-            )
+        _check_size(corpus, count)
         known = len(np.unique(documents[corpus.lengths > 0]))
         if 1 < known < count:
             log.warning(
@@ -55,6 +50,12 @@ class Division:
             loads[folds[run]] += sizes[run]
         return cls(count, folds[run_of], np.argsort(draws[run_of], kind="stable"), known >= count)
 
+    @classmethod
+    def interleaved(cls, corpus: Corpus, count: int) -> "Division":
+        """Deal the sentences out in turn, so that each is judged by a model that knows its neighbours."""
+        _check_size(corpus, count)
+        return cls(count, np.cumsum(corpus.lengths > 0) % count, np.arange(len(corpus)), has_documents=False)
+
     def training_sentences(self, fold: int, share: float) -> Ints:
         """Return this share of the sentences outside a fold. A larger share has all of a smaller one's."""
         others = self.order[self.fold_of[self.order] != fold]
@@ -66,6 +67,13 @@ class Division:
             return self.fold_of
         ends, bounds = _letters_before(corpus)[1:-1], _letters_before(resplit)
         return self.fold_of[np.searchsorted(ends, (bounds[:-1] + bounds[1:]) / 2)]
+
+
+def _check_size(corpus: Corpus, folds: int) -> None:
+    if (filled := np.count_nonzero(corpus.lengths)) < folds:
+        raise SearnError(
+            f"{corpus.name}: {filled} sentence(s) cannot fill {folds} folds; give more data, or fewer --folds"
+        )
 
 
 def _runs(sizes: Ints, folds: int) -> Ints:

@@ -36,7 +36,10 @@ class FoldedData:
     blocks: Sequence[Block]  # the text as `decode` would read it, with what is needed to write it back
 
     @classmethod
-    def read(cls, resolved: ResolvedConfig, folds: int, executor: Executor) -> "FoldedData":
+    def read(
+        cls, resolved: ResolvedConfig, folds: int, executor: Executor, *, to_score: bool
+    ) -> "FoldedData":
+        """Read the config's data. Only if it is `to_score` must a fold be wholly new to its model."""
         check_learner(resolved)
         blocks: list[Block] = []
         reader = TruthReader.of(resolved)
@@ -44,8 +47,11 @@ class FoldedData:
         labelled = reader.read_labelled(resolved.training_source, "train")
         train, splitter = as_sentences(labelled, resolved.roles[-1])
         dev, documents = read_dev(resolved, train, splitter), _documents(train, blocks)
-        division, resplit = Division.of(train, documents, folds, resolved.data.split_seed), []
-        if isinstance(labelled, list):
+        seed, resplit = resolved.data.split_seed, []
+        division = (
+            Division.of(train, documents, folds, seed) if to_score else Division.interleaved(train, folds)
+        )
+        if to_score and isinstance(labelled, list):
             # Training cuts tokens to fit the spans. Held-out text may not have that help.
             splitting = (
                 TextSplitting(splitter, splitter.wrapped) if splitter else TextSplitting(RuleSplitter())

@@ -80,9 +80,11 @@ def _label(
     probabilities = np.zeros((text.tokens, 0))
     if weigh:
         tagged, beam = inputs.with_columns(found.tags), options.beam or model.usual_beam
-        outputs = text.only(model.roles).columns, found.columns
-        layers = (output_probabilities(model.own_stages, tagged, each, beam, False) for each in outputs)
-        probabilities = np.column_stack([each.prod(axis=1) for each in layers])
+        given = output_probabilities(
+            model.own_stages, tagged, text.only(model.roles).columns, beam, is_given=True
+        )
+        own = output_probabilities(model.own_stages, tagged, found.columns, beam)
+        probabilities = np.column_stack([given.prod(axis=1), own.prod(axis=1)])
     found = found.without_given_tags(inputs)
     guess = text.with_vectors(None).with_columns(found.all_columns)
     facts = model.decoding_facts(len(found.tags), options)
