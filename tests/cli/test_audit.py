@@ -38,6 +38,17 @@ def test_a_planted_mistake_is_the_first_suspect(searn, method, mistake, expected
     assert first["score"] > 0
 
 
+def test_spans_that_overlap_are_one_suspect(searn):
+    (only,) = audited(searn, "ner", TRIP * 20 + TRIP.replace("New B-LOC\nYork I-LOC", "New O\nYork B-PER"))[
+        "suspects"
+    ]
+    assert (only["text"], only["given"], only["suggested"]) == (
+        "to New [York] today",
+        "PER",
+        "LOC [New York]",
+    )
+
+
 def test_a_wrong_head_is_named_with_the_right_one(searn):
     def tree(head):
         rows = [("the", head, "det"), ("dog", 3, "nsubj"), ("ran", 0, "root")]

@@ -99,10 +99,9 @@ def audit(
             repeats.uses_of_sentences(truth, roles[-1]),
         )
     else:
-        found = suspect_marks(diffs, held, folded.division.fold_of)
-        uses = (
-            repeats.uses_of_spans(diffs) if issubclass(kind, FindsSpans) else repeats.uses_in_context(diffs)
-        )
+        are_spans = issubclass(kind, FindsSpans)
+        found = suspect_marks(diffs, held, folded.division.fold_of, are_spans=are_spans)
+        uses = repeats.uses_of_spans(diffs) if are_spans else repeats.uses_in_context(diffs)
     ranked, inconsistent = sorted(found, key=lambda each: -each.suspect.score), repeats.inconsistencies(uses)
     shared = repeats.shared_sentences(truth, folded.whole.dev) if folded.has_dev else []
     totals = {"suspects": len(ranked), "inconsistent": len(inconsistent)}

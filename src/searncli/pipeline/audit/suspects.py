@@ -37,22 +37,22 @@ class Found(NamedTuple):
 
     suspect: Suspect
     sentence: SentenceDiff
-    pair: Pair | None = None  # None if the whole sentence's output is the suspect
+    pairs: Sequence[Pair]  # those of the sentence that the suspect is about
 
     def alone(self) -> SentenceDiff:
         """Return the sentence as if the model agreed with the data on all but the suspect."""
-        if self.pair is None:
-            return self.sentence
         pairs = [
-            pair if pair is self.pair else Pair(pair.gold, pair.gold, (pair.ranks[0], pair.ranks[0]))
+            pair if pair in self.pairs else Pair(pair.gold, pair.gold, (pair.ranks[0], pair.ranks[0]))
             for pair in self.sentence.pairs
-            if pair is self.pair or pair.gold
+            if pair in self.pairs or pair.gold
         ]
         return replace(self.sentence, pairs=pairs)
 
 
-def suspect_marks(diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints) -> Iterator[Found]:
-    """Yield each tag, span or arc that differs from the model's."""
+def suspect_marks(
+    diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints, *, are_spans: bool
+) -> Iterator[Found]:
+    """Yield each tag, span or arc that differs from the model's. Spans that overlap make one suspect."""
     folds_with = defaultdict[str, set[int]](set)  # by label
     for diff, fold in zip(diffs, fold_of.tolist(), strict=True):
         for mark in given_marks(diff):
@@ -60,20 +60,17 @@ def suspect_marks(diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints) -
     confusions = Counter((pair.error, pair.labels) for diff in diffs for pair in diff.pairs)
     suggestions = Counter(pair.labels[1] for diff in diffs for pair in diff.pairs)
     for diff, first in zip(diffs, held.guess.offsets.tolist(), strict=False):
-        for pair in diff.pairs:
-            if pair.error is None:
-                continue
-            marks = [mark for mark in (pair.gold, pair.predicted) if mark]
-            words = slice(first + min(mark.start for mark in marks), first + max(mark.end for mark in marks))
-            given, own = held.probabilities[words].min(axis=0)
-            if pair.gold and len(folds_with[pair.gold.label]) == 1:  # the model has never seen this label
-                given = 0.0
-            elif pair.error == "label" and pair.place.head is None:
+        wrong = [pair for pair in diff.pairs if pair.error]
+        for pairs in _overlapping(wrong) if are_spans else ([pair] for pair in wrong):
+            start, end = _extent(pairs)
+            given, own = held.probabilities[first + start : first + end].min(axis=0)
+            if any(pair.gold and len(folds_with[pair.gold.label]) == 1 for pair in pairs):
+                given = 0.0  # the model has never seen this label
+            elif pairs[0].error == "label" and pairs[0].place.head is None:
                 given = min(given, 1 - own)  # a shortlist of tags may have had no move for the given one
             # Where the model often has this label for that one, the fault is likelier to be its own.
-            habit = confusions[pair.error, pair.labels] / suggestions[pair.labels[1]]
-            score = _preference(given, own, habit)
-            yield Found(_suspect(diff, pair, score), diff, pair)
+            habit = max(confusions[pair.error, pair.labels] / suggestions[pair.labels[1]] for pair in pairs)
+            yield Found(_suspect(diff, pairs, _preference(given, own, habit)), diff, pairs)
 
 
 def suspect_outputs(
@@ -89,6 +86,7 @@ def suspect_outputs(
             yield Found(
                 Suspect(*place, " ".join(words), *outputs, _preference(*probabilities.tolist()), "output"),
                 diff,
+                diff.pairs,
             )
 
 
@@ -96,25 +94,49 @@ def given_marks(diff: SentenceDiff) -> list[Mark]:
     return [pair.gold for pair in diff.pairs if pair.gold]
 
 
-def describe(mark: Mark, words: Sequence[str]) -> str:
-    """Return a mark's label, and for an arc its head too: `obj of 2:saw`."""
-    if mark.head is None:
-        return mark.label
-    return f"{mark.label} of {'0:ROOT' if mark.head == ROOT else f'{mark.head + 1}:{words[mark.head]}'}"
-
-
 def _preference(given: float, own: float, habit: float = 1.0) -> float:
     ratio = (own + _LEAST_PROBABILITY) / (max(given, 0) + _LEAST_PROBABILITY)
     return round(log10(ratio / sqrt(habit)), 3)
 
 
-def _suspect(diff: SentenceDiff, pair: Pair, score: float) -> Suspect:
-    given, suggested = (
-        describe(mark, diff.words) if mark else NO_SPAN for mark in (pair.gold, pair.predicted)
+def _extent(pairs: Sequence[Pair]) -> tuple[int, int]:
+    """Return the first position that these pairs' marks cover, and the one after the last."""
+    marks = [mark for pair in pairs for mark in (pair.gold, pair.predicted) if mark]
+    return min(mark.start for mark in marks), max(mark.end for mark in marks)
+
+
+def _overlapping(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """Group the pairs that share words."""
+    groups: list[list[Pair]] = []
+    for pair in sorted(pairs, key=lambda pair: _extent([pair])):
+        if not groups or _extent(groups[-1])[1] <= _extent([pair])[0]:
+            groups.append([])
+        groups[-1].append(pair)
+    return groups
+
+
+def _suspect(diff: SentenceDiff, pairs: Sequence[Pair], score: float) -> Suspect:
+    """Describe a disagreement. A span that has other words than the quoted ones is followed by its own."""
+    given, own = (
+        [pair.gold for pair in pairs if pair.gold],
+        [pair.predicted for pair in pairs if pair.predicted],
     )
-    if pair.error == "boundary" and pair.predicted:
-        suggested += f" [{' '.join(diff.words[pair.predicted.start : pair.predicted.end])}]"
+    quoted = (given or own)[0]
+
+    def described(mark: Mark) -> str:
+        if mark.head is not None:
+            head = "0:ROOT" if mark.head == ROOT else f"{mark.head + 1}:{diff.words[mark.head]}"
+            return f"{mark.label} of {head}"
+        return (
+            mark.label
+            if mark[:2] == quoted[:2]
+            else f"{mark.label} [{' '.join(diff.words[mark.start : mark.end])}]"
+        )
+
+    labels = (", ".join(map(described, marks)) or NO_SPAN for marks in (given, own))
     # `eval` names an error from the model's side. Here it is the data that lacks a span, or has one too many.
-    kind = {"spurious": "missing", "missed": "superfluous"}.get(str(pair.error), str(pair.error))
-    place = diff.file, diff.lines[pair.place.start]
-    return Suspect(*place, in_context(diff.words, pair.place), given, suggested, score, kind)
+    kind = (
+        "missing" if not given else "superfluous" if not own else "boundary" if pairs[1:] else pairs[0].error
+    )
+    text = in_context(diff.words, quoted)
+    return Suspect(diff.file, diff.lines[quoted.start], text, next(labels), next(labels), score, str(kind))
