@@ -3,13 +3,14 @@
 import argparse
 import os
 import platform
+import subprocess
 import tempfile
+import traceback
 from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks import (
     audit,
-    builds,
     chunking,
     confidence,
     constituency,
@@ -18,45 +19,46 @@ from benchmarks import (
     documents,
     encoders,
     methods,
+    overview,
     prose,
     scale,
+    selection,
     serving,
     speed,
     tagging,
-    training,
     translation,
 )
 
-# Each takes a scratch folder and returns Markdown.
+# Each takes a scratch folder and returns Markdown. The first three and those after `prose` time nothing.
 SECTIONS = {
+    "audit": audit.report,
+    "selection": selection.report,
+    "encoder-tasks": encoders.report_tasks,
     "tagging": tagging.report,
     "chunking": chunking.report_chunks,
     "entities": chunking.report_entities,
-    "constituency": constituency.report,
-    "speed": speed.report,
     "dependency": dependency.report,
+    "constituency": constituency.report,
+    "overview": overview.report,
+    "encoder-parser": encoders.report_parser,
+    "speed": speed.report,
     "serving": serving.report,
-    "training": training.report,
-    "build": builds.report,
-    "prose": prose.report,
-    "documents": documents.report,
-    "encoder-choices": encoders.report_choices,
-    "encoder-runtimes": encoders.report_runtimes,
-    "encoder-iterations": encoders.report_iterations,
-    "encoder-tasks": encoders.report_tasks,
-    "methods": methods.report,
-    "default-pos": defaults.report_tags,
-    "default-chunk": defaults.report_chunks,
-    "default-ner": defaults.report_entities,
-    "default-dep": defaults.report_dependencies,
-    "default-const": defaults.report_constituents,
-    "default-mt": defaults.report_translations,
-    "confidence": confidence.report,
-    "audit": audit.report,
     "translation": translation.report,
+    "methods": methods.report,
+    "documents": documents.report,
+    "encoder-runtimes": encoders.report_runtimes,
     "cores": scale.report_cores,
     "growth": scale.report_growth,
     "shards": scale.report_shards,
+    "prose": prose.report,
+    "confidence": confidence.report,
+    "default-pos": defaults.report_tags,
+    "default-const": defaults.report_constituents,
+    "default-ner": defaults.report_entities,
+    "default-chunk": defaults.report_chunks,
+    "default-dep": defaults.report_dependencies,
+    "default-mt": defaults.report_translations,
+    "encoder-iterations": encoders.report_iterations,
 }
 PACKAGES = (
     "searncli",
@@ -74,7 +76,8 @@ def machine() -> str:
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)
     processor = names[0] if names else platform.machine()
-    return f"One core of {processor}; Python {platform.python_version()}, {versions}."
+    commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
+    return f"Commit {commit}; {processor}; Python {platform.python_version()}, {versions}."
 
 
 def main() -> None:
@@ -85,10 +88,18 @@ def main() -> None:
         parser.error(f"there is no section {unknown[0]}; choose from {', '.join(SECTIONS)}")
     if not os.environ.get("SEARN_CORPORA"):
         parser.error("set SEARN_CORPORA to a folder of the corpora that docs/benchmarks.md lists")
+    os.environ["SEARN_CACHE_GB"] = "0"  # so that the times of training include encoding
     print(machine())
+    failed = []
     with tempfile.TemporaryDirectory(prefix="searn-bench-") as scratch:
         for name in names:
-            print(f"\n{SECTIONS[name](Path(scratch))}", flush=True)
+            try:
+                print(f"\n{SECTIONS[name](Path(scratch))}", flush=True)
+            except (Exception, SystemExit):  # one fault should not cost the hours of the later sections
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        raise SystemExit(f"these sections failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

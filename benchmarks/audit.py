@@ -13,6 +13,7 @@ from benchmarks.tables import Cell, table
 
 _SHARE = 0.01  # of the tags, or of the spans
 _SEEDS = (1, 2, 3)
+_MOST_SENTENCES = 2001  # all of EWT dev
 # Changes the labels of one sentence in place, given a span and all types. It returns the positions that it
 # is about, or nothing if this span cannot be changed so.
 Mistake = Callable[[list[str], int, int, Sequence[str], random.Random], range]
@@ -52,7 +53,7 @@ def _write(labels: list[str], start: int, end: int, name: str) -> range:
 
 def found(corpus: Corpus, split: str, mistake: Mistake, seed: int, scratch: Path) -> tuple[int, float, float]:
     """The number of mistakes, and the percentages of them among as many suspects, and five times as many."""
-    sentences, draw = list(read(corpus.path(split))), random.Random(seed)
+    sentences, draw = list(read(corpus.path(split)))[:_MOST_SENTENCES], random.Random(seed)
     items = [
         (number, name, start, last + 1)
         for number, each in enumerate(sentences)

@@ -24,9 +24,7 @@ CRFSUITE = "CRFsuite"
 
 def report_tags(scratch: Path) -> str:
     corpora = {"EWT": EWT, "Chinese": CHINESE}
-    return _compare(
-        "UPOS accuracy", corpora, ["method=crf", "method=hmm", CRFSUITE], scratch, "data.raw=false"
-    )
+    return _compare("UPOS accuracy", corpora, ["method=crf", "method=hmm", CRFSUITE], scratch)
 
 
 def report_chunks(scratch: Path) -> str:
@@ -48,7 +46,7 @@ def report_entities(scratch: Path) -> str:
 def report_dependencies(scratch: Path) -> str:
     corpora = {"EWT": EWT_TREES, "Chinese": CHINESE_TREES}
     rivals = ["space=arc-hybrid", "space=shift-reduce", "method=arc-factored"]
-    return _compare("UAS with gold tags", corpora, rivals, scratch, "tags=given", "data.raw=false")
+    return _compare("UAS with gold tags", corpora, rivals, scratch, "tags=given")
 
 
 def report_constituents(scratch: Path) -> str:
@@ -77,7 +75,10 @@ def _compare(
 
 def _score(corpus: Corpus, system: str, scratch: Path, shared: Sequence[str]) -> float | None:
     if system != CRFSUITE:
-        return ours.train(corpus, scratch, *shared, *system.split(), jobs=1).score()
+        settings, _, inference = system.partition(" inference=")  # which needs no model of its own
+        jobs = 2 if corpus.task in ("dep", "const", "mt") else 1  # as in the sections that share these models
+        model = ours.train(corpus, scratch, *shared, *settings.split(), jobs=jobs)
+        return model.score(*([f"--set=inference={inference}"] if inference else []))
     if corpus.path("train").is_dir():  # the peer reads columns, which cannot hold nested spans
         return None
     return max(crfsuite.train(corpus, scratch, algorithm).score() for algorithm in crfsuite.NAMES)

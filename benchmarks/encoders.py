@@ -1,6 +1,5 @@
 """Encoders and the network: what each gains, and what it costs."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -25,57 +24,40 @@ SMALL = "features.encoder=sentence-transformers/all-MiniLM-L6-v2"
 BASE = f"features.encoder={ROBERTA}"
 MULTILINGUAL = "features.encoder=FacebookAI/xlm-roberta-base"
 NETWORK = "learner=network"
-CHOICES = {
-    "Templates": (),
-    "Templates, network": (NETWORK,),
-    "all-MiniLM-L6-v2, layer 0": (SMALL, "features.encoder_layers=[0]"),
-    "all-MiniLM-L6-v2": (SMALL,),
-    "all-MiniLM-L6-v2, CRF": (SMALL, "method=crf"),
-    "roberta-base": (BASE,),
-    "roberta-base, network": (BASE, NETWORK),
-}
 TASKS = {
-    "EWT, UPOS": (EWT, BASE),
-    "EWT, LAS from words": (EWT_TREES, BASE),
     "CoNLL-2000, F1": (CONLL_2000, BASE),
     "LitBank, F1": (LITBANK, BASE),
     "GUM, bracket F1 from words": (GUM, BASE),
     "Chinese, UPOS": (CHINESE, MULTILINGUAL),
     "Chinese, LAS from words": (CHINESE_TREES, MULTILINGUAL),
 }
-TIMED_SENTENCES = 1000
-
-
-def report_choices(scratch: Path) -> str:
-    rows: list[list[Cell]] = []
-    for name, settings in CHOICES.items():
-        model = ours.train(WNUT_17, scratch, *settings, jobs=2)
-        copies = 1 if BASE in settings else 3 if settings[-1:] in [(SMALL,), ("method=crf",)] else 30
-        speed = int(float(f"{_words_a_second(model, scratch, copies):.2g}"))
-        rows.append([name, model.score(), speed, round(model.path.stat().st_size / 1e6)])
-    return table(
-        "WNUT17, entity F1, by features and learner", ["Features", "Test", "Words a second", "File, MB"], rows
-    )
+TIMED_SENTENCES = 500
 
 
 def report_tasks(scratch: Path) -> str:
-    os.environ["SEARN_CACHE_GB"] = "0"  # so that the times include encoding
-    rows: list[list[Cell]] = []
-    for name, (corpus, encoder) in TASKS.items():
-        model = ours.train(corpus, scratch, encoder, NETWORK, jobs=2)
-        rows.append([name, _score(model), round(model.training.seconds), round(model.training.megabytes)])
-    del os.environ["SEARN_CACHE_GB"]
-    header = ["Test set", "Score", "Training, s", "Memory, MB"]
-    raw = ours.scores(
-        "--model", ours.train(EWT_TREES, scratch, BASE, NETWORK, jobs=2).path, "--align", EWT.path("test")
+    rows: list[list[Cell]] = [
+        [name, _score(ours.train(corpus, scratch, encoder, NETWORK, jobs=2))]
+        for name, (corpus, encoder) in TASKS.items()
+    ]
+    return table("A base encoder under the network", ["Test set", "Score"], rows)
+
+
+def report_parser(scratch: Path) -> str:
+    model = ours.train(EWT_TREES, scratch, BASE, NETWORK, jobs=2)
+    raw = ours.scores("--model", model.path, "--align", EWT.path("test"))
+    cost = (
+        round(model.training.seconds),
+        round(model.training.megabytes),
+        round(model.path.stat().st_size / 1e6),
     )
-    figures = table("A base encoder under the network", header, rows)
-    return f"{figures}\n\nFrom raw text, EWT's LAS is {raw['las']:.2f}."
+    header = ["Model", "LAS from words", "LAS from raw text", "Training, s", "Memory, MB", "File, MB"]
+    return table(
+        "Parsing EWT with an encoder", header, [["roberta-base, network", _score(model), raw["las"], *cost]]
+    )
 
 
 def report_iterations(scratch: Path) -> str:
     systems = {
-        "WNUT17 F1, roberta-base": (WNUT_17, BASE),
         "Chinese LAS, xlm-roberta-base": (CHINESE_TREES, MULTILINGUAL),
         "Chinese LAS, no encoder": (CHINESE_TREES,),
     }
@@ -92,7 +74,7 @@ def report_iterations(scratch: Path) -> str:
 
 
 def report_runtimes(scratch: Path) -> str:
-    source, _ = _text(WNUT_17, scratch, 1)
+    source, _ = _text(WNUT_17, scratch)
     peers = {
         "transformers, all 12 layers, encoder alone": ("pytorch", "12"),
         "transformers, 8 layers, encoder alone": ("pytorch", "8"),
@@ -110,7 +92,7 @@ def report_runtimes(scratch: Path) -> str:
             ours.train(WNUT_17, scratch, BASE, NETWORK, *more, jobs=2),
             f"searn, 8 layers, {precision}, with search",
         )
-        speeds[name], scores[name] = _words_a_second(model, scratch, 1), model.score()
+        speeds[name], scores[name] = _words_a_second(model, scratch), model.score()
     slowest = next(iter(speeds.values()))
     rows: list[list[Cell]] = [
         [name, round(speed), speed / slowest, scores.get(name)] for name, speed in speeds.items()
@@ -126,17 +108,17 @@ def _score(model: ours.Model, *options: str) -> float:
     return scores["las" if corpus.task == "dep" else corpus.metric]
 
 
-def _words_a_second(model: ours.Model, scratch: Path, copies: int) -> float:
+def _words_a_second(model: ours.Model, scratch: Path) -> float:
     """The time to start and to load the model is taken off, as it is for the peers."""
-    (source, words), short = _text(model.corpus, scratch, copies), scratch / "short.txt"
+    (source, words), short = _text(model.corpus, scratch), scratch / "short.txt"
     short.write_text("A word\n")
     start, whole = (model.decode(each, scratch / "decoded").seconds for each in (short, source))
     return words / (whole - start)
 
 
-def _text(corpus: Corpus, scratch: Path, copies: int) -> tuple[Path, int]:
-    """Write copies of the first dev sentences as tokenised text. Return the file and its words."""
-    sentences = [sentence.words for sentence in read(corpus.path("dev"))][:TIMED_SENTENCES] * copies
+def _text(corpus: Corpus, scratch: Path) -> tuple[Path, int]:
+    """Write the first dev sentences as tokenised text. Return the file and its words."""
+    sentences = [sentence.words for sentence in read(corpus.path("dev"))][:TIMED_SENTENCES]
     path = scratch / "sentences.txt"
     path.write_text("".join(" ".join(words) + "\n" for words in sentences), encoding="utf-8")
     return path, sum(map(len, sentences))

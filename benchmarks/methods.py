@@ -22,13 +22,8 @@ def _chains(*more: System) -> list[System]:
     return [System(), System(("method=hmm",)), System(("method=crf",)), *more]
 
 
-def _objectives(*costs: str) -> list[System]:
-    others = [System(("method=crf", f"objective={name}")) for name in OBJECTIVES[1:]]
-    return others + [
-        System(("method=crf", f"objective={name}", f"cost={cost}"))
-        for cost in costs
-        for name in OBJECTIVES[1:3]
-    ]
+def _objectives() -> list[System]:
+    return [System(("method=crf", f"objective={name}")) for name in OBJECTIVES[1:]]
 
 
 def _parsers(method: str, inference: str) -> list[System]:
@@ -39,8 +34,8 @@ def _parsers(method: str, inference: str) -> list[System]:
 def report(scratch: Path) -> str:
     tables = [
         _compare("EWT, UPOS accuracy", EWT, _chains(), scratch),
-        _compare("CoNLL-2000, chunk F1", CONLL_2000, _chains(*_objectives()), scratch),
-        _compare("WNUT17, entity F1", WNUT_17, _chains(*_objectives("zero-one")), scratch),
+        _compare("CoNLL-2000, chunk F1", CONLL_2000, _chains(), scratch),
+        _compare("WNUT17, entity F1", WNUT_17, _chains(*_objectives()), scratch),
         _compare("EWT, UAS with gold tags", EWT_TREES, _parsers("arc-factored", "ilp"), scratch, jobs=2),
         _compare("GUM, bracket F1 with gold tags", GUM, _parsers("pcfg", "cube"), scratch, jobs=2),
     ]

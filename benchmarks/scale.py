@@ -9,8 +9,8 @@ from benchmarks.corpora import EWT, EWT_TREES, read
 from benchmarks.speed import all_of_ewt, fastest, write_text
 from benchmarks.tables import Cell, table
 
-SIZES, SHARDS = (1, 3, 10), (1, 4)
-COPIES = 40
+SIZES, SHARDS = (1, 3), (1, 4)
+COPIES = 20
 
 
 def report_cores(scratch: Path) -> str:

@@ -1,13 +1,8 @@
-"""Whether `select` saves labelling: the annotator's loop, simulated against random choice.
+"""Whether `select` saves labelling: the annotator's loop, simulated against random choice."""
 
-`python -m benchmarks.selection [dev|test] [CURVES.svg]` scores on that split, and also draws the curves.
-"""
-
-import argparse
 import json
 import random
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -17,7 +12,7 @@ import numpy as np
 
 import searncli
 from benchmarks.corpora import EWT, LITBANK, Corpus, read
-from benchmarks.tables import Cell, table
+from benchmarks.tables import Cell, save_picture, table
 from searncli.api.selection import select
 
 Example = dict[str, Any]  # a labelled sentence, as an object of JSON Lines
@@ -185,20 +180,6 @@ def _chart(title: str, curves: Curves) -> Iterator[str]:
 
 
 def report(scratch: Path) -> str:
-    return tables(measure("test", scratch))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.selection")
-    parser.add_argument("split", nargs="?", choices=("dev", "test"), default="test")
-    parser.add_argument("picture", nargs="?", type=Path, help="an SVG file to draw the curves in")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="searn-bench-") as scratch:
-        measured = measure(arguments.split, Path(scratch))
-    print(tables(measured))
-    if arguments.picture:
-        arguments.picture.write_text(drawing(measured), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    measured = measure("test", scratch)
+    save_picture("selecting.svg", drawing(measured))
+    return tables(measured)

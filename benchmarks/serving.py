@@ -2,29 +2,27 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
-from benchmarks import builds, calls, ours
-from benchmarks.builds import BASELINE
+from benchmarks import calls, ours
 from benchmarks.corpora import EWT, EWT_TREES, WNUT_17
 from benchmarks.peers import crfsuite, udpipe
 from benchmarks.processes import run
 from benchmarks.speed import all_of_ewt, write_text
 from benchmarks.tables import Cell, table
 
-HEADER = ["Milliseconds", "searn", f"searn, with {BASELINE}'s model", BASELINE, "The peer"]
-
 
 def report(scratch: Path) -> str:
     text, sentences = scratch / "served.txt", all_of_ewt()
     write_text(sentences, text)
 
-    def measure(model: ours.Model, revision: str | None, cores: int = 1) -> dict[str, float]:
-        command = [*builds.python(revision, scratch), "-m", "benchmarks.calls", model.path, text]
+    def measure(model: ours.Model, cores: int = 1) -> dict[str, float]:
+        command = [sys.executable, "-m", "benchmarks.calls", model.path, text]
         return json.loads(run(command, cores).output)
 
     def on_prose(name: str, model: ours.Model) -> list[Cell]:
-        command = [*builds.python(None, scratch), "-m", "benchmarks.text_calls", model.path, EWT.path("test")]
+        command = [sys.executable, "-m", "benchmarks.text_calls", model.path, EWT.path("test")]
         seconds = json.loads(run(command, 1).output)
         predict, words, prose = (1000 * seconds[call] for call in ("predict", "words", "text"))
         return [name, predict, words, words / predict, prose, prose / predict]
@@ -43,22 +41,21 @@ def report(scratch: Path) -> str:
     }
     single, long, threads = list[list[Cell]](), list[list[Cell]](), list[list[Cell]]()
     for name, (corpus, jobs, peer_seconds) in systems.items():
-        new = ours.train(corpus, scratch, jobs=jobs)
-        old = ours.train(corpus, scratch, jobs=jobs, revision=BASELINE)
-        figures = [measure(new, None), measure(old, None), measure(old, BASELINE)]
-        single.append(
-            [name, *(1000 * each["short"] for each in figures), peer_seconds and 1000 * peer_seconds]
-        )
-        own = name.partition(",")[0]
-        prose.append(on_prose(own, new))
-        long.append([own, *(each["long"] / each["batch"] for each in figures)])
-        shared = measure(new, None, cores=2)
+        model, own = ours.train(corpus, scratch, jobs=jobs), name.partition(",")[0]
+        alone, shared = measure(model), measure(model, cores=2)
+        single.append([name, 1000 * alone["short"], peer_seconds and 1000 * peer_seconds])
+        prose.append(on_prose(own, model))
+        long.append([own, alone["long"] / alone["batch"]])
         for size in calls.CALL_SIZES:
             one, two = shared[f"threads1x{size}"], shared[f"threads2x{size}"]
             threads.append([f"{own}, {size} in each call", round(1 / one), round(1 / two), one / two])
     return "\n\n".join(
         [
-            table(f"`predict` on one sentence of {calls.SHORT} words", HEADER, single),
+            table(
+                f"`predict` on one sentence of {calls.SHORT} words",
+                ["Milliseconds", "searn", "The peer"],
+                single,
+            ),
             table(
                 "`model(text)` on one sentence of EWT's test set",
                 ["Median milliseconds", "`predict`", "`model(words)`", "Ratio", "`model(text)`", "Ratio"],
@@ -66,7 +63,7 @@ def report(scratch: Path) -> str:
             ),
             table(
                 f"One sentence of {calls.LONG:,} words",
-                ["Times a word's cost in a batch", *HEADER[1:4]],
+                ["Model", "Times a word's cost in a batch"],
                 long,
             ),
             table(

@@ -1,4 +1,4 @@
-"""How fast a tagger trains, tags and starts, against the peer that is best at each."""
+"""How fast a tagger tags and starts, against the peer that is best at each."""
 
 import sys
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from benchmarks.peers import crfsuite, vowpal_wabbit
 from benchmarks.processes import Run, run
 from benchmarks.tables import Cell, table
 
-COPIES, REPEATS, STARTS = 8, 3, 15
+COPIES, REPEATS, STARTS = 8, 2, 15
 
 
 def report(scratch: Path) -> str:
-    return "\n\n".join([_training(scratch), _tagging(scratch), _starting(scratch)])
+    return "\n\n".join([_tagging(scratch), _starting(scratch)])
 
 
 def all_of_ewt() -> list[Sentence]:
@@ -30,22 +30,6 @@ def write_text(sentences: list[Sentence], path: Path, copies: int = 1) -> int:
 
 def fastest(measure: Callable[[], Run], repeats: int = REPEATS) -> Run:
     return min((measure() for _ in range(repeats)), key=lambda each: each.seconds)
-
-
-def _training(scratch: Path) -> str:
-    peer = crfsuite.train(EWT, scratch, "lbfgs")
-    runs = {
-        "searn": ours.train(EWT, scratch, jobs=1).training,
-        "searn `method=crf`": ours.train(EWT, scratch, "method=crf", jobs=1).training,
-        peer.name: peer.training,
-    }
-    rows: list[list[Cell]] = [
-        [name, round(each.seconds), peer.training.seconds / each.seconds, round(each.megabytes)]
-        for name, each in runs.items()
-    ]
-    return table(
-        "Training a tagger on EWT", ["System", "Seconds", "Times CRFsuite's speed", "Memory, MB"], rows
-    )
 
 
 def _tagging(scratch: Path) -> str:

@@ -1,6 +1,7 @@
-"""Markdown tables."""
+"""Markdown tables, and the pictures that go with them."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 Cell = str | int | float | None
 
@@ -10,6 +11,12 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> 
     rule = ["---"] + ["---:"] * (len(header) - 1)
     lines = [f"| {' | '.join(map(_written, row))} |" for row in [header, rule, *rows]]
     return "\n".join([f"## {title}", "", *lines])
+
+
+def save_picture(name: str, svg: str) -> None:
+    """Write a picture into the folder `build`."""
+    Path("build").mkdir(exist_ok=True)
+    Path("build", name).write_text(svg, encoding="utf-8")
 
 
 def _written(cell: Cell) -> str:

@@ -7,4 +7,4 @@ from benchmarks.labelling import compare
 
 
 def report(scratch: Path) -> str:
-    return compare("EWT, UPOS accuracy", EWT, scratch, ["searn.preset=classic"])
+    return compare("EWT, UPOS accuracy", EWT, scratch)

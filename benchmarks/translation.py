@@ -1,6 +1,5 @@
 """Translation. Multi30k is already tokenised, so it is scored as it stands."""
 
-import json
 from pathlib import Path
 
 from benchmarks import ours
@@ -10,31 +9,20 @@ from benchmarks.tables import Cell, table
 SYSTEMS = {
     "SEARN": (),
     "`method=log-linear`": ("method=log-linear",),
-    "`space=word`": ("space=word",),
-    "`loss=nist`": ("loss=nist",),
-    "`searn.preset=classic`": ("searn.preset=classic",),
 }
 HEADER = ("System", "Greedy", "Beam 32", "Training, s", "Memory, MB")
 
 
 def report(scratch: Path) -> str:
     rows: list[list[Cell]] = []
-    models = [scratch / f"mt{number}.searn" for number in range(len(SYSTEMS))]
-    for model, (name, settings) in zip(models, SYSTEMS.items(), strict=True):
-        options = [word for setting in ("eval.tokenizer=none", *settings) for word in ("--set", setting)]
-        data = "--train", MULTI30K.argument("train"), "--dev", MULTI30K.argument("dev")
-        training = ours.searn("train", "--task", "mt", *data, "--model", model, *options, jobs=2)
-        scores = [_bleu(model, beam) for beam in ("1", "32")]
-        rows.append([name, *scores, round(training.seconds), round(training.megabytes)])
+    models = [
+        ours.train(MULTI30K, scratch, "eval.tokenizer=none", *each, jobs=2) for each in SYSTEMS.values()
+    ]
+    for name, model in zip(SYSTEMS, models, strict=True):
+        scores = [model.score("--beam", beam) for beam in ("1", "32")]
+        rows.append([name, *scores, round(model.training.seconds), round(model.training.megabytes)])
     title = "Multi30k German to English, test BLEU, trained on two cores"
-    return f"{table(title, HEADER, rows)}\n\n{_speed(models[0], scratch)}"
-
-
-def _bleu(model: Path, beam: str) -> float:
-    done = ours.searn(
-        "eval", "--model", model, MULTI30K.argument("test"), "--tokenizer", "none", "--beam", beam, "--json"
-    )
-    return float(json.loads(done.output)["bleu"])
+    return f"{table(title, HEADER, rows)}\n\n{_speed(models[0].path, scratch)}"
 
 
 def _speed(model: Path, scratch: Path) -> str:

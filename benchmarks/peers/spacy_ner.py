@@ -3,8 +3,10 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
+from timeit import timeit
 
 from benchmarks.corpora import Corpus, read
 from benchmarks.processes import Run, run
@@ -21,6 +23,15 @@ class Model:
 
     def score(self) -> float:
         return self.corpus.score(list(self._predictions()))
+
+    def tokens_a_second(self, sentences: list[list[str]]) -> float:
+        """Of the recogniser alone, with its documents in memory."""
+        import spacy
+        from spacy.tokens import Doc
+
+        recogniser = spacy.load(self.folder / "model-best")
+        documents = [Doc(recogniser.vocab, words) for words in sentences]
+        return sum(map(len, sentences)) / timeit(lambda: list(recogniser.pipe(documents)), number=1)
 
     def _predictions(self) -> Iterator[list[str]]:
         import spacy
