@@ -106,3 +106,14 @@ def test_the_page_may_not_replace_the_data(searn):
     Path("data").write_text(TRIP * 5)
     assert searn("audit", "--task", "ner", "--train", "data", "--report", "data").refused("data")
     assert Path("data").read_text() == TRIP * 5
+
+
+def test_a_word_that_nobody_labelled_is_not_inconsistent(searn):
+    text = TRIP * 9 + TRIP.replace("Ann B-PER", "Ann _")
+    assert audited(searn, "ner", text, "--set", "data.partial=true")["inconsistent"] == []
+
+
+def test_rare_lemmas_do_not_hide_a_wrong_tag(searn):
+    Path("data").write_text(labelled("pos", "train").read_text().replace("DET", "VERB", 1))
+    found = searncli.audit("pos", "data", top=5, settings={"data.target": ["upos", "lemma"]}, jobs=1)
+    assert ("upos:VERB", "upos:DET") in [(each.given, each.suggested) for each in found.suspects]

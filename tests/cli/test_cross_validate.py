@@ -152,3 +152,15 @@ def test_mistakes_are_refused_and_the_data_is_kept(searn, options, phrase):
         phrase
     )
     assert Path("data").read_bytes() == content
+
+
+def test_copies_in_other_folds_are_warned_of(searn):
+    assert "several folds" not in searn(*TAGS, "--folds", 2).err
+    assert "occur in several folds" in searn(*TAGS, "--train", labelled("pos", "dev"), "--folds", 3).err
+
+
+def test_a_fault_of_one_fold_is_not_blamed_on_the_whole_data(searn):
+    Path("data").write_text("Ann B-PER\n\n" + "ran O\n\n" * 3)
+    assert searn("cross-validate", "--task", "ner", "--train", "data", "--folds", 2, *QUICK).refused(
+        "one fold's model"
+    )

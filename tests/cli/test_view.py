@@ -175,3 +175,9 @@ def test_wide_trees_fit_a_narrow_page_and_their_arcs_join_up(searn):
     )
     assert (overflow, len(words)) == ([0], 60)
     assert arrows == pytest.approx(words[1:], abs=1)
+
+
+def test_a_table_is_compared_with_the_column_that_decode_added(searn):
+    Path("gold.csv").write_text("word,tag\nAnn,B-PER\nran,O\n")
+    Path("new.csv").write_text("word,tag,predicted_ner\nAnn,B-PER,B-LOC\nran,O,O\n")
+    assert "differences in 1" in searn("view", "gold.csv", "new.csv", "--output", "page.html").out

@@ -83,7 +83,7 @@ def audit(
     kind, roles, jobs = resolved.task, resolved.roles, usable_jobs(jobs)
     if not issubclass(kind, ItemizesErrors):
         raise SearnError(
-            "this task's score has no breakdown, so its labels cannot be audited; use cross-validate"
+            "this task cannot list its errors one by one, so audit cannot rank them; use cross-validate"
         )
     if report is not None:
         check_output(os.fspath(report), files_read(resolved, config))
@@ -101,8 +101,11 @@ def audit(
     else:
         are_spans = issubclass(kind, FindsSpans)
         found = suspect_marks(diffs, held, folded.division.fold_of, are_spans=are_spans)
-        uses = repeats.uses_of_spans(diffs) if are_spans else repeats.uses_in_context(diffs)
-    ranked, inconsistent = sorted(found, key=lambda each: -each.suspect.score), repeats.inconsistencies(uses)
+        uses = (
+            repeats.uses_of_spans(diffs, resolved.is_partial) if are_spans else repeats.uses_in_context(diffs)
+        )
+    ranked = sorted((each for each in found if each.suspect.score >= 0), key=lambda each: -each.suspect.score)
+    inconsistent = repeats.inconsistencies(uses)
     shared = repeats.shared_sentences(truth, folded.whole.dev) if folded.has_dev else []
     totals = {"suspects": len(ranked), "inconsistent": len(inconsistent)}
     totals |= {"shared": len(shared)} if folded.has_dev else {}

@@ -155,7 +155,7 @@ def _summary(choice: Choice, count: int) -> Selection:
     unit = "documents" if choice.has_documents else "sentences"
     if len(choice.excerpts) < count:
         log.warning(
-            "the pool has only %d %s to choose, less near-duplicates and any that are excluded or too long",
+            "the pool has only %d %s to choose; any others are near-duplicates, excluded or too long",
             len(choice.excerpts),
             unit,
         )

@@ -49,7 +49,8 @@ def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> V
         reading = given.read(DataSettings, "data").reading
         if _kind_of_text(paths[0], reading) is None:
             check_keys(given, None)
-            return _compared(*_with_likely_roles([_read(path, reading) for path in paths]), False)
+            both = [_read(path, reading, is_second=number > 0) for number, path in enumerate(paths)]
+            return _compared(*_with_likely_roles(both), False)
         task = "mt"
     resolved = resolve_config(task, given)
     if TRANSLATION in resolved.roles:
@@ -60,10 +61,10 @@ def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> V
     return _compared(sides, resolved.roles, has_bare_labels(resolved.task, resolved.task_settings))
 
 
-def _read(path: str, reading: Reading) -> Labelled:
+def _read(path: str, reading: Reading, is_second: bool) -> Labelled:
     """Return what a file holds. Unlike `eval`, this takes documents that nobody has labelled yet."""
     try:
-        return read_labelled([path], reading)
+        return read_labelled([path], reading, predicted=is_second)
     except SearnError:
         if not Path(path).is_file():  # a pipe can be read only once
             raise

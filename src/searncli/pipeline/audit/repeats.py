@@ -72,11 +72,14 @@ def uses_in_context(diffs: Sequence[SentenceDiff]) -> Iterator[Use]:
             yield text, " ".join(own), Place(file=diff.file, line=diff.lines[start])
 
 
-def uses_of_spans(diffs: Sequence[SentenceDiff]) -> Iterator[Use]:
-    """Yield each span, and each place where the words of some span lie outside all spans."""
+def uses_of_spans(diffs: Sequence[SentenceDiff], is_partial: bool) -> Iterator[Use]:
+    """Yield each span, and each place where the words of some span lie outside all spans.
+
+    In partly labelled data, words with no span may be ones that nobody has labelled, and so do not count.
+    """
     spans = {tuple(diff.words[start:end]) for diff in diffs for start, end, *_ in given_marks(diff)}
     lengths = defaultdict[str, set[int]](set)  # by first word
-    for words in spans:
+    for words in () if is_partial else spans:
         lengths[words[0]].add(len(words))
     for diff in diffs:
         labels = defaultdict[tuple[int, int], list[str]](list)

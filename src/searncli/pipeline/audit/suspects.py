@@ -53,21 +53,21 @@ def suspect_marks(
     diffs: Sequence[SentenceDiff], held: HeldOut, fold_of: Ints, *, are_spans: bool
 ) -> Iterator[Found]:
     """Yield each tag, span or arc that differs from the model's. Spans that overlap make one suspect."""
-    folds_with = defaultdict[str, set[int]](set)  # by label
-    for diff, fold in zip(diffs, fold_of.tolist(), strict=True):
-        for mark in given_marks(diff):
-            folds_with[mark.label].add(fold)
+    roles = list(held.probabilities)
+    unseen, chance_of_unseen = _unseen_labels(diffs, fold_of, roles)
+    # A tagger may have several columns, each with its own stage. Other marks rest on all the stages.
+    by_role = {**held.probabilities, "": np.min(list(held.probabilities.values()), axis=0)}
     confusions = Counter((pair.error, pair.labels) for diff in diffs for pair in diff.pairs)
     suggestions = Counter(pair.labels[1] for diff in diffs for pair in diff.pairs)
     for diff, first in zip(diffs, held.guess.offsets.tolist(), strict=False):
         wrong = [pair for pair in diff.pairs if pair.error]
         for pairs in _overlapping(wrong) if are_spans else ([pair] for pair in wrong):
-            start, end = _extent(pairs)
-            given, own = held.probabilities[first + start : first + end].min(axis=0)
-            if any(pair.gold and len(folds_with[pair.gold.label]) == 1 for pair in pairs):
-                given = 0.0  # the model has never seen this label
-            elif pairs[0].error == "label" and pairs[0].place.head is None:
-                given = min(given, 1 - own)  # a shortlist of tags may have had no move for the given one
+            (start, end), role = _extent(pairs), _role_of(pairs[0].place.label, roles)
+            given, own = by_role[role][first + start : first + end].min(axis=0)
+            if any(pair.labels[0] in unseen for pair in pairs):
+                given = chance_of_unseen[role]
+            elif given + own > 1 and pairs[0].error == "label" and pairs[0].place.head is None:
+                given = max(1 - own, chance_of_unseen[role])  # a shortlist had no move for the given tag
             # Where the model often has this label for that one, the fault is likelier to be its own.
             habit = max(confusions[pair.error, pair.labels] / suggestions[pair.labels[1]] for pair in pairs)
             yield Found(_suspect(diff, pairs, _preference(given, own, habit)), diff, pairs)
@@ -80,7 +80,7 @@ def suspect_outputs(
     sides = truth.sentences("form"), truth.columns[role].strings(""), held.guess.columns[role].strings("")
     for diff, first, words, given, own in zip(diffs, truth.offsets.tolist(), *sides, strict=False):
         if words and diff.errors:
-            probabilities: Floats = np.mean(held.probabilities[first : first + len(words)], axis=0)
+            probabilities: Floats = np.mean(held.probabilities[role][first : first + len(words)], axis=0)
             place = truth.files.values[truth.files.ids[first]], int(truth.lines[first])
             outputs = given.partition("\n")[0], own  # the first of several references
             yield Found(
@@ -92,6 +92,31 @@ def suspect_outputs(
 
 def given_marks(diff: SentenceDiff) -> list[Mark]:
     return [pair.gold for pair in diff.pairs if pair.gold]
+
+
+def _role_of(label: str, roles: Sequence[str]) -> str:
+    """Return the column that a label such as `upos:NOUN` names, or "" if it names none."""
+    role = label.partition(":")[0]
+    return role if role in roles else ""
+
+
+def _unseen_labels(
+    diffs: Sequence[SentenceDiff], fold_of: Ints, roles: Sequence[str]
+) -> tuple[set[str], dict[str, float]]:
+    """Return the labels that were new to their fold's model, and each column's probability of such a label.
+
+    As with Good and Turing, that is the share of its column's marks that have such a label. So a new label is
+    very surprising among parts of speech, and hardly so among lemmas.
+    """
+    folds = defaultdict[str, list[int]](list)  # by label
+    for diff, fold in zip(diffs, fold_of.tolist(), strict=True):
+        for mark in given_marks(diff):
+            folds[mark.label].append(fold)
+    new = [label for label, own in folds.items() if len(set(own)) == 1]
+    in_all, in_new = (
+        Counter(_role_of(label, roles) for label in labels for _ in folds[label]) for labels in (folds, new)
+    )
+    return set(new), defaultdict(float, {role: count / in_all[role] for role, count in in_new.items()})
 
 
 def _preference(given: float, own: float, habit: float = 1.0) -> float:

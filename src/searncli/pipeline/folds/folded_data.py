@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.reading import Labelled
@@ -20,8 +22,11 @@ from searncli.pipeline.training.data import (
 )
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.arrays import Ints
+from searncli.runtime.errors import log
 from searncli.text.documents import TextSplitting, accepted
 from searncli.text.rules import RuleSplitter
+
+_CHANCE_SHARE = 0.1  # of the words may be in repeated sentences, since short ones recur
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class FoldedData:
         division = (
             Division.of(train, documents, folds, seed) if to_score else Division.interleaved(train, folds)
         )
+        if to_score:
+            _warn_if_copied(train, division.fold_of)
         if to_score and isinstance(labelled, list):
             # Training cuts tokens to fit the spans. Held-out text may not have that help.
             splitting = (
@@ -86,6 +93,19 @@ class FoldedData:
             )
             train, dev = (train.take(kept), train.take(held)) if len(held) else (train, train)
         return replace(self.whole, train=train, dev=dev, text=train.only(["form"]), unlabelled=())
+
+
+def _warn_if_copied(corpus: Corpus, fold_of: Ints) -> None:
+    """Warn if much of the text is in sentences that another fold has too."""
+    texts = Column.of(map(" ".join, corpus.sentences("form")))
+    folds = np.bincount(np.unique([texts.ids, fold_of], axis=1)[0])  # [distinct sentence]
+    if (share := corpus.lengths[folds[texts.ids] > 1].sum() / corpus.tokens) > _CHANCE_SHARE:
+        log.warning(
+            "%s: %.0f%% of the words are in sentences that occur in several folds, so the scores may be too "
+            "high; remove any copies",
+            corpus.name,
+            100 * share,
+        )
 
 
 def _documents(corpus: Corpus, blocks: Sequence[Block]) -> Ints:

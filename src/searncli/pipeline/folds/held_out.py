@@ -7,14 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data.corpus import Column, Corpus
 from searncli.pipeline.decoding.confidence import output_probabilities
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.folds.folded_data import FoldedData
+from searncli.pipeline.model import Pipeline
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import TrainingData
 from searncli.pipeline.training.model import train_on
 from searncli.runtime.arrays import Floats, Ints, select_runs
+from searncli.runtime.errors import SearnError
 from searncli.runtime.log_filters import each_message_once, only_warnings, without_remarks
 from searncli.runtime.workers import InPlace, run_all, together
 
@@ -27,8 +29,8 @@ class HeldOut:
     tags: Sequence[str]  # the columns of tags that were predicted, besides the task's own
     metric: str  # the task's main one
     facts: Mapping[str, object]  # for the signature of a score
-    # [token, 2]; the probabilities of its given and of its predicted label, if they were asked for
-    probabilities: Floats
+    # By role, [token, 2]; the probabilities of its given and of its predicted label, if they were asked for
+    probabilities: Mapping[str, Floats]
 
 
 def held_out_predictions(
@@ -74,21 +76,41 @@ def _label(
     data: TrainingData, text: Corpus, options: DecodingOptions, weigh: bool, executor: Executor
 ) -> HeldOut:
     """Train a model, and label one fold with it."""
-    model = train_on(data, executor, Checkpoint(), lambda _: None, prose=False)
+    try:
+        model = train_on(data, executor, Checkpoint(), lambda _: None, prose=False)
+    except SearnError as error:
+        raise SearnError(
+            f"one fold's model has only {len(data.train):,} sentence(s) to train on, "
+            f"and that failed: {error}. "
+            "If the whole data does not have this fault, give more data or more --folds, or larger --sizes"
+        ) from None
     inputs = model.inputs(text, options)
     found = model.run(inputs, options)
-    probabilities = np.zeros((text.tokens, 0))
-    if weigh:
-        tagged, beam = inputs.with_columns(found.tags), options.beam or model.usual_beam
-        given = output_probabilities(
-            model.own_stages, tagged, text.only(model.roles).columns, beam, is_given=True
-        )
-        own = output_probabilities(model.own_stages, tagged, found.columns, beam)
-        probabilities = np.column_stack([given.prod(axis=1), own.prod(axis=1)])
+    probabilities = _weighed(model, inputs.with_columns(found.tags), text, found.columns) if weigh else {}
     found = found.without_given_tags(inputs)
     guess = text.with_vectors(None).with_columns(found.all_columns)
     facts = model.decoding_facts(len(found.tags), options)
     return HeldOut(guess, list(found.tags), model.task.metric, facts, probabilities)
+
+
+def _weighed(model: Pipeline, inputs: Corpus, given: Corpus, own: Mapping[str, Column]) -> dict[str, Floats]:
+    """Return, by role, the probabilities of the given and the predicted labels under that role's stage."""
+    found: dict[str, Floats] = {}
+    beam, labels = model.usual_beam, given.only(model.roles).columns
+    for stage in model.own_stages:
+        earlier = model.roles[: model.roles.index(stage.roles[0])]
+        both = [
+            output_probabilities(
+                [stage],
+                inputs.with_columns({role: side[role] for role in earlier if role in side}),
+                side,
+                beam,
+                is_given=side is labels,
+            )
+            for side in (labels, own)
+        ]
+        found |= dict.fromkeys(stage.roles, np.column_stack([each.prod(axis=1) for each in both]))
+    return found
 
 
 def _joined(parts: Sequence[HeldOut], fold_of: Ints) -> HeldOut:
@@ -96,6 +118,9 @@ def _joined(parts: Sequence[HeldOut], fold_of: Ints) -> HeldOut:
     by_fold = Corpus.concatenate([part.guess for part in parts])
     order = np.argsort(np.argsort(fold_of, kind="stable"))
     _, tokens = select_runs(by_fold.offsets, order)
-    probabilities = np.concatenate([part.probabilities for part in parts])[tokens]
+    probabilities = {
+        role: np.concatenate([part.probabilities[role] for part in parts])[tokens]
+        for role in parts[0].probabilities
+    }
     tags = list(dict.fromkeys(role for part in parts for role in part.tags))
     return HeldOut(by_fold.take(order), tags, parts[0].metric, parts[0].facts, probabilities)

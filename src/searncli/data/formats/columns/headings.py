@@ -92,10 +92,12 @@ def _by_name(header: Sequence[str], rows: Sequence[Sequence[str]], request: Requ
 
 def _add_predictions(roles: list[str], header: Sequence[str], request: Request) -> None:
     """Give the task's roles, in place, to the columns that `decode` added."""
+    added = [name.removeprefix(PREDICTED) for name in header if name.startswith(PREDICTED)]
+    wanted = request.roles or (added if request.predicted else ())  # `view` may have no task
     for place, name in enumerate(header):
         role = name.removeprefix(PREDICTED)
-        if role != name and role in request.roles:
-            role = LABEL if role == request.roles[-1] else role
+        if role != name and role in wanted:
+            role = LABEL if role == wanted[-1] else role
             roles[:] = [IGNORE if each == role else each for each in roles]
             roles[place] = role
 
