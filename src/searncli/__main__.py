@@ -5,8 +5,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-_INTERRUPTED = 130  # the exit statuses after Ctrl-C and after SIGTERM
-_TERMINATED = 143
+_HUNG_UP, _INTERRUPTED, _TERMINATED = 129, 130, 143  # the exit statuses after SIGHUP, Ctrl-C and SIGTERM
 
 
 def main() -> None:
@@ -18,7 +17,7 @@ def main() -> None:
     try:
         cli.main()
     except SystemExit as ending:
-        if ending.code in (_INTERRUPTED, _TERMINATED):
+        if ending.code in (_HUNG_UP, _INTERRUPTED, _TERMINATED):
             _exit_at_once(int(ending.code))
         raise
 

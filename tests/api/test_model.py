@@ -1,4 +1,6 @@
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from toys import CHUNKS, ENTITIES, SAMPLES, TREEBANK
@@ -151,3 +153,13 @@ def test_a_training_key_cannot_be_set_when_decoding(tagger, decode):
 def test_a_model_is_not_scored_as_another_task(tagger):
     with pytest.raises(searncli.SearnError, match="this model's task is pos, not ner"):
         searncli.evaluate(ENTITIES / "test.txt", tagger, task="ner")
+
+
+def test_a_loaded_model_keeps_its_answers_whatever_happens_to_its_file(tmp_path, tagger, recogniser):
+    path, text = tmp_path / "live.searn", "Ask Mira Tolvane in Porto. She can't."
+    shutil.copy(tagger.path, path)
+    model = searncli.load(path)
+    with path.open("r+b") as file:  # as `cp` does, before any of the model has been used
+        file.truncate(0)
+        file.write(Path(recogniser.path).read_bytes())
+    assert model(text).records() == tagger(text).records()

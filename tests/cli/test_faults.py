@@ -53,7 +53,9 @@ def test_a_kill_leaves_one_whole_model_and_resume_finishes_the_new_one(tmp_path,
     assert left == (new if point == 10 else old)
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGHUP, 129), (signal.SIGINT, 130), (signal.SIGTERM, 143)]
+)
 def test_an_interrupted_decode_leaves_the_old_output_and_no_litter(tmp_path, tagger, number, status):
     (tmp_path / "out").write_text("old")
     decode = ["decode", "--model", tagger.path, plain_text("pos"), "--output", "out"]

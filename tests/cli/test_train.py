@@ -80,3 +80,19 @@ def test_the_training_data_is_never_overwritten_by_the_model(searn):
 
 def test_training_without_data_names_the_option(searn):
     assert searn("train", "--task", "pos").refused("--train")
+
+
+@pytest.mark.parametrize(
+    ("task", "train", "dev"),
+    [
+        ("pos", "a DET\nb NOUN\n\n", "a DT\nb NN\n\n"),
+        ("ner", "a O\nb O\nc B-PER\n\n", "a O\nb O\nc B-PERSON\n\n"),
+        ("const", "(S (NP (X a)) (VP (X b)))\n", "(IP (NX (X a)) (VX (X b)))\n"),
+    ],
+)
+def test_a_dev_set_with_other_labels_gets_a_warning(searn, task, train, dev):
+    Path("train").write_text(train * 5)
+    Path("dev").write_text(dev * 5)
+    command = ("train", "--task", task, "--train", "train", "--jobs", 1, "--dev")
+    assert "never occur in the training data" in searn(*command, "dev").err
+    assert "never occur" not in searn(*command, "train").err

@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from searncli.api.arguments import File, Sentences, Settings, TaskName
-from searncli.api.cross_validation import check_folds, files_read
-from searncli.api.training import resolve_training
+from searncli.api.cross_validation import check_folds
+from searncli.api.protected_files import ProtectedFiles
+from searncli.api.training import files_read, resolve_training
 from searncli.data.matching import in_gold_case
 from searncli.data.streams.files import check_output, open_output
 from searncli.pipeline.audit import repeats
@@ -86,7 +87,7 @@ def audit(
             "this task cannot list its errors one by one, so audit cannot rank them; use cross-validate"
         )
     if report is not None:
-        check_output(os.fspath(report), files_read(resolved, config))
+        check_output(os.fspath(report), ProtectedFiles(files_read(resolved), config, settings))
     with workers(jobs, preload="numpy") as executor:
         folded = FoldedData.read(resolved, folds, executor, to_score=False)
         truth = folded.whole.train

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, resolve_config
+from searncli.api.protected_files import ProtectedFiles
 from searncli.data.chunks import SCHEMES
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.contract import Expected
@@ -59,7 +60,7 @@ def convert(
             )
     reading, paths = given.read(DataSettings, "data").reading, paths_of(source)
     files = expanded(paths, reading)
-    with writing(os.fspath(output), output_format, [*paths, *files, *paths_of(config or ())]) as write:
+    with writing(os.fspath(output), output_format, ProtectedFiles(paths, config, settings)) as write:
         blocks = list(
             numbered(
                 with_file_id(block, path, paths) for path in files for block in _read(path, reading, roles)

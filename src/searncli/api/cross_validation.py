@@ -4,22 +4,22 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
-from itertools import chain
 from numbers import Real
 from statistics import stdev
 from typing import Any
 
 import numpy as np
 
-from searncli.api.arguments import File, Sentences, Settings, TaskName, paths_of
+from searncli.api.arguments import File, Sentences, Settings, TaskName
+from searncli.api.protected_files import ProtectedFiles
 from searncli.api.review import Review
 from searncli.api.sides import comparable, warn_if_no_spans
-from searncli.api.training import resolve_training
+from searncli.api.training import files_read, resolve_training
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.documents.block import DocumentBlock
 from searncli.data.formats.output import writing
-from searncli.data.formats.reading import Labelled, expanded, numbered
+from searncli.data.formats.reading import Labelled, numbered
 from searncli.data.matching import in_gold_case
 from searncli.metrics.folds import CurvePoint, Folds
 from searncli.metrics.report import Report, signed
@@ -86,9 +86,10 @@ def cross_validate(
     check_folds(folds)
     sizes, options = _checked_sizes(sizes), DecodingOptions(beam, retag=retag)
     resolved = resolve_training(task, data, dev, config, settings)
-    inputs, reader = files_read(resolved, config), TruthReader.of(resolved)
+    protected = ProtectedFiles([*files_read(resolved), baseline], config, settings)
+    reader = TruthReader.of(resolved)
     review = Review(baseline, max_drop, errors, report)
-    review.check(inputs)
+    review.check(protected)
     if output is not None and report is not None and os.path.realpath(output) == os.path.realpath(report):
         raise SearnError(
             f"{os.fspath(output)}: this is both --output and --report; give each a file of its own"
@@ -97,7 +98,6 @@ def cross_validate(
     with ExitStack() as exits:
         write = None
         if output is not None:
-            protected = [*inputs, *([os.fspath(baseline)] if isinstance(baseline, str | os.PathLike) else [])]
             usual = _usual_format(resolved, output_format)
             write = exits.enter_context(writing(os.fspath(output), output_format, protected, usual))
         with workers(jobs, preload="numpy") as executor:
@@ -138,12 +138,6 @@ def cross_validate(
 def check_folds(folds: int) -> None:
     if folds < 2:
         raise SearnError(f"folds cannot be {folds}; give at least 2")
-
-
-def files_read(resolved: ResolvedConfig, config: File | None) -> list[str]:
-    """Return every file and folder that training reads."""
-    named = [*chain(*resolved.files.values()), *paths_of(config or ())]
-    return [*named, *expanded(resolved.data.train, resolved.data.reading)]
 
 
 def _checked_sizes(sizes: Sequence[float]) -> list[float]:

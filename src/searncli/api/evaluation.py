@@ -25,6 +25,7 @@ from searncli.api.model import (
     reading_of,
     scoring_of,
 )
+from searncli.api.protected_files import ProtectedFiles
 from searncli.api.sides import comparable, read_last_two_columns, warn_if_no_spans, warn_if_same_file
 from searncli.config import Config
 from searncli.data.corpus import Corpus
@@ -84,7 +85,8 @@ def evaluate(
         from searncli.api.review import Review
 
         review = Review(baseline, max_drop, errors, report)
-        review.check([gold, getattr(predicted, "path", predicted), *paths_of(references), config])
+        inputs = [gold, getattr(predicted, "path", predicted), baseline, *paths_of(references)]
+        review.check(ProtectedFiles(inputs, config, settings))
     if align and predicted is not None:
         from searncli.api.aligned import evaluate_aligned
 

@@ -20,13 +20,14 @@ from searncli.api.arguments import (
     task_name,
 )
 from searncli.api.predictions import PredictedColumns
+from searncli.api.protected_files import ProtectedFiles
 from searncli.api.type_checks import checked, is_stream
 from searncli.config import Config
 from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.output import writing
-from searncli.data.formats.reading import Reading, expanded
+from searncli.data.formats.reading import Reading
 from searncli.data.formats.registry import FORMATS
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_checks import warn_if_foreign
@@ -170,7 +171,7 @@ class Model:
         sources: Any = [source] if isinstance(source, str | os.PathLike) or is_stream(source) else source
         paths = [path_or_stream("source", each) for each in sources]
         target = path_or_stream("output", output, writing=True)
-        protected = [*paths, *expanded(paths, reading), self.path, *paths_of(config or ())]
+        protected = ProtectedFiles([*paths, self.path or None], config, settings)
         bare = has_bare_labels(type(pipeline.task), pipeline.task.settings)
 
         def usual_format(block: Block) -> str:
@@ -181,7 +182,7 @@ class Model:
             write(block, Answers(found.columns, found.tags, found.ranking, first, bare))
 
         with (
-            writing(target, output_format, filter(None, protected), usual_format) as write,
+            writing(target, output_format, protected, usual_format) as write,
             dispatching(partial(pipeline.run, options=options), jobs, cluster) as work,
         ):
             for block in reader.read(paths, on_pause=work.drain):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from searncli.api.arguments import File, Sentences, source_of
 from searncli.data.corpus import Corpus
-from searncli.data.formats.parallel import files_of
 from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
 from searncli.data.streams.files import check_output, open_output
@@ -33,20 +32,17 @@ class Review:
     errors: bool
     page: File | None
 
-    def check(self, inputs: Iterable[object]) -> None:
+    def check(self, protected: Iterable[str]) -> None:
         """Raise SearnError for a bad argument, before any decoding.
 
-        The page may not overwrite any of `inputs`.
+        The page may not overwrite a `protected` file.
         """
         if self.max_drop is not None and self.baseline is None:
             raise SearnError("--max-drop limits the drop from an earlier output; name that with --baseline")
         if self.max_drop is not None and not self.max_drop >= 0:
             raise SearnError(f"--max-drop is {self.max_drop:g}; give 0 or more points of the score")
         if self.page is not None:
-            paths = [
-                os.fspath(each) for each in (*inputs, self.baseline) if isinstance(each, str | os.PathLike)
-            ]
-            check_output(os.fspath(self.page), [file for path in paths for file in files_of(path)])
+            check_output(os.fspath(self.page), protected)
 
     def read_baseline(self, reader: TruthReader) -> list[Labelled]:
         """Return the baseline as a list of one, or an empty list if there is none."""

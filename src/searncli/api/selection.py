@@ -11,6 +11,7 @@ from typing import Any
 
 from searncli.api.arguments import File, Settings, TaskName, paths_of
 from searncli.api.model import Model, check_task, load
+from searncli.api.protected_files import ProtectedFiles
 from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.output import writing
@@ -97,7 +98,7 @@ def select(
     # One text file is a pool of sentences. Several that become brat's files stay whole, as documents.
     whole_texts = is_folder and expanded(paths, reading) != paths[:1]
     reader = InputReader(pipeline, reading, raw, whole_texts=whole_texts)
-    inputs = [*paths, *known, *expanded([*paths, *known], reading), model.path, *paths_of(config or ())]
+    protected = ProtectedFiles([*paths, *known, model.path or None], config, settings)
 
     def usual_format(block: Block) -> str:
         return block.format if block.format in formats else formats[0]
@@ -113,7 +114,7 @@ def select(
 
     if output is None:
         return _summary(chosen(), count)
-    with writing(os.fspath(output), output_format, filter(None, inputs), usual_format) as write:
+    with writing(os.fspath(output), output_format, protected, usual_format) as write:
         choice = chosen()
         for excerpt, _ in choice.excerpts:
             is_text = (output_format or usual_format(excerpt.block)) == "text"

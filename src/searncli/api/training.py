@@ -12,11 +12,11 @@ from searncli.api.arguments import (
     TaskName,
     combine,
     is_in_memory,
-    paths_of,
     resolve_config,
     source_of,
 )
 from searncli.api.model import Model
+from searncli.api.protected_files import ProtectedFiles
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DEFAULT_MODEL
@@ -54,7 +54,7 @@ def train(
         raise SearnError("save=False writes no model and no checkpoint; leave out `model` and `resume`")
     path = (resolved.general.model or DEFAULT_MODEL) if save else ""
     if save:
-        check_destination(path, chain(*resolved.files.values(), paths_of(config or ())))
+        check_destination(path, ProtectedFiles(files_read(resolved), config, settings, writes_model=True))
         if model is None and (other := _task_of(path)) not in (None, resolved.name):
             raise SearnError(
                 f"{path}: this model's task is {other}; give --model, to replace it or to write elsewhere"
@@ -95,6 +95,11 @@ def resolve_training(
     )
     resolved.require_data()
     return resolved
+
+
+def files_read(resolved: ResolvedConfig) -> list[str]:
+    """Return the files and folders that training reads."""
+    return list(chain(*resolved.files.values()))
 
 
 def _task_of(path: str) -> str | None:

@@ -15,10 +15,10 @@ from searncli.api.arguments import (
     TaskName,
     combine,
     is_in_memory,
-    paths_of,
     resolve_config,
     source_of,
 )
+from searncli.api.protected_files import ProtectedFiles
 from searncli.config import JSON
 from searncli.data.streams.files import STANDARD, check_output, open_output
 from searncli.pipeline.decoding.prediction import DecodingOptions
@@ -79,7 +79,7 @@ def tune(
     if output == STANDARD:
         raise SearnError("a config's paths are relative to its file; give --output a file")
     inputs = {file for resolved in configs for file in chain(*resolved.files.values())}
-    check_output(output, [*inputs, *paths_of(config or ())])
+    check_output(output, ProtectedFiles(list(inputs), config, settings))
     points = [{name: own.get(name) for name in grid} for own in (resolved.given() for resolved in configs)]
 
     def report(number: int, score: float) -> None:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from pathlib import Path
 
 from searncli.api.arguments import File, Settings, TaskName, combine, paths_of
+from searncli.api.protected_files import ProtectedFiles
 from searncli.api.viewed_files import Viewed, read_viewed
-from searncli.data.formats.parallel import files_of
-from searncli.data.streams.files import check_output, files_in, input_name, open_output
+from searncli.data.streams.files import check_output, input_name, open_output
 from searncli.report.view import render_differences, render_sentences
 from searncli.runtime.errors import SearnError, log
 
@@ -46,7 +45,7 @@ def view(
     if not all(isinstance(each, str | os.PathLike) for each in (*given_paths, output)):
         raise SearnError("view reads and writes files; give a path for the source, the other and the output")
     paths, ranges = paths_of(given_paths), _ranges(sentences)
-    check_output(os.fspath(output), [*_files(paths), *paths_of(config or ())])
+    check_output(os.fspath(output), ProtectedFiles(paths, config, settings))
     viewed = read_viewed(paths, task, combine(config, settings))
     names, total = list(map(input_name, paths)), len(viewed.corpus)
     chosen = _chosen(ranges, total, names[0])
@@ -66,15 +65,6 @@ def _render(viewed: Viewed, names: Sequence[str], chosen: Sequence[int]) -> tupl
         return render_sentences(names[0], viewed.corpus, viewed.layers, chosen), None
     diffs = {sentence: viewed.diff(sentence) for sentence in chosen}
     return render_differences(names, diffs, len(viewed.corpus)), sum(d.errors > 0 for d in diffs.values())
-
-
-def _files(paths: Sequence[str]) -> list[str]:
-    """Return every file that reading these paths may open."""
-    named = [file for path in paths for file in files_of(path)]
-    # brat keeps a document in two files, and either name stands for both.
-    stems = [file[:-4] for file in named if file.endswith((".ann", ".txt"))]
-    pairs = [stem + suffix for stem in stems for suffix in (".ann", ".txt")]
-    return [*named, *pairs, *(file for path in named if Path(path).is_dir() for file in files_in(path))]
 
 
 def _ranges(sentences: str | Iterable[int] | None) -> list[tuple[int, int | None]]:

@@ -9,8 +9,10 @@ from typing import Any
 
 import click
 
+from searncli.api.protected_files import ProtectedFiles
 from searncli.config import Config
 from searncli.data.formats.reading import FORMAT_NAMES
+from searncli.data.streams.files import STANDARD, check_output
 from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS
@@ -158,9 +160,19 @@ def common_options(command: Callable[..., int | None]) -> Callable[..., int | No
         settings = Config.overrides(assignments)
         for name in ("format", "columns", "encoding"):
             settings |= Config.of({f"data.{name}": options.pop(name)}, f"--{name}")
+        check_output(STANDARD, ProtectedFiles(_named_files(options), options.get("config"), settings))
         return command(CommonOptions(settings, jobs), **options)
 
     return run
+
+
+def _named_files(options: dict[str, Any]) -> list[str]:
+    """Return the values of the current command's file options, but for the files that it only writes."""
+    parameters = click.get_current_context().command.params
+    values = [
+        options[each.name] for each in parameters if each.type is FILE and each.name not in ("output", "page")
+    ]
+    return [file for value in values if value for file in (value if isinstance(value, tuple) else [value])]
 
 
 def model_path(model: str | None, common: CommonOptions) -> str | None:

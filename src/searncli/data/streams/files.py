@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import BinaryIO, Literal, cast
+from typing import IO, BinaryIO, Literal, cast
 
 from searncli.data.streams.in_memory import ObjectsName, StreamName, StreamReader, StreamWriter
 from searncli.runtime.errors import SearnError
@@ -86,8 +86,7 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
 
     Also refuse to replace one of the inputs, or to replace a model by anything but a model.
     """
-    if isinstance(path, StreamName) and any(_is_same_file(path, source) for source in inputs):
-        raise SearnError(f"{path}: this output is also an input; write to another stream")
+    _refuse_input(path, inputs)
     if path == STANDARD or isinstance(path, StreamName):
         return
     try:
@@ -97,8 +96,6 @@ def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) ->
             raise SearnError(f"{path}: cannot be written: it is read-only; choose another path")
         if _is_stream(path):
             return
-        if any(_is_same_file(path, source) for source in inputs):
-            raise SearnError(f"{path}: this output is also an input; choose another path")
         target = Path(os.path.realpath(path))
         if not is_model and os.access(target, os.R_OK):
             with target.open("rb") as file:
@@ -191,22 +188,31 @@ def _is_stream(path: str) -> bool:
     return path.startswith(_DESCRIPTORS) or (Path(path).exists() and not Path(path).is_file())
 
 
-def _is_same_file(output: str, source: str) -> bool:
-    """Return whether the output is this input, under any name or as standard input."""
-    if isinstance(output, StreamName) and isinstance(source, StreamName) and output.stream is source.stream:
-        return True
+def _refuse_input(output: str, inputs: Iterable[str]) -> None:
+    """Raise SearnError if the output is one of the inputs, under any name or behind any stream."""
+    status = _regular_status(output, sys.stdout)
+    if status is None and not isinstance(output, StreamName):
+        return
+    for source in inputs:
+        other = _regular_status(source, sys.stdin)
+        is_one_stream = isinstance(output, StreamName) and output.stream is getattr(source, "stream", None)
+        if is_one_stream or (status and other and os.path.samestat(status, other)):
+            name = f"<stdout> ({input_name(source)})" if output == STANDARD else output
+            raise SearnError(
+                f"{name}: this output is also an input, or a file that the config names; write elsewhere"
+            )
+
+
+def _regular_status(path: str, standard: IO[str]) -> os.stat_result | None:
+    """Return the status of the regular file behind a path or a stream, if any. `-` stands for `standard`."""
     try:
-        status = _status(output)
-        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, _status(source))
+        if isinstance(path, StreamName):
+            status = os.fstat(path.stream.fileno())
+        else:
+            status = os.fstat(standard.fileno()) if path == STANDARD else Path(path).stat()
     except (OSError, ValueError, AttributeError):  # the output is new, or the input's reader will report it
-        return False
-
-
-def _status(path: str) -> os.stat_result:
-    """Return the status of a file, or of the file behind a stream."""
-    if isinstance(path, StreamName):
-        return os.fstat(path.stream.fileno())
-    return os.fstat(sys.stdin.fileno()) if path == STANDARD else Path(path).stat()
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def _unwritable(path: str, error: OSError) -> SearnError:

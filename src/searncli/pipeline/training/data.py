@@ -15,6 +15,7 @@ from searncli.features.resources.kinds import load_resources
 from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sentence_lists import like_training
+from searncli.pipeline.training.dev_labels import warn_if_labels_unseen
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan, target_config
 from searncli.pipeline.truth import TruthReader
@@ -131,6 +132,7 @@ def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | N
     if dev is not None:
         resolved.task.info.reader.check_dev(train, dev)
         _check_same_layout(train, dev, resolved.roles)
+        warn_if_labels_unseen(train, dev, resolved)
     return dev
 
 
