@@ -1,6 +1,7 @@
 """A real scheduler and two workers, on loopback."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -13,17 +14,19 @@ from types import SimpleNamespace
 import pytest
 from systems import labelled, plain_text, train_briefly
 
-from searncli import SearnError
-from searncli.runtime.workers import run_all, workers
+import searncli
+from searncli import SearnError, __version__
+from searncli.runtime.workers import run_all, serving, workers
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 @contextmanager
-def running(folder, *arguments):
+def running(folder, *arguments, path=None):
+    environment = os.environ | ({"PYTHONPATH": str(path)} if path else {})
     command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
     with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as process:
         try:
             yield process
@@ -40,17 +43,29 @@ def wait_for(condition):
 
 @pytest.fixture
 def cluster(tmp_path):
+    with started(tmp_path, 2) as cluster:
+        yield cluster
+
+
+@contextmanager
+def started(tmp_path, size, scheduler=None, worker=None):
+    """`scheduler` and `worker` are folders to put first on those processes' import paths."""
     from distributed import Client
 
     file = tmp_path / "scheduler.json"
     with ExitStack() as exits:
-        exits.enter_context(running(tmp_path, "scheduler", "--port", "0", "--scheduler-file", file))
+        exits.enter_context(
+            running(tmp_path, "scheduler", "--port", "0", "--scheduler-file", file, path=scheduler)
+        )
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         options = ["--no-nanny", "--nthreads", "2", "--local-directory", tmp_path]
-        processes = [exits.enter_context(running(tmp_path, "worker", address, *options)) for _ in range(2)]
+        processes = [
+            exits.enter_context(running(tmp_path, "worker", address, *options, path=worker))
+            for _ in range(size)
+        ]
         with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(size, timeout=120)
             yield SimpleNamespace(address=address, workers=processes, client=client)
 
 
@@ -85,6 +100,50 @@ def test_a_job_keeps_its_own_error_and_a_deserted_cluster_is_one(cluster, monkey
             worker.kill()
         with pytest.raises(SearnError, match="no worker for 1 seconds"):
             run_all(executor, divmod, [(1, 1)], "dividing")
+
+
+ABSENT = "raise ModuleNotFoundError(\"No module named 'searncli'\", name='searncli')"
+RENUMBERED = f"""
+__path__ = {searncli.__path__}
+from searncli import version
+__version__ = version.__version__ = "0.0.1"
+"""
+
+
+def stand_in(folder, source):
+    """Return a folder with a package `searncli` of this source, to hide the real one."""
+    (folder / "searncli").mkdir(parents=True)
+    (folder / "searncli/__init__.py").write_text(source)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("source", "fault"),
+    [
+        (ABSENT, r"cannot import searncli \(No module named 'searncli'\)"),
+        ("__version__ = '0.0.1'", "has searncli 0.0.1"),
+        (RENUMBERED, "has searncli 0.0.1"),
+    ],
+    ids=["absent", "other modules", "same modules"],
+)
+def test_a_worker_without_this_release_is_named_and_lives_on(tmp_path, monkeypatch, source, fault):
+    monkeypatch.setattr("searncli.runtime.cluster.DESERTED_SECONDS", 5)
+    with started(tmp_path, 1, worker=stand_in(tmp_path / "packages", source)) as cluster:
+        (worker,) = cluster.client.nthreads()
+        message = f"the worker {worker} {fault}; install searncli {__version__} "
+        with pytest.raises(SearnError, match=message), workers(1, cluster.address) as executor:
+            run_all(executor, divmod, [(1, 1)], "dividing")
+        with pytest.raises(SearnError, match=message), serving(SearnError, 1, cluster.address) as (submit, _):
+            submit("a").result()
+        assert list(cluster.client.nthreads()) == [worker]
+
+
+def test_the_scheduler_needs_only_dask(tmp_path):
+    with (
+        started(tmp_path, 1, scheduler=stand_in(tmp_path / "packages", ABSENT)) as cluster,
+        serving(SearnError, 1, cluster.address) as (submit, _),
+    ):
+        assert repr(submit("a").result()) == "SearnError('a')"
 
 
 def test_an_address_with_no_scheduler_is_an_error(monkeypatch, tmp_path):

@@ -6,12 +6,13 @@ Dask itself redoes the jobs of a worker that dies.
 import logging
 import operator
 import pickle
+import pkgutil
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 from searncli.runtime.errors import SearnError, log, with_traceback_note
@@ -79,7 +80,11 @@ class Cluster(Executor):
         ours: Future[Any] = Future()
         # The argument goes as bytes, so that Dask does not search it for Dask's own objects, and a second
         # attempt at the job does not see what the first one changed.
-        call = _run_job, __version__, function, pickle.dumps(argument, 5)
+        job = [pickle.dumps(argument, 5), function]
+        # Dask shuts down a worker that cannot unpickle a task. So the task names only the standard library:
+        # it computes `pickle.loads(runner)(job)`, and a failure to import searncli is then the task's own.
+        runner = pickle.dumps(partial(_run_job, __version__))
+        call = reduce, operator.call, [pickle.loads, runner, job]
         try:
             theirs = self._pending[ours] = self._client.submit(*call, pure=False)
         except Exception as error:  # Dask's errors have no common ancestor
@@ -94,8 +99,31 @@ class Cluster(Executor):
         except CancelledError:
             result, failure = None, self._failure("its scheduler is gone")
         except Exception as error:
-            result, failure = None, self._failure(error)
+            result, failure = None, self._installation_error() or self._failure(error)
         self._settle(ours, result, failure)
+
+    def _installation_error(self) -> SearnError | None:
+        """Return an error that names a worker without this release of searncli, if there is such a worker."""
+        versions: dict[str, object] = {}
+        with suppress(Exception):  # a cluster that cannot answer has some other fault
+            versions = self._client.run(
+                pkgutil.resolve_name,
+                "searncli:__version__",
+                on_error="return",
+                callback_timeout=CONNECT_SECONDS,
+            )
+        for worker, found in sorted(versions.items()):
+            if isinstance(found, ImportError):
+                fault = f"cannot import searncli ({found})"
+            elif isinstance(found, str) and found != __version__:
+                fault = f"has searncli {found}"
+            else:
+                continue
+            return SearnError(
+                f"{self._address}: the worker {worker} {fault}; "
+                f"install searncli {__version__} for every worker, and restart them"
+            )
+        return None
 
     def _settle(self, ours: Future[Any], result: object, failure: BaseException | None) -> None:
         self._pending.pop(ours, None)
@@ -131,12 +159,11 @@ class Cluster(Executor):
         return SearnError(f"{self._address}: the cluster failed ({cause}); see its logs, and run again")
 
 
-def _run_job(
-    version: str, function: Callable[[Any], object], argument: bytes
-) -> tuple[object, Exception | None]:
+def _run_job(version: str, job: Sequence[Any]) -> tuple[object, Exception | None]:
     """Return a job's result and its error. Returning the error keeps it apart from the cluster's own."""
     if version != __version__:
-        return None, SearnError(f"a worker has searncli {__version__}, not {version}; install the same there")
+        raise ImportError(f"a worker has searncli {__version__}, not {version}")
+    argument, function = job
     try:
         return function(pickle.loads(argument)), None
     except Exception as error:
