@@ -1,7 +1,6 @@
 """Read an input as it arrives: as bytes, as text or as lines."""
 
 import codecs
-import select
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +12,11 @@ from searncli.data.streams.files import input_name, is_compressed, open_input
 from searncli.data.streams.foreign import refuse_foreign_bytes, refuse_foreign_text
 from searncli.data.streams.in_memory import ObjectsName, StreamName
 from searncli.data.streams.lines import LineCutter, Lines
+from searncli.data.streams.readiness import is_ready
 from searncli.data.streams.text_encoding import UndecodableError, decode_chunk, encoding_of
 from searncli.runtime.errors import SearnError
 
 BATCH_BYTES = 1 << 19  # about 100,000 tokens of running text
-_PAUSE_SECONDS = 0.003  # a fast writer refills its pipe sooner than this, so its batches stay large
 _LONGEST_OPENING = 1 << 20  # characters to look through for the first lines
 
 
@@ -163,7 +162,7 @@ def _read_chunks(path: str) -> Iterator[tuple[bytes, bool]]:
         while piece := _read(stream, input_name(path), BATCH_BYTES - len(data)):
             data += piece
             # A byte-order mark must arrive whole, and it never holds a line end.
-            paused = may_pause and (len(data) >= 4 or b"\n" in data) and not _is_ready(stream)
+            paused = may_pause and (len(data) >= 4 or b"\n" in data) and not is_ready(stream)
             if paused or len(data) == BATCH_BYTES:
                 yield bytes(data), paused
                 data.clear()
@@ -179,11 +178,3 @@ def _read(stream: BufferedIOBase, name: str, size: int) -> bytes:
     except Exception as error:  # each decompressor has exceptions of its own, with no common ancestor
         remedy = "check that it is whole, and packed as its name says" if is_compressed(name) else "try again"
         raise SearnError(f"{name}: cannot be read: {error}; {remedy}") from None
-
-
-def _is_ready(stream: BufferedIOBase) -> bool:
-    """Return whether the stream has more to read, or gets more within a moment."""
-    try:
-        return bool(select.select([stream], [], [], _PAUSE_SECONDS)[0])
-    except (OSError, ValueError):  # a stream in memory has no descriptor, and never keeps us waiting
-        return True
