@@ -14,8 +14,38 @@ OPENING = """\
 
 <!-- Written by `make docs`. -->
 
-A config is YAML, nested or with dotted keys. `--set KEY=VALUE` beats the file, which beats a preset. Paths
-are relative to the file. An unknown key is an error, as is one that the task or method does not use."""
+A config is a YAML file that says what to train, on which data, and with which settings. This page lists
+every key. This example writes a config and trains from it, with one key changed on the command line:
+
+```sh
+cat > names.yaml <<END
+task: ner
+model: names.searn
+data:
+  train: data/samples/ner/train.txt
+  dev: data/samples/ner/dev.txt
+searn.iterations: 3
+END
+searn train --config names.yaml --set searn.iterations=1
+```
+
+```text
+stage        iteration      beta   examples     dev  seconds
+ner                  1         1      2,775   93.51      2.2
+a bias of -0.5 scores 94.74 on dev
+names.searn
+```
+
+- Keys can be nested or dotted. `train` under `data` is the key `data.train`.
+- `--set KEY=VALUE` overrides the file, so only one iteration ran here. The file overrides the defaults,
+  including those of a [preset](searn.md#the-presets).
+- A path in a config is relative to the config's file.
+- An unknown key is an error. So is a key that your task or method does not use.
+
+The tables give the keys of every model first, then those of each [method](methods.md), and then those of each
+task. [The last table](#defaults-that-depend-on-the-task) gives the defaults that differ between tasks. An
+empty default means that the key is unset. "Dev" is the data in `data.dev`, and [SEARN](searn.md#how-it-works)
+defines terms such as policy and roll-out."""
 
 
 def cell(value: object) -> str:

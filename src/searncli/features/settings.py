@@ -45,10 +45,13 @@ class FeatureSettings:
     )
     min_count: int = key(
         1,
-        "Keep a feature only if at least this many training sentences have it, or all of them do.",
+        "Keep a feature only if at least this many training sentences have it. If there are fewer "
+        "sentences than this, all of them must have it.",
         minimum=1,
     )
-    numeric: tuple[str, ...] = key((), "The roles of the input columns that hold numbers.", parse=split_roles)
+    numeric: tuple[str, ...] = key(
+        (), "The names of the input columns to read as real values, and not as strings.", parse=split_roles
+    )
     gazetteers: Mapping[str, str] = key(
         {},
         "Named files with one entry on each line. Templates can then use `w.NAME`.",
@@ -79,7 +82,6 @@ class FeatureSettings:
     )
     encoder_precision: str = key(
         "int8",
-        "The numbers that the encoder computes with. `float32` is exact, at half the speed and four times "
-        "the size.",
+        "The precision of the encoder's weights. `float32` is exact, but slower and four times the size.",
         choices=("int8", "float32"),
     )

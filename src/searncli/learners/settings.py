@@ -40,6 +40,7 @@ class NetworkSettings:
     )
     features: int = key(
         100_000,
-        "The most features of templates that each decision keeps: those that most sentences have.",
+        "The most template features that each network has an embedding for. It keeps those that occur in the "
+        "most sentences.",
         minimum=1,
     )

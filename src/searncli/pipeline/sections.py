@@ -70,10 +70,15 @@ class DataSettings:
 
     train: tuple[str, ...] = key((), "The files to train on.", path=True)
     dev: str | None = key(
-        None, "The file to measure on. If it is unset, some training sentences are held out.", path=True
+        None,
+        "The labelled file on which training scores each iteration, to keep the best. If it is unset, some "
+        "training sentences are held out for that.",
+        path=True,
     )
-    split_seed: int = key(0, "The seed that chooses the sentences to hold out.", minimum=0, below=2**32)
-    format: str = key("auto", "The files' format.", choices=FORMAT_NAMES)
+    split_seed: int = key(
+        0, "The seed that chooses the dev sentences, if `data.dev` is unset.", minimum=0, below=2**32
+    )
+    format: str = key("auto", "The data files' format. `auto` detects it.", choices=FORMAT_NAMES)
     columns: tuple[str, ...] = key(
         (),
         "What each column of a column file holds, in order, as in `form,tag,label`. `form` is the word.",
@@ -81,20 +86,23 @@ class DataSettings:
     )
     keys: Mapping[str, str] = key(
         {},
-        "The keys of a JSON file, where they are unusual, as in `data.keys.text: body`. "
-        f"It renames any of {', '.join(KEYS)}.",
+        "Your JSON file's names for the usual keys. `data.keys.text: body` reads the text from `body`. "
+        f"You can rename any of {', '.join(KEYS)}.",
         parse=_check_keys,
     )
     labels: tuple[str, ...] = key(
-        (), "The names of labels that are class numbers, in order from 0.", parse=_split_labels
+        (),
+        "If the data's labels are numbers, the name of each in order from 0, as in `[O, B-PER, I-PER]`.",
+        parse=_split_labels,
     )
     encoding: str = key("utf-8", "The files' encoding.")
     max_labels: int = key(
         1000,
-        "The most distinct labels that the training data may have. More are taken for a mistake.",
+        "The most distinct labels that the training data may have. More is an error, since it usually means "
+        "that the wrong column is being read.",
         minimum=1,
     )
-    max_length: int = key(100_000, "The most words in a sentence.", minimum=1)
+    max_length: int = key(100_000, "The most words that a sentence may have.", minimum=1)
 
     @property
     def reading(self) -> Reading:

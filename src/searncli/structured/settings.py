@@ -11,13 +11,14 @@ class ObjectiveSettings:
 
     objective: str = key(
         "log",
-        "The objective that training minimises.",
+        "The objective that training minimises. `log` is the usual negative log-likelihood.",
         choices=("log", "perceptron", "hinge", "softmax-margin", "mert"),
         name="objective",
     )
     cost: str = key(
         "hamming",
-        "The cost of a wrong output, under the objectives `hinge` and `softmax-margin`.",
+        "The cost of a wrong output, under the objectives `hinge` and `softmax-margin`. `hamming` counts "
+        "the wrong labels or heads, and `zero-one` is 1 if any is wrong.",
         choices=("hamming", "zero-one"),
         name="cost",
     )
@@ -59,7 +60,8 @@ class InferenceSettings:
 
     inference: str = key(
         "dp",
-        "How to decode: by dynamic programming, as an integer linear program, or with cube pruning.",
+        "How to decode. `dp` is dynamic programming. `ilp` solves an integer linear program, which can have "
+        "constraints. `cube` is cube pruning, for `method: pcfg`.",
         choices=("dp", "ilp", "cube"),
         name="inference",
     )

@@ -28,11 +28,15 @@ class CubeSettings:
     """The keys of cube pruning, and of the training of its weights."""
 
     k: int = key(
-        8, "The number of derivations kept for each item of the chart.", minimum=1, maximum=LONGEST_LIST
+        8,
+        "The number of subtrees that cube pruning keeps for each symbol over each span.",
+        minimum=1,
+        maximum=LONGEST_LIST,
     )
     threshold: float = key(
         10.0,
-        "Prune an edge unless some tree that uses it is within this log-probability of the best tree.",
+        "Cube pruning tries a rule over a span only if some tree that uses it there is within this "
+        "log-probability of the best tree. A larger value searches more trees.",
         minimum=0,
         maximum=30,
     )

@@ -91,7 +91,12 @@ class TranslationSettings:
         name="mt.oracle_budget",
     )
 
-    tokenizer: str = key("13a", "How scoring splits words.", choices=TOKENIZERS, name="eval.tokenizer")
+    tokenizer: str = key(
+        "13a",
+        "How scoring splits text into words, by sacreBLEU's names. Use `none` for tokenised text.",
+        choices=TOKENIZERS,
+        name="eval.tokenizer",
+    )
     lowercase: bool = key(False, "Whether scoring ignores case.", name="eval.lowercase")
     by_sentence: bool = key(False, "Whether each sentence's scores are given too.", name="eval.by_sentence")
 
