@@ -59,3 +59,17 @@ def test_a_binary_file_that_breaks_off_is_an_error(tmp_path):
 def test_a_binary_number_that_is_none_is_an_error(tmp_path):
     with pytest.raises(SearnError, match="word 2 has a number"):
         read(tmp_path / "a.bin", binary().replace(VALUES[1, 2].tobytes(), np.float32("nan").tobytes()))
+
+
+@pytest.mark.parametrize("batch_bytes", [1 << 19, 24])
+@pytest.mark.parametrize("change", [b"", b"\x01" * 4], ids=["lost", "gained"])
+def test_binary_vectors_that_slip_by_some_bytes_are_an_error(tmp_path, monkeypatch, change, batch_bytes):
+    monkeypatch.setattr(inputs, "BATCH_BYTES", batch_bytes)
+    content = binary().replace(VALUES[1].tobytes(), VALUES[1].tobytes()[:-1] + change)
+    with pytest.raises(SearnError, match="out of step at word 3"):
+        read(tmp_path / "a.bin", content)
+
+
+def test_a_binary_word_with_a_line_feed_is_an_error_since_no_model_can_hold_it(tmp_path):
+    with pytest.raises(SearnError, match="out of step at word 4"):
+        read(tmp_path / "a.bin", binary(b"").replace(b"dog", b"d\nog"))

@@ -54,14 +54,26 @@ def _is_binary(body: bytes, size: int) -> bool:
 
 
 def _read_binary(source: Input, header: re.Match[bytes]) -> Batches:
-    """After the header, each word is followed by a space and its numbers as little-endian 32-bit floats."""
+    """After the header, each word is followed by a space and its numbers as little-endian 32-bit floats.
+
+    word2vec also ends each vector with a line feed, and gensim may not. A line feed that is missing or
+    misplaced shows that bytes were lost or added.
+    """
     promised, size, count = int(header[1]), 4 * int(header[2]), 0
-    data, place = b"", header.end()
+    data, place, has_line_ends = b"", header.end(), False
     for chunk in source.chunks():
         data += chunk
-        words, vectors = [], []
+        words, vectors = list[str](), []
         while 0 <= (space := data.find(b" ", place)) < len(data) - size:
-            words.append(data[place:space].strip(b"\r\n").decode("utf-8", "surrogateescape"))
+            word, follows_line_end = data[place:space].strip(b"\r\n"), data[place] in b"\r\n"
+            if count + len(words) == 1:
+                has_line_ends = follows_line_end and bool(word)
+            if b"\n" in word or (has_line_ends and not follows_line_end):
+                raise SearnError(
+                    f"{source.name}: the binary vectors are out of step at word {count + len(words) + 1:,}; "
+                    "check that the file is whole, and that no word holds a line break"
+                )
+            words.append(word.decode("utf-8", "surrogateescape"))
             place = space + 1 + size
             vectors.append(data[space + 1 : place])
         data, place = data[place:], 0
