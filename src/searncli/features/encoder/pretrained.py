@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searncli.features.encoder.transformer import NORMS, PROJECTIONS
-from searncli.runtime.arrays import Reals
+from searncli.runtime.arrays import Reals, is_within
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables
 
@@ -23,6 +23,7 @@ _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetens
 # Weights get 7 bits. With 8, processors without VNNI overflow the 16-bit sums of two products.
 _LARGEST_WEIGHT = 63
 _LARGEST_BYTE = 127
+_LARGEST_COUNT = 1000  # of layers or heads, far above that of any published model
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class _Family:
     layer: str  # the prefix of a layer's weights, with `{}` for its number
     parts: Mapping[str, Sequence[str]]  # the weights that make each of `PROJECTIONS` and `NORMS`
     skips_padding: bool = False  # whether positions are counted from after the padding's id
+    has_types: bool = True  # whether a vector for the first of two segments is added to every piece
 
 
 _BERT_PARTS = {
@@ -56,7 +58,9 @@ _DISTILBERT_PARTS = {
 _BERT_NAMES = ("num_hidden_layers", "num_attention_heads", "hidden_act", "encoder.layer.{}.", _BERT_PARTS)
 _FAMILIES = {  # by `model_type`. The MiniLM models are of the type `bert`.
     "bert": _Family(*_BERT_NAMES),
-    "distilbert": _Family("n_layers", "n_heads", "activation", "transformer.layer.{}.", _DISTILBERT_PARTS),
+    "distilbert": _Family(
+        "n_layers", "n_heads", "activation", "transformer.layer.{}.", _DISTILBERT_PARTS, has_types=False
+    ),
     **dict.fromkeys(["roberta", "xlm-roberta", "camembert"], _Family(*_BERT_NAMES, skips_padding=True)),
 }
 
@@ -81,7 +85,7 @@ def read_pretrained(source: str, layers: Sequence[int], quantised: bool) -> Tabl
 
     config = json.loads(_fetch(source, _CONFIG).read_bytes())
     family = _family_of(source, config)
-    depth = config[family.depth]
+    depth = _count(family.depth, config[family.depth])
     layers = sorted(set(layers)) or default_layers(depth)
     if layers[-1] > depth:
         raise SearnError(
@@ -97,12 +101,12 @@ def read_pretrained(source: str, layers: Sequence[int], quantised: bool) -> Tabl
             names = {_plain_name(name): name for name in list(file.keys())}
 
             def weight(name: str) -> Reals:
-                return np.asarray(file.get_tensor(names[name]), np.float32)
+                return _checked_weight(name, file.get_tensor(names[name]))
 
             pieces = weight("embeddings.word_embeddings.weight")
             tables["pieces"], tables["pieces.scales"] = _rounded(pieces, 1, _LARGEST_BYTE, quantised)
             if layers[-1]:
-                tables |= _embedding_tables(weight, family, config, has_types=_TYPES in names)
+                tables |= _embedding_tables(weight, family, config)
                 tables |= _layer_tables(weight, family, layers[-1], quantised)
     except SafetensorError as error:
         raise ValueError(f"{_WEIGHTS} is damaged: {error}") from None
@@ -120,7 +124,27 @@ def _family_of(source: str, config: Mapping[str, Any]) -> _Family:
     for key, usual in (family.activation, "gelu"), ("position_embedding_type", "absolute"):
         if (config.get(key) or usual) != usual:
             raise SearnError(f"{source} has the {key} {config[key]}; give a model with {usual}")
+    if config.get("is_decoder"):
+        raise SearnError(f"{source} is a decoder, whose words see only those before them; give an encoder")
     return family
+
+
+def _count(key: str, value: object) -> int:
+    """Return the value of this key of `config.json`, which must be a small whole number."""
+    if type(value) is not int or not 0 <= value <= _LARGEST_COUNT:
+        raise ValueError(f"its {key} is not a whole number from 0 to {_LARGEST_COUNT}")
+    return value
+
+
+def _checked_weight(name: str, stored: NDArray[Any]) -> Reals:
+    """Return a weight as 32-bit floats. Whole numbers are quantised ones, whose scales we do not know."""
+    if stored.dtype.kind in "biu":
+        raise ValueError(f"{name} holds {stored.dtype}, and only floats can be read")
+    with np.errstate(over="ignore", invalid="ignore"):
+        weight = np.asarray(stored, np.float32)
+    if not is_within(weight):
+        raise ValueError(f"{name} has a number out of range")
+    return weight
 
 
 def _plain_name(name: str) -> str:
@@ -130,14 +154,22 @@ def _plain_name(name: str) -> str:
 
 
 def _embedding_tables(
-    weight: Callable[[str], Reals], family: _Family, config: Mapping[str, Any], has_types: bool
+    weight: Callable[[str], Reals], family: _Family, config: Mapping[str, Any]
 ) -> dict[str, NDArray[Any]]:
-    first = config.get("pad_token_id", 1) + 1 if family.skips_padding else 0
+    first = _count("pad_token_id", config.get("pad_token_id", 1)) + 1 if family.skips_padding else 0
     positions = weight("embeddings.position_embeddings.weight")[first:]
+    if family.has_types:
+        types = weight(_TYPES)
+        if types.shape[1:] != positions.shape[1:]:
+            raise ValueError(f"{_TYPES} has the wrong shape")
+        positions = positions + types[0]
+    epsilon = config.get("layer_norm_eps", 1e-12)
+    if type(epsilon) not in (int, float) or not 0 < epsilon <= 1:
+        raise ValueError("its layer_norm_eps is not a number between 0 and 1")
     return {
-        "heads": np.array([config[family.heads]], np.int64),
-        "epsilon": np.array([config.get("layer_norm_eps", 1e-12)], np.float64),
-        "positions": positions + weight(_TYPES)[0] if has_types else positions,
+        "heads": np.array([_count(family.heads, config[family.heads])], np.int64),
+        "epsilon": np.array([epsilon], np.float64),
+        "positions": positions,
         "embedding_norm": _norm(weight, "embeddings.LayerNorm"),
     }
 
@@ -160,6 +192,8 @@ def _layer_tables(
             sizes = np.ones(len(matrix), np.float32)
             if quantised and name in feeding:
                 sizes = np.abs(feeding[name]).sum(axis=0) + np.float32(1e-3)
+            if sizes.shape != matrix.shape[:1]:
+                raise ValueError(f"{parts[0]}.weight has the wrong shape")
             own[name], own[f"{name}.scales"] = _rounded(
                 matrix * sizes[:, None], 0, _LARGEST_WEIGHT, quantised
             )
@@ -177,8 +211,6 @@ def _norm(weight: Callable[[str], Reals], name: str) -> Reals:
 
 def _rounded(matrix: Reals, axis: int, largest: int, quantised: bool) -> tuple[NDArray[Any], Reals]:
     """Return whole numbers up to `largest`, if `quantised`, and the scale of each run along the axis."""
-    if not np.isfinite(matrix).all():
-        raise ValueError("a weight is not a number")
     if not quantised:
         return matrix, np.ones(matrix.shape[1 - axis], np.float32)
     scales = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), np.float32(1e-12)) / largest
