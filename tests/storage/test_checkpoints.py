@@ -104,6 +104,22 @@ def test_no_index_of_a_resealed_checkpoint_reaches_a_kernel(tmp_path):
             train_briefly("pos", "searn", tmp_path / "model", resume=True)
 
 
+@pytest.mark.parametrize("value", [np.nan, -np.inf, 1e30])
+@pytest.mark.parametrize(
+    ("task", "method", "field"), [("pos", "crf", "values"), ("mt", "log-linear", "best")]
+)
+def test_a_resealed_checkpoint_with_a_wild_weight_is_refused(tmp_path, task, method, field, value):
+    break_after(1, task, method, tmp_path / "model")
+    path = tmp_path / "model.checkpoint" / "stage1.zip"
+    manifest, arrays = read_archive(path)
+    entry = manifest["checkpoint"]["state"][field]
+    name = (entry[0] if isinstance(entry, list) else entry)["@array"]
+    with path.open("wb") as file:
+        write_archive(file, manifest, arrays | {name: np.full_like(arrays[name], value)})
+    with pytest.raises(SearnError, match="checkpoint is damaged"):
+        train_briefly(task, method, tmp_path / "model", resume=True)
+
+
 def test_training_outlives_a_checkpoint_that_cannot_be_written(tmp_path, caplog):
     (tmp_path / "model.checkpoint").write_text("the user's")
     train_briefly("pos", "searn", tmp_path / "model")

@@ -18,6 +18,7 @@ from searncli.features.templates import Template
 from searncli.learners.learner import Classifier
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord
+from searncli.runtime.arrays import is_within
 from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
@@ -173,7 +174,12 @@ class _StageFile(StageCheckpoint):
         self._folder.write(self._path, record, state)
 
     def load_progress(self, kind: type[Progress], check: Callable[[Progress], None]) -> Progress | None:
-        return self._load(lambda state, arrays: rebuild(kind, state, arrays), check)
+        def build(state: Any, arrays: Arrays) -> Progress:
+            if not all(is_within(array) for array in arrays.values() if array.dtype.kind == "f"):
+                raise ValueError("a number is out of range")
+            return rebuild(kind, state, arrays)
+
+        return self._load(build, check)
 
     def load_finished(self, check: Callable[[Finished], None]) -> Finished | None:
         return self._load(_finished, check) if self._found and self._found[0].finished else None
