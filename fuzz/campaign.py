@@ -14,7 +14,10 @@ def campaign(
     target: str, runs: int, seed: int, work: Path, seconds: float, only: Sequence[str] = ()
 ) -> Iterator[tuple[Outcome, Path]]:
     """Each case's outcome and folder, which is kept only for a fault. The variants take turns."""
-    own = [each for each in variants() if each.task in TARGETS[target].tasks and _is_among(each, only)]
+    tasks, methods = TARGETS[target].tasks, TARGETS[target].methods
+    own = [
+        each for each in variants() if each.task in tasks and each.method in methods and _is_among(each, only)
+    ]
     for run in range(runs if own else 0):
         variant = own[run % len(own)]
         name = f"{target}-{variant.name}-{seed}-{run}"

@@ -42,13 +42,13 @@ def forged(model: Path, random: Random) -> bytes:
     for _ in range(random.choice([1, 1, 1, 2])):
         if (draw := random.random()) < 0.08:  # a name changes everywhere, so that its uses still agree
             text = json.dumps(manifest)
-            old = random.choice([name for name in _NAMES if name in text])
+            old = random.choice([name for name in _NAMES if name in text] or _NAMES)
             manifest = json.loads(re.sub(rf'(?<=[".]){old}(?=[".])', random.choice(_NAMES), text))
-        elif draw < 0.5:
-            _change_manifest(manifest, random)
+        elif draw < 0.5 or not arrays:
+            change_json(manifest, random)
         else:
             name = random.choice(list(arrays))
-            arrays[name] = _changed(arrays[name], random)
+            arrays[name] = changed_array(arrays[name], random)
     stream = io.BytesIO()
     write_archive(stream, manifest, arrays)
     return stream.getvalue()
@@ -63,7 +63,7 @@ def _places(value: Any, kind: str = "") -> Iterator[tuple[str, Any, Any]]:
         yield from _places(value[key], own)
 
 
-def _change_manifest(manifest: dict[str, Any], random: Random) -> None:
+def change_json(manifest: dict[str, Any], random: Random) -> None:
     # A kind is drawn first, or nearly every change would be to one of the many atoms.
     kinds: dict[str, list[tuple[Any, Any]]] = {}
     for kind, container, key in _places(manifest):
@@ -83,7 +83,7 @@ def _change_manifest(manifest: dict[str, Any], random: Random) -> None:
             container[key] = value
 
 
-def _changed(array: NDArray[Any], random: Random) -> NDArray[Any]:
+def changed_array(array: NDArray[Any], random: Random) -> NDArray[Any]:
     if array.dtype == np.uint8 and random.random() < 0.8:  # lines of text
         return np.frombuffer(mutated(array.tobytes(), random), np.uint8)
     if array.size and random.random() < 0.65:

@@ -2,12 +2,14 @@
 
 import faulthandler
 import logging
+import multiprocessing
 import os
 import resource
 import signal
 import traceback
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Literal, NoReturn
 
@@ -24,6 +26,7 @@ _MOST_BYTES = 4 * 2**30
 
 def outcome_of(folder: Path, seconds: float, action: Callable[[], bool] = play) -> Outcome:
     """Whatever the case prints goes to the folder's log."""
+    import_module("liblinear.liblinear")  # once for every forked case
     if not (child := os.fork()):
         _live(folder, seconds, action)
     return _STATUSES.get(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), "crash")
@@ -46,6 +49,9 @@ def _live(folder: Path, seconds: float, action: Callable[[], bool]) -> NoReturn:
 
 def _arm(seconds: float) -> None:
     logging.disable()
+    os.environ["SEARN_CACHE"] = "cache"  # the vectors of damaged encoders stay out of the user's cache
+    # A daemon starts no workers. That saves most of a case's time, and puts the fits under these checks.
+    multiprocessing.current_process().daemon = True
     warnings.simplefilter("error", RuntimeWarning)  # NumPy's word for an overflow or a NaN
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # The alarm kills, since a handler in Python would never get to run inside a kernel.

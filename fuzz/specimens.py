@@ -106,6 +106,14 @@ def files() -> Mapping[str, bytes]:
     return {name: text.encode() for name, text in texts.items()}
 
 
+def config_and_data(variant: Variant, *names: str) -> dict[str, bytes]:
+    """The variant's config and data, and these files."""
+    folder = LABELLED[variant.task].partition("/dev")[0]
+    return {
+        name: each for name, each in files().items() if name in (variant.config, *names) or folder in name
+    }
+
+
 @cache
 def model_of(variant: Variant, folder: Path) -> Path:
     if not folder.exists():

@@ -7,7 +7,9 @@ from pathlib import Path
 from random import Random
 
 from fuzz.cases import MODEL, Call, Case
+from fuzz.checkpoints import ITERATIONS, checkpoint_case
 from fuzz.configs import odd_line
+from fuzz.encoders import encoder_case
 from fuzz.forgery import forged
 from fuzz.mutations import mutated, of_bytes
 from fuzz.specimens import (
@@ -21,27 +23,26 @@ from fuzz.specimens import (
     TEXT,
     TOKEN_LISTS,
     Variant,
+    config_and_data,
     files,
     model_of,
 )
+from fuzz.word_files import word_file_case
 from searncli.data.formats.output import OUTPUT_FORMATS
+from searncli.pipeline.methods import METHODS
 from searncli.tasks import TASKS, task_type
 
 _SEARCHES = [{}, {"beam": 3}, {"nbest": 3}]
+_WORD_TASKS = [name for name in TASKS if name != "mt"]
+_RESUMING_METHODS = [name for name, method in METHODS.items() if ITERATIONS.keys() & method.sections]
+_FEATURE_METHODS = [name for name, method in METHODS.items() if "features" in method.sections]
 
 
 @dataclass(frozen=True)
 class Target:
     tasks: Sequence[str]
     case: Callable[[Variant, Path, Random], Case]  # the path is a folder for the specimens
-
-
-def _sound(variant: Variant, *names: str) -> dict[str, bytes]:
-    """The variant's config and data, and these files."""
-    folder = LABELLED[variant.task].partition("/dev")[0]
-    return {
-        name: each for name, each in files().items() if name in (variant.config, *names) or folder in name
-    }
+    methods: Sequence[str] = tuple(METHODS)
 
 
 def _decoding(variant: Variant, source: str, random: Random) -> Call:
@@ -62,7 +63,7 @@ def _labelled(sample: str | None, variant: Variant, specimens: Path, random: Ran
     place = random.randrange(len(sound))
     damaged = "input" + random.choice(["", Path(sound[place]).suffix])
     whole = ",".join([*sound[:place], damaged, *sound[place + 1 :]])
-    given = _sound(variant, *sound) | {damaged: mutated(files()[sound[place]], random)}
+    given = config_and_data(variant, *sound) | {damaged: mutated(files()[sound[place]], random)}
     if sample == BRAT:
         text = BRAT.replace(".ann", ".txt")
         given |= {
@@ -93,12 +94,12 @@ def _labelled(sample: str | None, variant: Variant, specimens: Path, random: Ran
 def _table(key: str, variant: Variant, specimens: Path, random: Random) -> Case:
     model_of(variant, specimens)  # for its imports
     settings = variant.settings | {"data.raw": False, f"data.{key}": TABLES[key]}
-    given = _sound(variant) | {TABLES[key]: mutated(files()[TABLES[key]], random)}
+    given = config_and_data(variant) | {TABLES[key]: mutated(files()[TABLES[key]], random)}
     return Case(given, [("train", {"config": variant.config, "settings": settings})])
 
 
 def _config(variant: Variant, specimens: Path, random: Random) -> Case:
-    given, settings = _sound(variant, TEXT), variant.settings
+    given, settings = config_and_data(variant, TEXT), variant.settings
     if random.random() < 0.5:
         given[variant.config] = mutated(given[variant.config], random)
     else:
@@ -148,4 +149,11 @@ TARGETS: Mapping[str, Target] = {
     "config": Target(list(TASKS), _config),
     "model-bytes": Target(list(TASKS), _model_bytes),
     "model-parts": Target(list(TASKS), _model_parts),
+    "checkpoint-bytes": Target(list(TASKS), partial(checkpoint_case, False), _RESUMING_METHODS),
+    "checkpoint-parts": Target(list(TASKS), partial(checkpoint_case, True), _RESUMING_METHODS),
+    **{
+        kind: Target(_WORD_TASKS, partial(word_file_case, kind), _FEATURE_METHODS)
+        for kind in ("gazetteers", "clusters", "vectors", "binary-vectors")
+    },
+    "encoder": Target(["pos", "ner"], encoder_case, ["searn"]),
 }
