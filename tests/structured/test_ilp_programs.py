@@ -1,9 +1,11 @@
 """The programs, on random scores, against enumeration."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, product
 
 import numpy as np
 import pytest
+from highspy import Highs, HighsStatus
 from structured.enumeration import all_trees, crosses, projective_space, random_chain
 
 from searncli.data.dependencies import ROOT
@@ -162,3 +164,22 @@ def test_the_best_relations_are_the_best_of_those_within_the_limits():
         assert (None if found is None else tuple(found)) == max(kept, key=kept.get, default=None)
         unsatisfiable += not kept
     assert 0 < unsatisfiable < 20
+
+
+def solve_as_a_caller_would():
+    highs = Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("threads", 2)
+    highs.addVar(0, 1)
+    assert highs.run() == HighsStatus.kOk
+
+
+def solve_a_tree():
+    assert next(trees(np.array([[0.0, 3.0], [2.0, 0.0]]), Deadline()))[1].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["caller first", "caller last"])
+def test_the_caller_may_run_highs_with_another_number_of_threads(order):
+    with ThreadPoolExecutor(1) as fresh_thread:  # HiGHS remembers the number for each calling thread
+        for solve in [solve_as_a_caller_would, solve_a_tree][::order]:
+            fresh_thread.submit(solve).result()

@@ -1,6 +1,7 @@
 """0-1 linear programs, solved by HiGHS. No other module calls the solver."""
 
 import math
+import threading
 import time
 from collections.abc import Iterable, Iterator
 
@@ -115,7 +116,7 @@ class Program:
             return None
         # The simplex solver's clock runs on from call to call, while branch and bound starts its own.
         highs.setOptionValue("time_limit", left + (highs.getRunTime() if self._relaxed else 0))
-        highs.run()
+        _run_in_own_thread(highs)
         status = highs.getModelStatus()
         if status == HighsModelStatus.kInfeasible:
             return None
@@ -128,6 +129,28 @@ class Program:
                 f"the solver HiGHS gave up ({highs.modelStatusToString(status)}); set inference=dp"
             )
         return np.array(highs.getSolution().col_value)
+
+
+def _run_in_own_thread(highs: Highs) -> None:
+    """Run the solver apart from any use that the caller's thread makes of HiGHS.
+
+    HiGHS keeps a scheduler for each thread that calls it. The first run there fixes its number of threads,
+    and a later run that asks for another number fails. That would be ours after the caller's, or the
+    caller's after ours.
+    """
+    errors: list[Exception] = []
+
+    def run() -> None:
+        try:
+            highs.run()
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=run, name="HiGHS")
+    thread.start()
+    thread.join()
+    if errors:
+        raise errors[0]
 
 
 def best_of(solutions: Iterable[Solution], count: int) -> list[Solution]:
