@@ -46,6 +46,15 @@ def decode(searn, models):
 def column(done, field):
     """[sentence][word]."""
     assert done.status == 0, done.err
+    return written(done, field)
+
+
+def failed(done, *phrases):
+    """Whether it ended with status 2, and with these phrases in its last message."""
+    return done.status == 2 and all(phrase in done.err.splitlines()[-1] for phrase in phrases)
+
+
+def written(done, field):
     blocks = done.out.split("\n\n")[:-1]
     return [[line.split()[field] for line in block.splitlines() if line[0] != "#"] for block in blocks]
 
@@ -122,7 +131,26 @@ def test_no_head_has_a_limited_relation_twice_and_no_head_changes(decode):
 
 def test_unsatisfiable_constraints_name_the_sentence(decode):
     done = decode("hmm", ILP, FOUR_TAGS, text="The old dog barked .\n\nGo home\n")
-    assert done.refused("in.txt:3", "constraints.at_least_once")
+    assert failed(done, "in.txt:3", "constraints.at_least_once")
+
+
+@pytest.mark.parametrize("nbest", [None, 2])
+def test_a_sentence_with_no_solution_costs_the_others_nothing(decode, nbest):
+    first, last = "The old dog barked .\n", "A young cat left early .\n"
+    done = decode("hmm", ILP, FOUR_TAGS, text=f"{first}Go home\n{last}Stop\n", nbest=nbest)
+    assert failed(done, "in.txt:2", "2 sentences have no output")
+    assert "in.txt:4: skipped" in done.err
+    others = column(decode("hmm", ILP, FOUR_TAGS, text=first + last, nbest=nbest), UPOS)
+    assert written(done, UPOS) == (others if nbest else [others[0], ["_", "_"], others[1], ["_"]])
+
+
+@pytest.mark.parametrize(
+    "command", [["decode", "--confidence"], ["decode", "--jobs=1"], ["select", "--count=1"]]
+)
+def test_other_ways_to_decode_end_in_the_error_of_a_sentence_with_no_solution(searn, models, command):
+    Path("in.txt").write_text("Go home\nThe old dog barked .\n")
+    done = searn(*command, "in.txt", "--model", models["hmm"], f"--set={ILP}", f"--set={FOUR_TAGS}")
+    assert failed(done, "in.txt:1", "constraints.at_least_once")
 
 
 def test_too_few_relations_for_a_heads_dependents_name_the_sentence(searn, decode):
@@ -131,7 +159,7 @@ def test_too_few_relations_for_a_heads_dependents_name_the_sentence(searn, decod
         searn("train", "--task=dep", "--train=train.tab", "--set=method=arc-factored", "--jobs=1").status == 0
     )
     done = decode("model.searn", ILP, "constraints.once_per_head=[dep]", text="a b\na b c\n")
-    assert done.refused("in.txt:2", "constraints.once_per_head")
+    assert failed(done, "in.txt:2", "constraints.once_per_head")
 
 
 def test_out_of_time_the_output_keeps_the_constraints_and_gets_a_warning(decode):
@@ -141,7 +169,7 @@ def test_out_of_time_the_output_keeps_the_constraints_and_gets_a_warning(decode)
 
 
 def test_out_of_time_with_nothing_found_is_an_error(decode):
-    assert decode("hmm", ILP, FOUR_TAGS, "ilp.time_limit=1e-9", text="Go\n").refused("in.txt:1", "time_limit")
+    assert failed(decode("hmm", ILP, FOUR_TAGS, "ilp.time_limit=1e-9", text="Go\n"), "in.txt:1", "time_limit")
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,16 @@ from searncli.data.corpus import Column
 from searncli.features.extractor import Extractor
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import Floats, Ints
+from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables
 from searncli.search.problem import Problem
 from searncli.search.task import Decision
 
 C = TypeVar("C", bound=Classifier)
+
+
+class NoOutputError(SearnError):
+    """A search found no output for one sentence. The other sentences can still be decoded."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,10 @@ class Decoder(Protocol):
         """Return the predicted columns, by role."""
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
-        """Return each sentence's `count` best outputs. There may be more, and some may be repeated."""
+        """Return each sentence's `count` best outputs. There may be more, and some may be repeated.
+
+        If `count` is at most `beam`, each sentence's first is the one that `decode` gives.
+        """
 
 
 class Predictor(Decoder, Protocol):

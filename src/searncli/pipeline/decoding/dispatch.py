@@ -17,6 +17,7 @@ import numpy as np
 from searncli.data.corpus import Corpus
 from searncli.pipeline.decoding.prediction import Prediction
 from searncli.runtime.errors import SearnError, log
+from searncli.search.predictor import NoOutputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -39,6 +40,7 @@ class _Outcome:
     tokens: int
     seconds: float
     messages: list[tuple[int, str]]  # each one's level and text
+    failures: list[str]  # the error of each sentence that has no output
 
 
 class Dispatcher:
@@ -58,13 +60,15 @@ class Dispatcher:
         self._pending: deque[tuple[Future[_Outcome], Deliver]] = deque()  # oldest first
         self._job_tokens = _FIRST_TOKENS  # the size of the next job
         self._seconds_spent = 0.0
+        self._first_failure = ""
+        self._failures = 0  # the sentences so far that have no output
         if cluster is not None:
             self._start_workers()
 
     def add(self, corpus: Corpus, deliver: Deliver) -> None:
         """Decode a corpus, and call `deliver` with its prediction, during this call or a later one."""
         if self._jobs == 1 and self._cluster is None:
-            deliver(self._predict(corpus))
+            self._finish(_run_job(self._predict, corpus), deliver)
             return
         starts: list[int] = []  # each job's first sentence
         parts: list[Prediction] = []
@@ -91,6 +95,12 @@ class Dispatcher:
             except BaseException:
                 self._pending.clear()  # delivering later jobs would leave a gap in the output
                 raise
+
+    def check_failures(self) -> None:
+        """Raise the error of the first sentence that had no output, if there was one."""
+        if self._failures:
+            in_all = f" ({self._failures:,} sentences have no output)" if self._failures > 1 else ""
+            raise SearnError(self._first_failure + in_all)
 
     def _end_of_job(self, corpus: Corpus, start: int) -> int:
         """Return the sentence before which a job ends. A small remainder joins the last job."""
@@ -132,6 +142,9 @@ class Dispatcher:
             self._job_tokens = max(int(outcome.tokens * growth), 1)
         for level, message in outcome.messages:
             log.log(level, "%s", message)
+        if outcome.failures:
+            self._first_failure = self._first_failure or outcome.failures[0]
+            self._failures += len(outcome.failures)
         deliver(outcome.prediction)
 
 
@@ -140,6 +153,7 @@ def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iter
     """Yield a dispatcher, and deliver all that is pending at the end of the block.
 
     If the input turns out to be bad, what came before the fault is still delivered, as without workers.
+    A sentence that has no output is delivered without labels, and its error is raised at the very end.
     """
     if jobs is not None and jobs < 1:
         raise SearnError(f"--jobs cannot be {jobs}; give at least 1")
@@ -151,6 +165,7 @@ def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iter
             dispatcher.drain()
             raise
         dispatcher.drain()
+    dispatcher.check_failures()
 
 
 def _run_job(predict: Predict, corpus: Corpus) -> _Outcome:
@@ -164,9 +179,30 @@ def _run_job(predict: Predict, corpus: Corpus) -> _Outcome:
         messages.append((record.levelno, record.getMessage()))
         return False
 
-    log.addFilter(hold_back)
+    log.filters.insert(0, hold_back)  # first, or a filter of repeats would see each message twice
     started = time.perf_counter()
     try:
-        return _Outcome(predict(corpus), corpus.tokens, time.perf_counter() - started, messages)
+        try:
+            prediction, failures = predict(corpus), list[str]()
+        except NoOutputError:
+            messages.clear()  # the second try logs them again
+            prediction, failures = _predict_each(predict, corpus)
+        return _Outcome(prediction, corpus.tokens, time.perf_counter() - started, messages, failures)
     finally:
         log.removeFilter(hold_back)
+
+
+def _predict_each(predict: Predict, corpus: Corpus) -> tuple[Prediction, list[str]]:
+    """Decode each sentence alone. Pass through those that have no output, and return their errors too."""
+    parts = [predict(corpus.take(np.zeros(0, np.int64)))]  # this has the columns, even if all sentences fail
+    decoded, failures = np.ones(len(corpus), bool), []
+    for sentence in range(len(corpus)):
+        try:
+            parts.append(predict(corpus.take(np.array([sentence]))))
+        except NoOutputError as error:
+            where = corpus.where(corpus.offsets[sentence])
+            log.warning("%s: skipped a sentence, since no output was found that meets the constraints", where)
+            decoded[sentence] = False
+            failures.append(str(error))
+    found = Prediction.concatenate(parts, [0, *range(len(parts) - 1)])
+    return found.spread_over(corpus, decoded), failures

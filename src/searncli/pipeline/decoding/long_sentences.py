@@ -1,13 +1,11 @@
 """Decode around the sentences that are too long for a model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Corpus
 from searncli.pipeline.decoding.prediction import Prediction
-from searncli.runtime.arrays import Bools, owners
 from searncli.runtime.errors import SearnError, log
 
 
@@ -32,25 +30,4 @@ def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Co
     for sentence in np.flatnonzero(~fits).tolist():
         place, words = corpus.where(corpus.offsets[sentence]), corpus.lengths[sentence]
         log.warning("%s: skipped a sentence of %d words, since data.max_length is %d", place, words, most)
-    found = predict(corpus.take(np.flatnonzero(fits)))
-    if found.ranking is not None:
-        outputs, score = found.ranking
-        return replace(found, ranking=(np.flatnonzero(fits)[outputs], score))
-    words_fit = fits[owners(corpus.offsets)]
-    copies = Column.of(map(" ".join, corpus.sentences("form")), per_sentence=True)
-    return Prediction(
-        {
-            role: _overlaid(copies, column, fits)
-            if column.per_sentence
-            else _overlaid(corpus.column(role), column, words_fit)
-            for role, column in found.columns.items()
-        },
-        {role: _overlaid(corpus.column(role), column, words_fit) for role, column in found.tags.items()},
-    )
-
-
-def _overlaid(old: Column, new: Column, where: Bools) -> Column:
-    """Return `old`, with the values of `new` at the positions where the mask is true."""
-    places = np.arange(len(where))
-    places[where] = len(where) + np.arange(len(new.ids))
-    return Column.concatenate([old, new]).take(places)
+    return predict(corpus.take(np.flatnonzero(fits))).spread_over(corpus, fits)

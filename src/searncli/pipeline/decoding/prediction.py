@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.runtime.arrays import Floats, Ints
+from searncli.runtime.arrays import Bools, Floats, Ints, owners
 from searncli.runtime.errors import SearnError
 from searncli.search.predictor import joined_columns
 
@@ -50,6 +50,26 @@ class Prediction:
             return self
         return replace(self, tags={role: column for role, column in self.tags.items() if role not in full})
 
+    def spread_over(self, corpus: Corpus, decoded: Bools) -> Prediction:
+        """Turn this prediction for the sentences where `decoded` is true into one for the whole corpus.
+
+        Any other sentence gets no new labels, and is its own translation. An n-best list leaves it out.
+        """
+        if self.ranking is not None:
+            outputs, score = self.ranking
+            return replace(self, ranking=(np.flatnonzero(decoded)[outputs], score))
+        words = decoded[owners(corpus.offsets)]
+        copies = Column.of(map(" ".join, corpus.sentences("form")), per_sentence=True)
+        return Prediction(
+            {
+                role: _overlaid(copies, column, decoded)
+                if column.per_sentence
+                else _overlaid(corpus.column(role), column, words)
+                for role, column in self.columns.items()
+            },
+            {role: _overlaid(corpus.column(role), column, words) for role, column in self.tags.items()},
+        )
+
     @classmethod
     def concatenate(cls, parts: Sequence[Prediction], starts: Sequence[int]) -> Prediction:
         """Join the predictions for consecutive runs of sentences. `starts` has each run's first sentence."""
@@ -62,3 +82,10 @@ class Prediction:
             return cls(columns, tags)
         sentence = np.concatenate([own[0] + start for own, start in ranked])
         return cls(columns, tags, (sentence, np.concatenate([own[1] for own, _ in ranked])))
+
+
+def _overlaid(old: Column, new: Column, where: Bools) -> Column:
+    """Return `old`, with the values of `new` at the positions where the mask is true."""
+    places = np.arange(len(where))
+    places[where] = len(where) + np.arange(len(new.ids))
+    return Column.concatenate([old, new]).take(places)

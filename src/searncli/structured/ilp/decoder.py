@@ -9,14 +9,14 @@ import numpy as np
 from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Ints
-from searncli.runtime.errors import SearnError, log
-from searncli.search.predictor import Alternatives
+from searncli.runtime.errors import log
+from searncli.search.predictor import Alternatives, NoOutputError
 from searncli.search.problem import Problem
 from searncli.structured.arcs import Arcs
 from searncli.structured.chain import LabelChain
 from searncli.structured.ilp.chains import best_labellings
 from searncli.structured.ilp.names import chain_labels
-from searncli.structured.ilp.program import Deadline, Solution
+from searncli.structured.ilp.program import TOLERANCE, Deadline, Solution
 from searncli.structured.ilp.relations import best_relations, within_limits
 from searncli.structured.ilp.rules import Rules
 from searncli.structured.ilp.settings import Constraints, IlpSettings
@@ -57,12 +57,19 @@ class IlpDecoder(ABC):
             return [(0.0, np.zeros(0, np.int64))]
         deadline = Deadline(self._seconds)
         found = self._solve(scores, length, count, deadline)
+        if len(found) > 1 and found[0][0] - found[1][0] < TOLERANCE and not deadline.missed:
+            # The search for one output may break the tie in another way, and a list starts with its answer.
+            plain = self._solve(scores, length, 1, deadline)
+            if not deadline.missed:
+                found = [*plain, *(each for each in found if not np.array_equal(each[1], plain[0][1]))][
+                    :count
+                ]
         where = problem.corpus.where(problem.corpus.offsets[sentence])
         late = f"{where}: ilp.time_limit ({self._seconds:g} s) ran out on this sentence"
         if not found and deadline.missed:
-            raise SearnError(f"{late} before any output met the constraints; raise it, or relax them")
+            raise NoOutputError(f"{late} before any output met the constraints; raise it, or relax them")
         if not found:
-            raise SearnError(
+            raise NoOutputError(
                 f"{where}: no labelling of this sentence ({length:,} word{'s' * (length > 1)}) meets "
                 f"{' and '.join(self._constraints.keys)}; relax the constraints, or drop the sentence"
             )
@@ -129,7 +136,7 @@ class TreeDecoder(IlpDecoder):
                 continue
             scores = self._relation_scores(problem.take(sentences[[row]]), state.head[words])
             if (found := best_relations(heads[words], scores, self._limits)) is None:
-                raise SearnError(
+                raise NoOutputError(
                     f"{problem.corpus.where(problem.corpus.offsets[sentences[row]])}: a head in this "
                     "sentence has more dependents than constraints.once_per_head leaves labels for; "
                     "limit fewer relations"
