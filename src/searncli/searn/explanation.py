@@ -18,9 +18,9 @@ from searncli.searn.mixture import Mixture
 
 def scored_decisions(mixture: Mixture, problem: Problem, beam: int) -> list[ScoredDecision]:
     """Decode the sentences, and return each choice on the way to their outputs."""
-    if beam == 1 or mixture.sharpness is None:
+    if mixture.is_greedy(beam):
         return _greedy(mixture, problem)
-    score = mixture.path_scorer(problem, mixture.sharpness)
+    score = mixture.beam_scorer(problem)
     return _along(mixture, problem, n_best(problem.start(), score, beam, problem.reach, 1).paths)
 
 

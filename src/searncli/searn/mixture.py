@@ -11,9 +11,10 @@ import numpy as np
 from searncli.data.corpus import Column
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
+from searncli.runtime.ranking import best_of_runs
 from searncli.search.beam import MoveScorer, beam_search, n_best
 from searncli.search.classifier_policy import ClassifierPolicy, finish
-from searncli.search.policy import Policy, RandomMember, drawn_members
+from searncli.search.policy import Policy, RandomMember, drawn_members, run
 from searncli.search.predictor import Alternatives, SavedPredictor, with_bias
 from searncli.search.problem import Problem
 from searncli.search.state import LegalActions, State
@@ -65,18 +66,43 @@ class Mixture:
         """Return the member that moves in each state, where the starting policy has no share."""
         return drawn_members(np.cumsum(self.shares)[:-1], seeds)
 
+    def is_greedy(self, beam: int) -> bool:
+        """Return whether `decode` searches greedily when it is given this width."""
+        return beam == 1 or self.sharpness is None
+
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
         state = problem.start()
-        if beam == 1 or self.sharpness is None:
+        if self.is_greedy(beam):
             finish(state, self.policy(problem), problem.seeds)
         else:
-            state = beam_search(state, self.path_scorer(problem, self.sharpness), beam, problem.reach)
+            state = beam_search(state, self.beam_scorer(problem), beam, problem.reach)
         return problem.task.output(state)
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
-        score = self.path_scorer(problem, self.sharpness or 1.0)
+        """Return the best outputs of a beam that is at least `count` wide.
+
+        If `count` fits the beam, each list starts with what `decode` gives. Where that is greedy search's
+        output, it may score less than the next.
+        """
+        score = self.beam_scorer(problem)
         found = n_best(problem.start(), score, max(beam, count), problem.reach, _PATHS_AN_OUTPUT * count)
-        return Alternatives(found.state.sentence, found.total, problem.task.output(found.state))
+        state, totals = found.state, found.total
+        # Even a beam of one is not greedy: it has a stack for each amount of progress, and asks all members.
+        if count <= beam and self.is_greedy(beam):
+            greedy, greedy_totals = self._scored_greedy(problem, score)
+            order = np.argsort(np.append(greedy.sentence, state.sentence), kind="stable")
+            state, totals = greedy.joined([state]).take(order), np.append(greedy_totals, totals)[order]
+        return Alternatives(state.sentence, totals, problem.task.output(state))
+
+    def _scored_greedy(self, problem: Problem, score: MoveScorer) -> tuple[State, Floats]:
+        """Return each sentence's finished row under greedy search, and the sum of its moves' scores."""
+        finished, totals = problem.start(), np.zeros(len(problem.corpus))
+
+        def add_score(state: State, actions: LegalActions, choices: Floats, seeds: Hashes) -> None:
+            totals[actions.rows] += score(state, actions)[best_of_runs(choices, actions.offsets)]
+
+        run(finished, self.policy(problem), problem.seeds, add_score)
+        return finished, totals
 
     def saved(self) -> SavedPredictor:
         return SavedPredictor(self.members, facts={"shares": self.shares, "sharpness": self.sharpness})
@@ -91,6 +117,10 @@ class Mixture:
         if sharpness is not None and not 0 < sharpness <= LARGEST:
             raise ValueError("a policy's sharpness is out of range")
         return cls(saved.members, shares, 0.0, sharpness and float(sharpness))
+
+    def beam_scorer(self, problem: Problem) -> MoveScorer:
+        """Return `path_scorer` at the policy's own sharpness."""
+        return self.path_scorer(problem, self.sharpness or 1.0)
 
     def path_scorer(self, problem: Problem, sharpness: float) -> MoveScorer:
         """Return the scorer of moves that a beam adds up along each path."""

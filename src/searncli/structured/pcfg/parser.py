@@ -46,11 +46,14 @@ class _Parser(ABC):
     def parses(self, sentence: Sentence, count: int) -> list[tuple[float, Tree]]:
         """Return at least one tree and at most `count`, from the best down, with their scores."""
 
+    def _list(self, sentence: Sentence, beam: int, count: int) -> list[tuple[float, Tree]]:
+        return self.parses(sentence, count)
+
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
         return self.n_best(problem, beam, 1).columns
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
-        lists = [self.parses(sentence, count) for sentence in sentences_of(problem.corpus)]
+        lists = [self._list(sentence, beam, count) for sentence in sentences_of(problem.corpus)]
         sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
         flat = [each for found in lists for each in found]
         columns = written([tree for _, tree in flat], problem.corpus.lengths[sentences])
@@ -92,7 +95,9 @@ class Pcfg(_Parser):
 
     def parses(self, sentence: Sentence, count: int) -> list[tuple[float, Tree]]:
         grammar, chart, scores = self.chart(sentence)
-        found = [chart.best(scores)] if count == 1 else islice(ranked(chart, scores), _TRIES * count)
+        found = [chart.best(scores)]  # first in a list too, since `ranked` breaks ties in another way
+        if count > 1:
+            found += islice(ranked(chart, scores), _TRIES * count)
         return _distinct(((score, grammar.tree(parts)) for score, parts in found), count)
 
     def saved(self) -> SavedPredictor:
@@ -132,6 +137,11 @@ class CubeParser(_Parser):
 
     model: Pcfg
     settings: CubeSettings
+
+    def _list(self, sentence: Sentence, beam: int, count: int) -> list[tuple[float, Tree]]:
+        """Return `parses`. A count above k widens the search, so the plain output may have to be added."""
+        plain = self.parses(sentence, 1) if self.settings.k < count <= beam else []
+        return _distinct([*plain, *self.parses(sentence, count)], count)
 
     def parses(self, sentence: Sentence, count: int) -> list[tuple[float, Tree]]:
         chart = self.model.pruned(sentence, self.settings.threshold)
