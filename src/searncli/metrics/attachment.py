@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.dependencies import ROOT, read_heads
+from searncli.data.dependencies import read_heads
 from searncli.data.gaps import require_labels, with_gaps
 from searncli.metrics.report import Report, Scores, by_label, percent
 from searncli.metrics.same_words import check_aligned
+from searncli.metrics.skipped import predicted_heads, skipped_words, warn_of_skipped
 from searncli.metrics.tags import number_jointly
 from searncli.runtime.arrays import Bools, Ints, owners, run_sums
 from searncli.runtime.errors import log
@@ -44,6 +45,7 @@ def score_attachment(
     """
     check_aligned(gold, predicted)
     arcs = compare_arcs(gold, predicted, punctuation, subtypes, partial)
+    warn_of_skipped(predicted, skipped_words(predicted, ["head"]))
     _warn_if_one_side_is_unlabelled(gold, predicted)
     counted = arcs.counted
     matched = counted & arcs.correct["las"]
@@ -70,7 +72,7 @@ def compare_arcs(
     """
     if not partial:
         require_labels(with_gaps(gold, ["head"]), "head")
-    directed, undirected = right_heads(read_heads(gold, partial), read_heads(predicted), gold.offsets)
+    directed, undirected = right_heads(read_heads(gold, partial), predicted_heads(predicted), gold.offsets)
     names, gold_ids, predicted_ids = number_jointly(
         _relations(gold, subtypes), _relations(predicted, subtypes)
     )
@@ -85,12 +87,12 @@ def compare_arcs(
 def right_heads(gold: Ints, predicted: Ints, offsets: Ints) -> tuple[Bools, Bools]:
     """Return whether each token's predicted arc is in the gold, and whether it is there in either direction.
 
-    `gold` and `predicted` hold each token's head, as a position in its sentence or as ROOT.
+    `gold` and `predicted` hold each token's head, as a position in its sentence or as ROOT or UNKNOWN.
     """
     sentence_start = offsets[owners(offsets)]  # [token]
     position = np.arange(len(gold)) - sentence_start
     gold_head_of_predicted_head = gold[sentence_start + np.maximum(predicted, 0)]
-    is_reversed = (predicted != ROOT) & (gold_head_of_predicted_head == position)
+    is_reversed = (predicted >= 0) & (gold_head_of_predicted_head == position)
     is_same = gold == predicted
     return is_same, is_same | is_reversed
 

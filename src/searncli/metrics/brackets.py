@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.trees import Brackets, is_tree_column, read_brackets, tag_role
+from searncli.data.trees import TREE, Brackets, is_tree_column, read_brackets, tag_role
 from searncli.metrics.report import Report, by_label, f_scores, percent
 from searncli.metrics.same_words import check_aligned
-from searncli.runtime.arrays import Bools, Ints, offsets_of
+from searncli.metrics.skipped import relabelled, skipped_words, warn_of_skipped
+from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
 from searncli.runtime.errors import log
 from searncli.version import __version__
 
@@ -43,6 +44,10 @@ def score_brackets(gold: Corpus, predicted: Corpus) -> Report:
             "deletes it; add a column of tags for scores that compare with published ones"
         )
     matched, in_gold, in_predicted = bracket_counts(true, found, kept_before[gold.offsets])
+    # In brackets a skipped sentence is a flat tree. A parser may make one too, but only a skipped sentence is
+    # sure to be longer than all that were parsed.
+    too_long = (predicted.lengths > predicted.lengths[in_predicted > 0].max(initial=1)) & (in_gold > 0)
+    warn_of_skipped(predicted, too_long[owners(predicted.offsets)] | skipped_words(predicted, [TREE]))
     exact = int(np.sum(2 * matched == in_gold + in_predicted))
     return Report(
         f_scores(int(matched.sum()), len(true), len(found))
@@ -68,7 +73,8 @@ def scored_brackets(gold: Corpus, predicted: Corpus) -> ScoredBrackets:
     is_deleted = tags.encode(dict.fromkeys([*_DELETED, *own], 0)) != MISSING
     kept_before = offsets_of((~is_deleted).astype(np.int64))
     true = _after_deletions(read_brackets(gold), kept_before)
-    found = _after_deletions(read_brackets(predicted), kept_before)
+    flattened = relabelled(predicted, TREE, skipped_words(predicted, [TREE]), "*")
+    found = _after_deletions(read_brackets(flattened), kept_before)
     return ScoredBrackets(*_with_shared_labels(true, found), kept_before, note)
 
 

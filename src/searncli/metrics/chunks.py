@@ -17,6 +17,7 @@ from searncli.data.corpus import Column, Corpus
 from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics.report import Report, by_label, f_scores
 from searncli.metrics.same_words import check_aligned
+from searncli.metrics.skipped import relabelled, skipped_chunk_words, warn_of_skipped
 from searncli.metrics.tags import number_jointly, token_scores
 from searncli.runtime.arrays import Bools, Ints, run_sums
 from searncli.runtime.errors import log
@@ -32,9 +33,12 @@ def score_chunks(
     tokens that have no gold label are cut out of both sides, and the remaining parts of chunks are compared.
     """
     check_aligned(gold, predicted)
-    tokens = gold.tokens
+    tokens, skipped = gold.tokens, skipped_chunk_words(gold, predicted, role)
+    warn_of_skipped(predicted, skipped)
+    predicted = relabelled(predicted, role, skipped, None)
     if partial:
-        tokens = int(fully_labelled(gold, [role]).sum())
+        known = fully_labelled(gold, [role])
+        tokens, skipped = int(known.sum()), skipped & known
         predicted = with_same_gaps(predicted, gold, role)
     spelt = (outermost(side.column(role)) if bare else usual_labels(side, role) for side in (gold, predicted))
     _warn_if_case_differs(*spelt, bare=bare)
@@ -51,7 +55,7 @@ def score_chunks(
     types = Column.of([name.partition(IN_PARTS)[0] for name in true.types])
     return Report(
         f_scores(int(matched.sum()), len(true), len(found))
-        | token_scores(run_sums(gold_labels != predicted_labels, gold.offsets), tokens),
+        | token_scores(run_sums((gold_labels != predicted_labels) | skipped, gold.offsets), tokens),
         by_label(types.values, types.ids[found.type[matched]], types.ids[true.type], types.ids[found.type]),
         f"metric:chunk-f1|chunks:{'bare' if bare else 'conlleval'}|version:{__version__}",
     )
@@ -59,6 +63,7 @@ def score_chunks(
 
 def scored_chunks(gold: Corpus, predicted: Corpus, role: str, bare: bool) -> tuple[Spans, Spans]:
     """Return the gold and the predicted chunks that are compared, with one list of types."""
+    predicted = relabelled(predicted, role, skipped_chunk_words(gold, predicted, role), None)
     return _with_shared_types(read_all_spans(gold, role, bare), read_all_spans(predicted, role, bare))
 
 

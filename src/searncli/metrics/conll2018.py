@@ -17,6 +17,7 @@ from searncli.data.dependencies import ROOT, read_heads
 from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.tokens import TOKEN, token_offsets
 from searncli.metrics.report import Report, Scores, f_scores
+from searncli.metrics.skipped import predicted_heads, skipped_tag_words, warn_of_skipped
 from searncli.metrics.tags import number_jointly
 from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
 from searncli.runtime.errors import SearnError
@@ -84,7 +85,9 @@ def score_aligned(gold: Corpus, predicted: Corpus, roles: Sequence[str]) -> Repo
         "words": f_scores(len(alignment), gold.tokens, predicted.tokens),
     }
     metrics = {f"{name}_f1": row["f1"] for name, row in rows.items()}
-    for name, correct in _correct_words(gold, predicted, alignment, roles).items():
+    skipped = skipped_tag_words(gold, predicted, ["head"] if "head" in roles else roles)
+    warn_of_skipped(predicted, skipped)
+    for name, correct in _correct_words(gold, predicted, alignment[~skipped[alignment[:, 1]]], roles).items():
         rows[name] = f_scores(int(correct.sum()), gold.tokens, predicted.tokens)
         metrics[name] = rows[name]["f1"]
     return Report(metrics, rows, f"metric:conll2018|column:{','.join(roles)}|version:{__version__}")
@@ -112,15 +115,14 @@ def _correct_words(
         correct["accuracy"] = np.all([correct[role] for role in roles], axis=0)
         return correct
 
-    to_gold = np.full(
-        predicted.tokens + 1, _UNALIGNED
-    )  # [predicted word], and a last entry that ROOT indexes
+    # [predicted word], and two last entries, which UNKNOWN and ROOT index
+    to_gold = np.full(predicted.tokens + 2, _UNALIGNED)
     to_gold[predicted_words] = gold_words
     to_gold[ROOT] = ROOT
-    gold_heads = _heads(gold)
-    predicted_heads = to_gold[_heads(predicted)[predicted_words]]  # [pair]; as gold words
-    is_reversed = (predicted_heads >= 0) & (gold_heads[np.maximum(predicted_heads, 0)] == gold_words)
-    correct["uas"] = gold_heads[gold_words] == predicted_heads
+    gold_heads = _heads(gold, read_heads(gold))
+    heads = to_gold[_heads(predicted, predicted_heads(predicted))[predicted_words]]  # [pair]; as gold words
+    is_reversed = (heads >= 0) & (gold_heads[np.maximum(heads, 0)] == gold_words)
+    correct["uas"] = gold_heads[gold_words] == heads
     correct["las"] = correct["uas"] & agree("deprel")
     correct["undirected"] = correct["uas"] | is_reversed
     return correct
@@ -230,7 +232,6 @@ def _universal_features(feats: str) -> str | None:
     return "|".join(sorted(universal)) or None
 
 
-def _heads(corpus: Corpus) -> Ints:
-    """Return each word's head, as an index among all the words of the corpus or as ROOT."""
-    heads = read_heads(corpus)
-    return np.where(heads == ROOT, ROOT, heads + corpus.offsets[owners(corpus.offsets)])
+def _heads(corpus: Corpus, heads: Ints) -> Ints:
+    """Return these heads as indices among all the words of the corpus. ROOT and UNKNOWN stay as they are."""
+    return np.where(heads < 0, heads, heads + corpus.offsets[owners(corpus.offsets)])

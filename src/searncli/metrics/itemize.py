@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from searncli.data.corpus import Corpus
-from searncli.data.dependencies import read_heads
+from searncli.data.dependencies import UNKNOWN, read_heads
 from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics import bleu, nist
 from searncli.metrics.attachment import compare_arcs
 from searncli.metrics.brackets import bracket_counts, scored_brackets
 from searncli.metrics.breakdown import Breakdown, Mark, Pair, SentenceDiff, pair_spans
 from searncli.metrics.chunks import chunk_counts, scored_chunks
+from searncli.metrics.skipped import predicted_heads, skipped_tag_words
 from searncli.metrics.tags import number_jointly
 from searncli.metrics.translation import scored_words, sentence_statistics
 from searncli.runtime.arrays import Floats, Ints, run_sums
@@ -43,6 +44,7 @@ def itemize_tags(gold: Corpus, predicted: Corpus, roles: Sequence[str], partial:
     """Return the breakdown of accuracy. With several roles, a label is written as in `upos:NOUN`."""
     columns = {role: number_jointly(gold.column(role), predicted.column(role)) for role in roles}
     correct = np.all([gold_ids == predicted_ids for _, gold_ids, predicted_ids in columns.values()], axis=0)
+    correct &= ~skipped_tag_words(gold, predicted, roles, partial)
     counted = fully_labelled(gold, roles) if partial else np.ones(gold.tokens, bool)
 
     def pairs(first: int, last: int) -> list[Pair]:
@@ -76,13 +78,15 @@ def itemize_arcs(
     """Return the breakdown of an attachment score, where `metric` is "uas", "las" or "undirected"."""
     arcs = compare_arcs(gold, predicted, punctuation, subtypes, partial)
     gold_heads = read_heads(gold, partial)
-    predicted_heads = read_heads(predicted)
+    heads = predicted_heads(predicted)
 
     def pairs(first: int, last: int) -> list[Pair]:
         return [
             Pair(
                 Mark(n, n + 1, arcs.relations[arcs.gold[token]], int(gold_heads[token])),
-                Mark(n, n + 1, arcs.relations[arcs.predicted[token]], int(predicted_heads[token])),
+                Mark(n, n + 1, arcs.relations[arcs.predicted[token]], int(heads[token]))
+                if heads[token] != UNKNOWN
+                else None,
             )
             for n, token in enumerate(range(first, last))
             if arcs.counted[token]

@@ -8,6 +8,7 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import fully_labelled, only_tokens
 from searncli.metrics.report import Report, Scores, by_label, percent
 from searncli.metrics.same_words import check_aligned
+from searncli.metrics.skipped import skipped_tag_words, warn_of_skipped
 from searncli.runtime.arrays import Bools, Ints, run_sums
 from searncli.version import __version__
 
@@ -20,15 +21,25 @@ def score_tags(gold: Corpus, predicted: Corpus, *roles: str, partial: bool = Fal
     gold labels count.
     """
     check_aligned(gold, predicted)
+    skipped = skipped_tag_words(gold, predicted, roles, partial)
+    warn_of_skipped(predicted, skipped)
+    return score_aligned_tags(gold, predicted, roles, skipped, partial)
+
+
+def score_aligned_tags(
+    gold: Corpus, predicted: Corpus, roles: Sequence[str], skipped: Bools, partial: bool
+) -> Report:
+    """Return `score_tags` of corpora that have the same words. The `skipped` tokens are wrong."""
     if partial:
         known = fully_labelled(gold, roles)
+        skipped = skipped[known]
         gold, predicted = (only_tokens(side.only(roles), known) for side in (gold, predicted))
     signature = f"metric:accuracy|column:{','.join(roles)}|version:{__version__}"
     if len(roles) > 1:
-        return Report(_joint_scores(gold, predicted, roles), {}, signature)
+        return Report(_joint_scores(gold, predicted, roles, skipped), {}, signature)
     (role,) = roles
     names, gold_ids, predicted_ids = number_jointly(gold.column(role), predicted.column(role))
-    correct = gold_ids == predicted_ids
+    correct = (gold_ids == predicted_ids) & ~skipped
     scores = token_scores(run_sums(~correct, gold.offsets), gold.tokens)
     if role in ("feats", "lemma"):
         scores[role] = scores["accuracy"]
@@ -37,9 +48,9 @@ def score_tags(gold: Corpus, predicted: Corpus, *roles: str, partial: bool = Fal
     return Report(scores, labels, signature)
 
 
-def _joint_scores(gold: Corpus, predicted: Corpus, roles: Sequence[str]) -> Scores:
+def _joint_scores(gold: Corpus, predicted: Corpus, roles: Sequence[str], skipped: Bools) -> Scores:
     """Return the scores of several columns taken together, followed by the accuracy of each."""
-    wrong = {role: _is_wrong(gold, predicted, role) for role in roles}
+    wrong = {role: _is_wrong(gold, predicted, role) | skipped for role in roles}
     any_wrong = np.any(list(wrong.values()), axis=0)
     accuracies = {role: percent(int((~tokens).sum()), gold.tokens) for role, tokens in wrong.items()}
     return token_scores(run_sums(any_wrong, gold.offsets), gold.tokens) | accuracies

@@ -16,7 +16,8 @@ from searncli.data.gaps import PARTIAL_HELP, check_partial_targets, require_know
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.attachment import right_heads, score_attachment
 from searncli.metrics.report import Report
-from searncli.metrics.tags import score_tags
+from searncli.metrics.skipped import skipped_words
+from searncli.metrics.tags import score_aligned_tags
 from searncli.runtime.arrays import Floats, Ints, run_sums
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
@@ -275,8 +276,9 @@ class Dependencies(
         cls, settings: DependencySettings, roles: Sequence[str], gold: Corpus, predicted: Corpus
     ) -> Report:
         report = score_attachment(gold, predicted, settings.punctuation, settings.subtypes, settings.partial)
+        skipped = skipped_words(predicted, ["head"])
         tags = {
-            role: score_tags(gold, predicted, role, partial=settings.partial).value("accuracy")
+            role: score_aligned_tags(gold, predicted, [role], skipped, settings.partial).value("accuracy")
             for role in roles
             if role in TAG_FIELDS
         }
