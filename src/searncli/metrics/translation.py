@@ -1,4 +1,7 @@
-"""BLEU as sacreBLEU computes it and NIST as mteval-v13a does, against any number of references."""
+"""BLEU as sacreBLEU computes it and NIST as `mteval-v13a -c` does, against any number of references.
+
+Without `-c`, mteval lowers the letters A to Z alone. `lowercase` lowers every letter, as sacreBLEU does.
+"""
 
 from collections.abc import Callable, Sequence
 
