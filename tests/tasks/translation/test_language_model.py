@@ -126,8 +126,9 @@ def test_an_arpa_model_backs_off_by_its_weights(tmp_path, ngram, expected):
     assert math.log10(probabilities(model, context, [word])[0]) == pytest.approx(expected, 1e-5)
 
 
-def test_a_word_without_a_unigram_is_unknown_in_longer_ngrams_too(tmp_path):
-    model, vocabulary = read(tmp_path, ARPA.replace("\tc\n", "\t<unk>\n").replace("a c", "a <unk>"))
+@pytest.mark.parametrize("unknown", ["<unk>", "<UNK>"])
+def test_a_word_without_a_unigram_is_unknown_in_longer_ngrams_too(tmp_path, unknown):
+    model, vocabulary = read(tmp_path, ARPA.replace("\tc\n", f"\t{unknown}\n").replace("a c", f"a {unknown}"))
     found = probabilities(model, [vocabulary["b"], vocabulary["a"]], [UNKNOWN, 3, 1000, -1])
     assert found == pytest.approx([10**-0.15] * 4, 1e-5)
 
@@ -144,6 +145,8 @@ def test_a_state_forgets_the_history_that_cannot_matter(tmp_path):
     ("old", "new", "message"),
     [
         ("\\data\\", "", "no .data. line"),
+        ("A comment may come first.", "iARPA\n", "lm:1: .*iARPA.*compile-lm --text=yes"),
+        ("A comment may come first.", "\nqARPA 3 256 256 256", "lm:2: .*qARPA.*quantize-lm"),
         ("\\end\\", "", "cut short"),
         ("ngram 2=3", "ngram 2=4", "promises 4 2-grams, but there are 3"),
         ("ngram 2=3", "bigrams", "lm:4: expected a count"),

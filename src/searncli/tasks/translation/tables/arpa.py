@@ -18,6 +18,12 @@ UNKNOWN_SCORE = -10 * math.log(10)  # for a model that has none: rarer than any 
 
 _DECLARATION = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,18})")
 _HEADING = re.compile(r"\\([1-9][0-9]{0,2})-grams:")
+_UNKNOWN_IN_CAPITALS = "<UNK>"  # KenLM reads this as `<unk>` too
+# IRSTLM's own formats look like ARPA after their first word, but their numbers mean something else.
+_IRSTLM_FORMATS = {
+    "iARPA": "whose probabilities are not yet interpolated; convert it with `compile-lm --text=yes IN OUT`",
+    "qARPA": "which has codes in place of probabilities; give the model as it was before `quantize-lm`",
+}
 
 
 def read_arpa(path: str, encoding: str, vocabulary: dict[str, int]) -> LanguageModel:
@@ -97,11 +103,14 @@ def _entries(path: str, encoding: str) -> Iterator[tuple[str, list[str], float, 
 
 def _body(path: str, encoding: str) -> Iterator[tuple[str, str]]:
     r"""Yield the location and the text of each line between `\data\` and `\end\` that is not blank."""
-    begun = False
+    begun, is_first = False, True
     for lines in read_lines(path, encoding):
         for index, line in enumerate(lines.texts):
             text = line.lstrip(" \t")
             if not begun:
+                if is_first and (problem := _IRSTLM_FORMATS.get(text[:5])):
+                    raise SearnError(f"{lines.where(index)}: this is IRSTLM's {text[:5]} format, {problem}")
+                is_first = is_first and not text
                 begun = text == "\\data\\"
             elif text == "\\end\\":
                 return
@@ -125,4 +134,5 @@ def _parse_entry(text: str, length: int, where: str) -> tuple[list[str], float, 
         )
     if logs[0] > 1e-4:  # some toolkits round a certainty to just above 0
         raise SearnError(f"{where}: {tokens[0]} is above 0; give the base-10 logarithm of the probability")
-    return tokens[1 : length + 1], max(logs[0], NEVER), max(logs[1], NEVER) if logs[1:] else 0.0
+    words = [RESERVED[UNKNOWN] if word == _UNKNOWN_IN_CAPITALS else word for word in tokens[1 : length + 1]]
+    return words, max(logs[0], NEVER), max(logs[1], NEVER) if logs[1:] else 0.0
