@@ -75,7 +75,7 @@ class PooledExamples(ExampleStore):
             (fold, sentences)
             for fold in range(self.folds)
             for sentences in shards_of(np.flatnonzero(fold_of == fold), corpus.lengths, tokens)
-        ]
+        ] or [(0, np.zeros(0, np.int64))]  # a task may leave no sentence to learn on
 
     def add_examples(self, paths: Sequence[Paths]) -> None:
         made = run_all(

@@ -50,9 +50,8 @@ class Searn:
     def learn(self, checkpointer: Checkpointer) -> tuple[Mixture, int]:
         """Return the learned policy, and the number of the iteration that it comes from."""
         settings, dev = self.settings, DevSet(self.dev, self.executor)
-        store = (PooledExamples if settings.shards == 1 else ShardedExamples)(
-            self.train, settings, self.executor
-        )
+        is_sharded = settings.shards > 1 and len(self.train.corpus) > 0
+        store = (ShardedExamples if is_sharded else PooledExamples)(self.train, settings, self.executor)
         # 1. Start from the optimal policy.
         now = self._resumed(checkpointer, store) or Progress(
             0, Mixture(), [Mixture()] * store.folds, [], Mixture()

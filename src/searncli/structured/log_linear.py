@@ -49,6 +49,12 @@ def tune(
     shards = shards_of(np.arange(len(corpus)), corpus.lengths, _SHARD_TOKENS)
     nearby = _RADIUS * np.abs(untuned).max()
 
+    if not shards:  # the task left no sentence to tune on
+        started, score = time.perf_counter(), dev_score(untuned)
+        done = Progress(1, untuned, nearby, [np.zeros((0, 1))], untuned, 1, score)
+        checkpointer.record(IterationResult(1, 0, score, time.perf_counter() - started), done)
+        return untuned, 1
+
     def check(saved: Progress) -> None:
         if not saved.weights.shape == saved.best.shape == untuned.shape or saved.pool[0].ndim != 2:
             raise ValueError("the weights have the wrong shape")

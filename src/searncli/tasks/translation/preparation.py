@@ -22,7 +22,7 @@ from searncli.tasks.translation.tables.language_model import LanguageModel, esti
 from searncli.tasks.translation.tables.links import Links, parse_links
 from searncli.tasks.translation.tables.moses import read_phrase_table
 from searncli.tasks.translation.tables.phrases import PhraseTable, extract
-from searncli.tasks.translation.tables.text import RESERVED, number, tokens_of
+from searncli.tasks.translation.tables.text import RESERVED, as_written, number, tokens_of
 from searncli.text.rules import RuleSplitter
 from searncli.text.splitter import tokenize
 from searncli.text.truecasing import Truecaser, learn_casing
@@ -31,6 +31,10 @@ Words = list[str]
 _RULES = RuleSplitter(sentences=False)  # a line is translated whole, however many sentences it has
 _PRACTICE_SHARE = 0.2
 _MOST_LACKING = 0.5  # of the source tokens
+_MOST_UNKNOWN = 0.3  # of the target tokens, in a language model that the user gave
+# The most source words in a pair that weights are learned on. A roll-out from each state of a pair takes time
+# that is quadratic in its length.
+_LONGEST_PRACTICE = 500
 
 
 def splitter(raw: bool, casing: Sequence[str]) -> Callable[[str], Words]:
@@ -78,11 +82,38 @@ class Bitext:
             )
         if settings.language_model:
             self.given_model = read_arpa(settings.language_model, encoding, self.target_words)
+            self._warn_of_unknown_words(self.given_model)
+
+    def _warn_of_unknown_words(self, model: LanguageModel) -> None:
+        """Warn if the user's language model lacks much of the target text, and name the commonest words."""
+        counts = np.bincount(self.target.take(self.pairs).words)
+        unknown = [word for word in np.flatnonzero(counts).tolist() if not model.knows(word)]
+        if (share := counts[unknown].sum() / counts.sum()) > _MOST_UNKNOWN:
+            spellings = as_written(self.target_words)
+            commonest = sorted(unknown, key=lambda word: -counts[word])[:3]
+            log.warning(
+                "%s: this language model lacks %.0f%% of the target words in training, such as %s; "
+                "give one of the target language, with the same tokens and letter case",
+                self.settings.language_model,
+                100 * share,
+                ", ".join(repr(spellings[word]) for word in commonest),
+            )
 
     def practice(self, seed: int) -> Ints:
         """Choose the pairs to hold out for learning the weights, and return their indices in `pairs`."""
         order = np.argsort(uniform(seeds_of(seed, np.arange(len(self.pairs))), "practice"), kind="stable")
-        return np.sort(order[: min(self.settings.practice, max(1, int(len(order) * _PRACTICE_SHARE)))])
+        count = min(self.settings.practice, max(1, int(len(order) * _PRACTICE_SHARE)))
+        is_long = self.source.lengths[self.pairs] > _LONGEST_PRACTICE
+        if is_long.any():
+            log.warning(
+                "%s: %d training pair(s) have over %d source words, and are used only for the tables%s; "
+                "split them into sentences",
+                self.truth.where(self.truth.offsets[self.pairs[is_long.argmax()]]),
+                is_long.sum(),
+                _LONGEST_PRACTICE,
+                ", so no weights are learned" if is_long.all() else "",
+            )
+        return np.sort(order[~is_long[order]][:count])
 
     def links(self, executor: Executor, seed: int) -> Links | None:
         """Return the word alignments of `pairs`, or None if the user gave a phrase table."""

@@ -130,7 +130,8 @@ class Translation(
         from searncli.runtime.workers import run_all
 
         bitext = Bitext(settings, truth, context.encoding)
-        links, practice = bitext.links(context.executor, context.seed), bitext.practice(context.seed)
+        practice = bitext.practice(context.seed)  # first, since it may warn and aligning takes long
+        links = bitext.links(context.executor, context.seed)
         jobs = [(links, _NOTHING), (links, practice)]
         tables, without = run_all(context.executor, bitext.tables, jobs, "making tables")
         bitext.check_coverage(cls(settings, roles, tables).book)

@@ -78,6 +78,10 @@ class LanguageModel:
         node = _ngrams.unigram(self, START)
         return int(self.following[node]) if node >= 0 else 0
 
+    def knows(self, word: int) -> bool:
+        """Return whether the word has a unigram. One that has none is scored as UNKNOWN."""
+        return _ngrams.unigram(self, word) >= 0
+
     def score_phrases(self, text: Text) -> Floats:
         """Return each line's log-probability, with no context before it and no END after it."""
         return _ngrams.score(self, text.offsets, text.words)
