@@ -136,6 +136,8 @@ def test_chances_are_sharpened_just_until_a_beam_does_no_harm_on_dev(monkeypatch
 class Commonest:
     """A learner and its classifier in one, with no LIBLINEAR in it: it makes the move taught most."""
 
+    stops_early = False
+
     move: int = -1
     scale = 1.0
 
