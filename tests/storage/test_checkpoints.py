@@ -120,6 +120,41 @@ def test_a_resealed_checkpoint_with_a_wild_weight_is_refused(tmp_path, task, met
         train_briefly(task, method, tmp_path / "model", resume=True)
 
 
+@pytest.mark.parametrize("templates", [[[["w.chunk"]]], [[["("]]], [[], []], [[]]], ids=str)
+def test_a_resealed_checkpoint_with_templates_of_another_run_is_refused(tmp_path, templates):
+    break_after(1, "pos", "searn", tmp_path / "model")
+    path = tmp_path / "model.checkpoint" / "stage1.zip"
+    manifest, arrays = read_archive(path)
+    manifest["checkpoint"]["templates"] = templates
+    with path.open("wb") as file:
+        write_archive(file, manifest, arrays)
+    with pytest.raises(SearnError, match="leave out --resume"):
+        train_briefly("pos", "searn", tmp_path / "model", resume=True)
+
+
+@pytest.mark.parametrize("change", [np.zeros_like, np.negative, lambda array: array[:1]])
+def test_a_resealed_checkpoint_with_impossible_sums_of_squares_is_refused(tmp_path, change):
+    break_after(1, "pos", "crf", tmp_path / "model")
+    path = tmp_path / "model.checkpoint" / "stage1.zip"
+    manifest, arrays = read_archive(path)
+    name = manifest["checkpoint"]["state"]["histories"][0]["@array"]
+    with path.open("wb") as file:
+        write_archive(file, manifest, arrays | {name: change(arrays[name])})
+    with pytest.raises(SearnError, match="checkpoint is damaged"):
+        train_briefly("pos", "crf", tmp_path / "model", resume=True)
+
+
+def test_a_resealed_checkpoint_whose_hypotheses_lack_a_column_is_refused(tmp_path):
+    break_after(1, "mt", "log-linear", tmp_path / "model")
+    path = tmp_path / "model.checkpoint" / "stage1.zip"
+    manifest, arrays = read_archive(path)
+    name = manifest["checkpoint"]["state"]["pool"][0]["@array"]
+    with path.open("wb") as file:
+        write_archive(file, manifest, arrays | {name: arrays[name][:, :-1]})
+    with pytest.raises(SearnError, match="checkpoint is damaged"):
+        train_briefly("mt", "log-linear", tmp_path / "model", resume=True)
+
+
 def test_training_outlives_a_checkpoint_that_cannot_be_written(tmp_path, caplog):
     (tmp_path / "model.checkpoint").write_text("the user's")
     train_briefly("pos", "searn", tmp_path / "model")

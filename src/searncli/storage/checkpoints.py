@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -169,6 +169,9 @@ class _StageFile(StageCheckpoint):
         self._folder, self._path, self._found = folder, path, found
         if found:
             self.earlier = StageRecord(found[0].templates, found[0].iterations)
+
+    def relying_on_earlier(self) -> AbstractContextManager[None]:
+        return _refusing(self._path) if self._found else nullcontext()
 
     def save(self, record: StageRecord, state: object) -> None:
         self._folder.write(self._path, record, state)

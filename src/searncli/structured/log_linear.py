@@ -58,6 +58,10 @@ def tune(
     def check(saved: Progress) -> None:
         if not saved.weights.shape == saved.best.shape == untuned.shape or saved.pool[0].ndim != 2:
             raise ValueError("the weights have the wrong shape")
+        first = shards[0][:1]
+        columns = _decode(train.take(first), first, untuned, settings).shape[1:]
+        if any(pool.shape[1:] != columns for pool in saved.pool):
+            raise ValueError("the hypotheses have the wrong shape")
 
     now = checkpointer.recall(Progress, check) or Progress(0, untuned, nearby, [], untuned)
     for iteration in range(now.iteration + 1, settings.iterations + 1):

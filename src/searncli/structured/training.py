@@ -176,5 +176,8 @@ def _restore(fresh: Progress, saved: Progress) -> None:
     shapes = [[each.shape for each in arrays] for arrays in (saved.best, saved.values, fresh.values)]
     if not shapes[0] == shapes[1] == shapes[2] or saved.epoch < 1:
         raise ValueError("the weights have the wrong shapes")
+    for own, theirs in zip(fresh.histories, saved.histories, strict=True):
+        if own.shape != theirs.shape or (theirs[..., 0] < own[..., 0]).any():  # sums of squares only grow
+            raise ValueError("the sums of squared gradients are impossible")
     for own, theirs in zip([*fresh.values, *fresh.histories], [*saved.values, *saved.histories], strict=True):
         own[:] = theirs

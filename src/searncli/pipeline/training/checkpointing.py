@@ -1,6 +1,7 @@
 """What training asks of a checkpoint. The classes here keep nothing; `storage.checkpoints` writes files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from searncli.config import JSON
@@ -29,6 +30,10 @@ class StageCheckpoint:
     """Where one stage's progress is kept. In each `load_` method, `check` raises ValueError to refuse it."""
 
     earlier = StageRecord()  # what the run that is being resumed had done
+
+    def relying_on_earlier(self) -> AbstractContextManager[None]:
+        """Return a context for work that uses `earlier`. If that work fails, the checkpoint is refused."""
+        return nullcontext()
 
     def save(self, record: StageRecord, state: object) -> None:
         """Keep a method's progress, or a `Finished`, in place of what was kept before."""

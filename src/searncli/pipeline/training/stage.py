@@ -35,7 +35,8 @@ def train_stage(
 ) -> TrainedStage:
     """Train a stage by its config's method, going on from wherever its checkpoint ends."""
     config, method = plan.config, plan.config.method.load()
-    untrained = prepare_stage(plan, train, executor, checkpoint.earlier.templates)
+    with checkpoint.relying_on_earlier():
+        untrained = prepare_stage(plan, train, executor, checkpoint.earlier.templates)
     task, features, design = untrained.task, untrained.features, untrained.features.design
 
     def row(done: IterationResult) -> Iteration:
