@@ -24,6 +24,11 @@ WRITERS = [
 FILES = ["input.txt", "ner.yaml", "train/part.txt", "dev.txt", "places.txt", "link"]
 
 
+def in_shell(line):
+    setup = f'ulimit -f 20000; searn() {{ "{sys.executable}" -m searncli "$@"; }}; '
+    return subprocess.run(["bash", "-c", setup + line], capture_output=True, text=True)
+
+
 @pytest.fixture
 def project(searn, recogniser):
     """Lay out a project in the current folder, and return a function that says whether it is unchanged."""
@@ -64,6 +69,13 @@ def test_a_named_output_is_refused_whichever_input_it_is(searn, project, command
     ],
 )
 def test_a_redirection_onto_an_input_is_refused(project, command):
-    line = f'ulimit -f 20000; "{sys.executable}" -m searncli {command} --config ner.yaml'
-    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+    done = in_shell(f"searn {command} --config ner.yaml")
     assert (done.returncode, "also an input" in done.stderr, project()) == (2, True, True)
+
+
+def test_a_model_that_no_argument_names_is_protected(project):
+    assert (in_shell("SEARN_MODEL=ner.searn searn inspect >> ner.searn").returncode, project()) == (2, True)
+
+
+def test_the_guard_does_not_use_up_a_config_from_a_pipe(project):
+    assert in_shell("searn eval --config <(echo 'task: ner') dev.txt input.txt > scores").returncode == 0

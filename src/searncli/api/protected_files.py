@@ -27,7 +27,9 @@ class ProtectedFiles:
     writes_model: bool = False  # whether the config's `model` is the output
 
     def __iter__(self) -> Iterator[str]:
-        named = _paths_by_key(combine(self.config, self.settings))
+        # A config that comes through a pipe can be read only once, and that is for the command to do.
+        is_file = self.config is not None and os.path.isfile(self.config)  # noqa: PTH113 - it never raises
+        named = _paths_by_key(combine(self.config if is_file else None, self.settings))
         in_config = [
             path for key, paths in named.items() if key != "model" or not self.writes_model for path in paths
         ]

@@ -160,7 +160,8 @@ def common_options(command: Callable[..., int | None]) -> Callable[..., int | No
         settings = Config.overrides(assignments)
         for name in ("format", "columns", "encoding"):
             settings |= Config.of({f"data.{name}": options.pop(name)}, f"--{name}")
-        check_output(STANDARD, ProtectedFiles(_named_files(options), options.get("config"), settings))
+        files = [*_named_files(options), GeneralSettings().model_to_read()]
+        check_output(STANDARD, ProtectedFiles(files, options.get("config"), settings))
         return command(CommonOptions(settings, jobs), **options)
 
     return run

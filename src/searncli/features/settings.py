@@ -62,7 +62,7 @@ class FeatureSettings:
         None, "A file of Brown clusters. Templates can then use `w.cluster`.", path=True
     )
     vectors: str | None = key(
-        None, "A text file of word vectors. Templates can then use `w.vector`.", path=True
+        None, "A text or binary file of word vectors. Templates can then use `w.vector`.", path=True
     )
     vector_size: int = key(
         50, "Reduce the word vectors to at most this many principal components.", minimum=1, maximum=10_000

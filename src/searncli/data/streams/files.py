@@ -199,7 +199,8 @@ def _refuse_input(output: str, inputs: Iterable[str]) -> None:
         if is_one_stream or (status and other and os.path.samestat(status, other)):
             name = f"<stdout> ({input_name(source)})" if output == STANDARD else output
             raise SearnError(
-                f"{name}: this output is also an input, or a file that the config names; write elsewhere"
+                f"{name}: this output is also an input (named by an argument, a folder or the config); "
+                "write elsewhere"
             )
 
 
