@@ -127,7 +127,7 @@ def test_a_token_that_no_file_could_hold_is_not_decoded(tagger, token, message):
 @pytest.mark.parametrize("name", ["data", "dev"])
 def test_tuning_asks_for_files(name):
     given = {"data": CHUNKS / "train.txt", name: [PAIR]}
-    with pytest.raises(searncli.SearnError, match=f"^{name}: .*write them to a file"):
+    with pytest.raises(searncli.SearnError, match=f"^{name}.*give (a|its) path"):
         searncli.tune("chunk", **given, grid={"liblinear.c": [0.1]})
 
 

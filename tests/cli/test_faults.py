@@ -18,6 +18,7 @@ from searncli.cli import main
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 number, countdown = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
 
 def sabotage(name):
     def counted(*arguments, call=getattr(os, name), **options):

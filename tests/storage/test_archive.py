@@ -103,7 +103,7 @@ IMPOSTORS = {
     "other binary": b"\x7fELF\0",
     "no manifest": zipped("a.txt", ""),
     "other program's manifest": zipped("manifest.json", "[]"),
-    "format 2.*upgrade": zipped("manifest.json", '{"format_version": 2}'),
+    "format 99.*upgrade": zipped("manifest.json", '{"format_version": 99}'),
     "damaged.*recursion": zipped("manifest.json", "[" * 100_000),
     "damaged.*compressed": zipped("manifest.json", "{}", zipfile.ZIP_DEFLATED),
 }
