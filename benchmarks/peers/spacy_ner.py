@@ -43,6 +43,7 @@ class Model:
             yield [f"{word.ent_iob_}-{word.ent_type_}" if word.ent_type_ else "O" for word in sentence]
 
 
+@cache
 def train(corpus: Corpus, scratch: Path) -> Model:
     folder = Path(mkdtemp(dir=scratch))
     return Model(
