@@ -1,0 +1,26 @@
+"""Differences between words that only a typesetter would see: curly quotes, and marks that take no room.
+
+A model is trained on plain spellings, and reads plain spellings, so these never change a result. Offsets and
+outputs keep the user's own text.
+"""
+
+import re
+
+# Each straight quote, with the marks that editors and keyboards put in its place.
+CURLY_QUOTES = {"'": "\u2019\u2018\u201a\u201b\u02bc", '"': "\u201d\u201c\u201e\u201f"}
+# The soft hyphen, zero-width spaces, the word joiner, and the marks that set the direction of writing.
+INVISIBLE = "\xad\u200b\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+JOINERS = "\u200c\u200d"
+
+_PLAIN = {ord(curly): straight for straight, curlies in CURLY_QUOTES.items() for curly in curlies}
+_PLAIN |= dict.fromkeys(map(ord, INVISIBLE), "")
+# A joiner spells the word after a letter of Arabic, of an Indic script and the like, and inside an emoji.
+# After Latin, Greek, Cyrillic or punctuation, it changes only the look.
+_IDLE_JOINERS = re.compile(rf"(?<![\u0590-\u1cff{JOINERS}\u2190-\U0010ffff])[{JOINERS}]+")
+
+
+def plain_spelling(word: str) -> str:
+    """Return the word with straight quotes and no invisible marks. A word of such marks alone is kept."""
+    if word.isascii():
+        return word
+    return _IDLE_JOINERS.sub("", word.translate(_PLAIN)) or word
