@@ -25,7 +25,7 @@ def labelled(write):
 
     def labelled(content, predicted=False, **options):
         corpus = read_labelled([write(content)], Reading(**options), predicted=predicted)
-        return {role: corpus.sentences(role) for role in corpus.columns}
+        return {role: corpus.sentences(role) for role in corpus.columns if role != "_document"}
 
     return labelled
 

@@ -15,12 +15,19 @@ from searncli.runtime.errors import log
 
 # Columns with a value at each token's first word. No user's role can have these names.
 TOKEN, GAP = "_token", "_gap"
-DOCUMENT = "_document"  # a column that tells the documents of a corpus apart
+DOCUMENT = "_document"  # the id of each word's document within its file, where the file marks documents
 GAPS = ("none", "space", "end")  # what follows a token; `end` is a paragraph's
 NO_SPACE = "SpaceAfter=No"
 WORD_BREAK = "\x1f"  # between the words of a multiword token. It counts as white space, so prose has none
 
 _TEXT = re.compile(r"# *text *= *")
+
+
+def document_numbers(corpus: Corpus) -> Ints:
+    """Return [sentence]: the number of its document, from 0. A file that marks none is one document."""
+    firsts = corpus.offsets[:-1].clip(max=corpus.tokens - 1)  # an empty sentence joins its neighbour
+    files, ids = corpus.files.ids[firsts].tolist(), corpus.column(DOCUMENT).ids[firsts].tolist()
+    return Column.of(map("{}:{}".format, files, ids)).ids
 
 
 def token_columns(

@@ -10,7 +10,8 @@ from typing import ClassVar, NamedTuple
 
 from searncli.data.corpus import Column, Corpus
 from searncli.data.documents import Extent, joined_words
-from searncli.runtime.arrays import Floats, Ints
+from searncli.data.tokens import DOCUMENT
+from searncli.runtime.arrays import Floats, Ints, owners
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,13 @@ class Block:
     def doc_ids(self) -> Sequence[str]:
         """Return [sentence]: the id of its document, which is `file_id` unless the file says more."""
         return [self.file_id] * len(self.corpus)
+
+    def with_document_ids(self) -> Corpus:
+        """Return the corpus with the column DOCUMENT, if the file marks its documents."""
+        ids = Column.of(self.doc_ids())
+        if not any(ids.values):
+            return self.corpus
+        return self.corpus.with_columns({DOCUMENT: ids.take(owners(self.corpus.offsets))})
 
     def extras(self, format: str) -> Counter[str]:
         """Count what the block has besides words and columns, and would lose in this format."""

@@ -21,7 +21,6 @@ from searncli.data.formats.shape_checks import warn_of_breaks, warn_of_prefix
 from searncli.data.streams.files import files_in, input_name
 from searncli.data.streams.in_memory import ObjectsName
 from searncli.data.streams.inputs import Input
-from searncli.data.tokens import DOCUMENT
 from searncli.data.trees import TREE
 from searncli.runtime.errors import SearnError
 
@@ -167,7 +166,7 @@ def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
     if reading.on_block:
         for block in blocks:
             reading.on_block(block)
-    corpora = [block.corpus for block in blocks if block.corpus.tokens]
+    corpora = [block.with_document_ids() for block in blocks if block.corpus.tokens]
     if not corpora:
         raise SearnError(f"{input_name(path)}: the file is empty of sentences; give one with labelled data")
     corpus = _joined(corpora)
@@ -228,4 +227,4 @@ def _describe(part: Labelled) -> str:
         return f"the columns {','.join(part.layout)}"
     if TREE in part.columns:
         return "bracketed trees"
-    return "JSON objects with tokens" if DOCUMENT in part.columns else "CoNLL-U fields"
+    return "CoNLL-U fields or JSON objects with tokens"

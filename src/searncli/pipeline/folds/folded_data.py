@@ -10,7 +10,7 @@ from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.reading import Labelled
 from searncli.data.splits import hold_out, hold_out_documents
-from searncli.data.tokens import DOCUMENT
+from searncli.data.tokens import document_numbers
 from searncli.pipeline.folds.division import Division
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.data import (
@@ -51,7 +51,7 @@ class FoldedData:
         reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append))
         labelled = reader.read_labelled(resolved.training_source, "train")
         train, splitter = as_sentences(labelled, resolved.roles[-1])
-        dev, documents = read_dev(resolved, train, splitter), _documents(train, blocks)
+        dev, documents = read_dev(resolved, train, splitter), document_numbers(train)
         seed, resplit = resolved.data.split_seed, []
         division = (
             Division.of(train, documents, folds, seed) if to_score else Division.interleaved(train, folds)
@@ -106,15 +106,3 @@ def _warn_if_copied(corpus: Corpus, fold_of: Ints) -> None:
             corpus.name,
             100 * share,
         )
-
-
-def _documents(corpus: Corpus, blocks: Sequence[Block]) -> Ints:
-    """Return [sentence]: the number of its document. A file that marks none is one document."""
-    firsts = corpus.offsets[:-1].clip(max=corpus.tokens - 1)  # an empty sentence joins its neighbour
-    if DOCUMENT in corpus.columns:
-        names = corpus.columns[DOCUMENT].take(firsts).strings()
-    else:
-        names = [name for block in blocks if block.corpus.tokens for name in block.doc_ids()]
-    files = corpus.files.take(firsts).strings()
-    ids: Ints = Column.of(map("{}:{}".format, files, names or files)).ids
-    return ids

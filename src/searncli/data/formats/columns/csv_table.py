@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searncli.data import tokens
 from searncli.data.confidences import CONFIDENCE
 from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers, Block
@@ -76,7 +75,8 @@ class CsvBlock(Block):
         return join_rows([names if answers.replacing else [*names, *added]], self.heading.separator)
 
     def doc_ids(self) -> Sequence[str]:
-        return [row.document or self.file_id for row in self.rows if row.is_token and row.opens]
+        ids = (row.document for row in self.rows if row.is_token and row.opens)
+        return [self.file_id + each if each[:1] in ("", "#") else each for each in ids]
 
     def extras(self, format: str) -> Counter[str]:
         ignored = [place for place, role in enumerate(self.roles) if role == IGNORE and format != self.format]
@@ -142,7 +142,7 @@ def _rows(source: Input, heading: Heading, roles: Sequence[str]) -> Iterator[tup
     width, form = len(roles), roles.index(FORM)
     counters = [place for place, role in enumerate(roles) if role in (SENTENCE, DOCUMENT)]
     counts = [""] * width  # the last value of each of those columns; an empty cell repeats it
-    document = roles.index(DOCUMENT) if DOCUMENT in roles else form
+    marks = 0  # how many `-DOCSTART-` rows have come
     # Without a column of sentences, one ends where a column that numbers the words starts again.
     numbering = [n for n, name in enumerate(heading.names[:form]) if role_named(name) == "number"]
     counter, position = numbering[-1] if numbering and SENTENCE not in roles else None, 0
@@ -171,13 +171,16 @@ def _rows(source: Input, heading: Heading, roles: Sequence[str]) -> Iterator[tup
             for place in counters:
                 if cells[place] not in ("", counts[place]):
                     counts[place], opens = cells[place], True
-            is_break = is_comment or DOCSTART.match(cells[form]) is not None or not any(cells)
+            is_mark = DOCSTART.match(cells[form]) is not None
+            marks += is_mark
+            is_break = is_comment or is_mark or not any(cells)
             is_token = not is_break and bool(cells[form].strip(" \t\r\n"))
             if is_token and ("\t" in cells[form] or "\n" in cells[form]):
                 raise SearnError(
                     f"{batch.name}:{number}: the word has a tab or a line break in it; remove that"
                 )
-            rows.append(_Row(number, cells, is_token, is_break or (opens and is_token), counts[document]))
+            document = counts[roles.index(DOCUMENT)] if DOCUMENT in roles else f"#{marks}" if marks else ""
+            rows.append(_Row(number, cells, is_token, is_break or (opens and is_token), document))
             opens = is_break or (opens and not is_token)
         yield rows, batch.paused
     if unfinished:
@@ -220,8 +223,6 @@ def _block(name: str, heading: Heading, roles: Sequence[str], rows: list[_Row], 
     fields[FORM] = forms = fields[FORM].map(unescaped_word)
     layout = tuple(sorted(fields, key=lambda role: (role == LABEL, role == HEAD, role != FORM)))
     columns = {role: cleaned(fields[role], role) for role in layout}
-    if DOCUMENT in roles and request.expected is None:
-        columns[tokens.DOCUMENT] = Column.of([f"{name}:{row.document}" for row in words])
     offsets = np.append(np.flatnonzero([row.opens for row in words]), len(words))
     lines = np.array([row.line for row in words], np.int64)
     corpus = build_corpus(Lines(name, 0, []), lines, offsets, columns, layout)

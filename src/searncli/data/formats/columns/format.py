@@ -21,6 +21,7 @@ from searncli.data.formats.columns.dialect import (
     unescaped_word,
 )
 from searncli.data.formats.columns.layouts import FORM, IGNORE, LABEL, assign_roles
+from searncli.data.formats.conllu_sentences import NEW_DOCUMENT
 from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.fields import (
     build_corpus,
@@ -48,10 +49,10 @@ class ColumnsBlock(Block):
     format = "columns"
     lines: list[str]
     rows: Ints  # [token]; its index in `lines`
-    docstarts: list[int]  # the indices of `-DOCSTART-` lines
+    docstarts: list[int]  # the indices of the lines that begin a document: `-DOCSTART-` or `# newdoc`
     blank_tokens: list[int]  # the indices of lines that have all columns but the word
     dialect: Dialect
-    documents: int  # how many `-DOCSTART-` lines came in earlier blocks
+    documents: int  # how many such lines came in earlier blocks
 
     def annotated(self, answers: Answers) -> str:
         lines = np.array(self.lines, object)
@@ -67,7 +68,8 @@ class ColumnsBlock(Block):
             lines[self.rows] = [separator.join([*row[:place], new, *row[place + 1 :]]) for row, new in pairs]
         elif not answers.replacing:
             # conlleval stops at a line with too few columns, so a full `-DOCSTART-` line stays full.
-            full = [n for n in self.docstarts if len(self.lines[n].split()) == self.dialect.width > 1]
+            marks = [n for n in self.docstarts if DOCSTART.match(self.lines[n])]
+            full = [n for n in marks if len(self.lines[n].split()) == self.dialect.width > 1]
             for role, column in cells.items():
                 lines[self.rows] += np.array(column.map(separator.__add__).strings(separator + "_"), object)
                 lines[full + self.blank_tokens] += separator + ("O" if role in MISC_KEYS else "_")
@@ -186,7 +188,7 @@ def _unescaped(forms: Column) -> Column:
 
 
 def _classify_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, list[int], list[int]]:
-    """Return the indices of token lines, of lines that end a sentence, of `-DOCSTART-`, and of blank tokens.
+    """Return the indices of token lines, of lines that end a sentence, of `docstarts`, and of blank tokens.
 
     A blank token, which is what a tokeniser makes of a space, is passed over and ends no sentence.
     """
@@ -200,6 +202,8 @@ def _classify_lines(lines: list[str], dialect: Dialect) -> tuple[Ints, Ints, lis
             is_break[n] = True
         elif not line or ((n == 0 or is_break[n - 1]) and dialect.is_comment(line)):
             is_break[n] = True
+            if NEW_DOCUMENT.fullmatch(line):
+                docstarts.append(n)
         elif dialect.lacks_its_word(line):
             blank_tokens.append(n)
     rows = np.setdiff1d(np.flatnonzero(~is_break), blank_tokens, assume_unique=True)

@@ -11,14 +11,13 @@ import numpy as np
 
 from searncli.data.blanks import code_points, line_breaks
 from searncli.data.chunks import Spans
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Column
 from searncli.data.documents import SEPARATOR, Document, Span
 from searncli.data.formats.blocks import SentenceText
 from searncli.data.formats.documents.split_block import SplitBlock, corpus_of
 from searncli.data.formats.fields import cleaned
 from searncli.data.split_text import SplitText
-from searncli.data.tokens import DOCUMENT
-from searncli.runtime.arrays import Ints, offsets_of, owners
+from searncli.runtime.arrays import Ints, offsets_of
 
 
 @dataclass(frozen=True)
@@ -54,16 +53,11 @@ class DocumentBlock(SplitBlock):
                 each.columns.get(role) or [None] * size for each, size in zip(documents, sizes, strict=True)
             )
             columns[role] = cleaned(Column.of(chain.from_iterable(values)), role)
-        yield replace(block, corpus=block.with_document_ids().with_columns(columns)) if columns else block
+        yield replace(block, corpus=block.corpus.with_columns(columns)) if columns else block
 
     @property
     def has_spans(self) -> bool:
         return any(each.spans is not None for each in self.documents)
-
-    def with_document_ids(self) -> Corpus:
-        """Return the corpus with the column DOCUMENT."""
-        ids = Column.of([f"{each.file}:{each.id}" for each in self.documents])
-        return self.corpus.with_columns({DOCUMENT: ids.take(self.document_of[owners(self.corpus.offsets)])})
 
     def own_spans(self) -> Spans:
         """Return the documents' spans over the words, less any that do not start and end with words."""
