@@ -28,6 +28,8 @@ SPAN_ROLES = ("chunk", "ner")  # the columns whose labels stand for spans
 LAYER = "\x1f"  # a control character, which no label has
 # Follows the type of a span that has gaps in it, with the offsets of its parts. It matches only its like.
 IN_PARTS = " [in parts "
+# The most spans that may hold one word. Time grows with the cube of this depth, and real data has under ten.
+DEEPEST = 50
 
 # The markers of a chunk's only, first, inner and last token.
 _MARKERS = {
@@ -173,6 +175,17 @@ def detect_scheme(corpus: Corpus, role: str) -> str:
     return "ioe2" if 2 * marked.sum() >= len(marked) else "ioe1"
 
 
+def within_depth(spans: Spans, corpus: Corpus) -> Spans:
+    """Return these spans over the corpus's words, or raise SearnError if they are nested too deeply."""
+    depths = np.arange(1, len(spans) + 1) - np.sort(spans.end).searchsorted(spans.start, "right")  # [span]
+    if depths.max(initial=0) > DEEPEST:
+        raise SearnError(
+            f"{corpus.where(spans.start[depths.argmax()])}: spans are nested {depths.max():,} deep here, "
+            f"and the limit is {DEEPEST}; remove the inner ones"
+        )
+    return spans
+
+
 def layers_of(spans: Spans) -> Ints:
     """Return [span]: the first layer in which it overlaps no other. For nested spans that is their depth.
 
@@ -270,7 +283,7 @@ def _bracketed_spans(corpus: Corpus, labels: Column) -> Spans:
             rows.append((start, token + 1, name))
     if unclosed:
         raise SearnError(f"{corpus.where(unclosed[0][0])}: the chunk that opens here never closes; add a )")
-    return Spans.of(reversed(rows))
+    return within_depth(Spans.of(reversed(rows)), corpus)
 
 
 def _marked_spans(labels: Column, offsets: Ints) -> Spans:

@@ -47,6 +47,7 @@ class ResolvedConfig:
     # Sentences in memory, under `data` and `dev`. They stand in for the files of `data.train` and `data.dev`.
     sentence_lists: Mapping[str, SentenceList] = field(default_factory=dict)
     resources: Resources = field(default_factory=dict)  # the gazetteers and the like, once they are read
+    caches_vectors: bool = True  # whether an encoder's vectors may be kept on disk
 
     @classmethod
     def of(
@@ -258,13 +259,16 @@ def _with_defaults(config: Config, task: type[Task[Any]], name: str, method: str
         defaults |= _OBJECTIVE_DEFAULTS.get(chosen.read(ObjectiveSettings).objective, {})
         full = Config.of(defaults, "the defaults") | chosen
     if issubclass(task, ChoosesSpace) and "space" not in chosen:
-        usual = task.default_space(asked, replace(_usage(chosen, method), templates=()))
+        usual = task.default_space(
+            asked, replace(_usage(chosen, method), templates=(), replaces_templates=False)
+        )
         if usual != (kept := task.default_space(asked, _usage(chosen, method))):
-            log.info("using space=%s, which your templates suit; set space=%s for the usual one", kept, usual)
+            log.info("using space=%s, which your templates need; set space=%s for the usual one", kept, usual)
     return full
 
 
 def _usage(config: Config, method: str) -> Usage:
     searn, features = config.read(SearnSettings, "searn"), config.read(FeatureSettings, "features")
     follows_report = searn.preset == "classic" or searn.start == "report"
-    return Usage(method, follows_report, [*features.extend, *(features.replace or ())])
+    templates = [*features.extend, *(features.replace or ())]
+    return Usage(method, follows_report, templates, replaces_templates=features.replace is not None)

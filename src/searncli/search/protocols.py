@@ -34,6 +34,7 @@ class Usage:
     method: str
     follows_report: bool  # they ask for the preset or the equations of *SEARN in Practice*
     templates: Sequence[Template]  # the user's own
+    replaces_templates: bool = False  # the task's default templates are left out
 
 
 class ChoosesSpace(ABC):
@@ -194,6 +195,11 @@ class FindsSpans(ABC):
     @abstractmethod
     def write_spans(self, spans: Spans, offsets: Ints) -> Column:
         """Return the labels that the task gives to these spans, in sentences with these offsets."""
+
+    @property
+    @abstractmethod
+    def nests(self) -> bool:
+        """Whether the spans that it finds may lie inside one another."""
 
 
 class ItemizesErrors(ABC):

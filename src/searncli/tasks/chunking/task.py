@@ -86,7 +86,8 @@ class ChunkingSettings:
         "The search space. Under `word`, each move labels one word. Under `chunk`, moves choose a whole "
         "chunk's length and its label. Under `span`, moves open, extend and close a span and then choose its "
         "type, and spans nest if the training data's do. For `ner` the default is `span`, unless the config "
-        "has another method or loss, follows *SEARN in Practice*, or has templates that `word` can read.",
+        "has another method or loss, follows *SEARN in Practice*, or replaces the default templates with "
+        "ones that cannot see where a span ends.",
         choices=("word", "chunk", "span"),
     )
     loss: str = key(
@@ -287,6 +288,10 @@ class Chunking(
     def write_spans(self, spans: Spans, offsets: Ints) -> Column:
         return write_all_spans(spans, offsets, self._scheme, self._spelling)
 
+    @property
+    def nests(self) -> bool:
+        return self._system is not None and self._system.nests
+
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
             return self.partial_oracle(truth)
@@ -365,7 +370,7 @@ class Chunking(
         return loss_of_errors(wrong_tokens(ours, theirs, self.role), settings.loss)
 
     def _true_and_predicted_spans(self, truth: Corpus, predicted: Corpus) -> tuple[Spans, Spans]:
-        nests = self._system is not None and self._system.nests and not self.settings.partial
+        nests = self.nests and not self.settings.partial
         found = (read_all_spans if nests else read_spans)(predicted, self.role, bare=self._scheme == "bare")
         return self._spans(self.settings, truth, inner=nests), found
 
@@ -412,11 +417,15 @@ class Entities(Chunking, ChoosesSpace):
 
     @classmethod
     def default_space(cls, settings: ChunkingSettings, usage: Usage) -> str:
-        """Return `span`, unless the config was written for labelling a word at a time."""
+        """Return `span`, unless the config cannot work there.
+
+        `span` reads every template that `word` does. But under `span` the place `w` is a span's first word,
+        so a model whose templates all read that place could not tell where a span ends.
+        """
         atoms = [atom for template in usage.templates for atom in template]
-        suits_words = all(place_of(atom) == "w" and atom.split(".")[1] not in COLUMNS for atom in atoms)
+        reads_only_w = all(place_of(atom) == "w" and atom.split(".")[1] not in COLUMNS for atom in atoms)
         needs_words = usage.method != "searn" or usage.follows_report or settings.loss != "f1"
-        return "word" if needs_words or (atoms and suits_words) else "span"
+        return "word" if needs_words or (usage.replaces_templates and atoms and reads_only_w) else "span"
 
 
 def _warn_if_not_bare(truth: Corpus, role: str) -> None:

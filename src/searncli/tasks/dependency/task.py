@@ -1,5 +1,6 @@
 """The `dep` task."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -59,6 +60,8 @@ _SYSTEMS = ("arc-hybrid", "shift-reduce")
 # Shift-reduce can still make an arc that it passed over, so it is more accurate where errors are many. Its
 # oracle is slower, and more so the longer a sentence is. `space: auto` takes it within these limits.
 _SMALL_TREEBANK, _SHORT_SENTENCE = 100_000, 300  # words
+# The atoms that read the left dependents of the buffer's first word. Under shift-reduce it never has any.
+_BUILT_IN_BUFFER = re.compile(r"b0l|b0\.lefts$")
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class DependencySettings:
         "auto",
         "The parser's transition system. `shift-reduce` is the one in *SEARN in Practice*. `auto` takes it "
         "for a treebank of up to 100,000 words with no sentence over 300, and else `arc-hybrid`, which "
-        "trains twice as fast. For a config with templates of its own, the default is `arc-hybrid`.",
+        "trains twice as fast. If a template reads the dependents of `b0`, which only `arc-hybrid` "
+        "gives it, that is the default.",
         choices=("auto", *_SYSTEMS),
     )
     loss: str = key(
@@ -149,8 +153,9 @@ class Dependencies(
 
     @classmethod
     def default_space(cls, settings: DependencySettings, usage: Usage) -> str:
-        """Return `auto`, unless the user's templates may read what only arc-hybrid builds."""
-        return "arc-hybrid" if usage.templates and settings.loss != "undirected" else "auto"
+        """Return `auto`, unless the user's templates read what only arc-hybrid builds."""
+        needs_hybrid = any(_BUILT_IN_BUFFER.match(atom) for template in usage.templates for atom in template)
+        return "arc-hybrid" if needs_hybrid and settings.loss != "undirected" else "auto"
 
     @classmethod
     def defaults(cls, settings: DependencySettings, preset: str) -> Mapping[str, Any]:
