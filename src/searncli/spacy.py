@@ -69,7 +69,7 @@ class SearnComponent:
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         """Write a copy of the model into the pipeline's folder."""
         Path(path).mkdir(parents=True, exist_ok=True)
-        Path(path, _FILE).write_bytes(self.to_bytes())
+        self._hosted.to_disk(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> SearnComponent:
         """Load the model that `to_disk` wrote."""

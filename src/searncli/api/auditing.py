@@ -10,7 +10,8 @@ from searncli.api.cross_validation import check_folds
 from searncli.api.protected_files import ProtectedFiles
 from searncli.api.training import files_read, resolve_training
 from searncli.data.matching import in_gold_case
-from searncli.data.streams.files import check_output, open_output
+from searncli.data.streams.files import check_output, open_output, privacy_of
+from searncli.data.streams.privacy import Privacy
 from searncli.pipeline.audit import repeats
 from searncli.pipeline.audit.repeats import Inconsistency, Place, SharedSentence
 from searncli.pipeline.audit.suspects import Found, Suspect, suspect_marks, suspect_outputs
@@ -86,8 +87,9 @@ def audit(
         raise SearnError(
             "this task cannot list its errors one by one, so audit cannot rank them; use cross-validate"
         )
+    protected = ProtectedFiles(files_read(resolved), config, settings)
     if report is not None:
-        check_output(os.fspath(report), ProtectedFiles(files_read(resolved), config, settings))
+        check_output(os.fspath(report), protected)
     with workers(jobs, preload="numpy") as executor:
         folded = FoldedData.read(resolved, folds, executor, to_score=False)
         truth = folded.whole.train
@@ -112,17 +114,17 @@ def audit(
     totals |= {"shared": len(shared)} if folded.has_dev else {}
     result = Audit([each.suspect for each in ranked[:top]], inconsistent[:top], shared[:top], totals)
     if report is not None:
-        _write_page(os.fspath(report), truth.name, result, ranked[: min(top, _DRAWN)])
+        _write_page(os.fspath(report), privacy_of(protected), truth.name, result, ranked[: min(top, _DRAWN)])
     return result
 
 
-def _write_page(path: str, name: str, result: Audit, drawn: Sequence[Found]) -> None:
+def _write_page(path: str, privacy: Privacy, name: str, result: Audit, drawn: Sequence[Found]) -> None:
     from searncli.report.drawing import lay_out_sentence
     from searncli.report.templating import render
 
     drawings = [lay_out_sentence(each.alone()) for each in drawn]
     page = render("audit.html", name=name, audit=result, drawings=drawings)
-    with open_output(path) as file:
+    with open_output(path, privacy) as file:
         file.write(page.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
 
 

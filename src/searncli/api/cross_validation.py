@@ -88,8 +88,8 @@ def cross_validate(
     resolved = resolve_training(task, data, dev, config, settings)
     protected = ProtectedFiles([*files_read(resolved), baseline], config, settings)
     reader = TruthReader.of(resolved)
-    review = Review(baseline, max_drop, errors, report)
-    review.check(protected)
+    review = Review(baseline, max_drop, errors, report, protected)
+    review.check()
     if output is not None and report is not None and os.path.realpath(output) == os.path.realpath(report):
         raise SearnError(
             f"{os.fspath(output)}: this is both --output and --report; give each a file of its own"

@@ -84,9 +84,9 @@ def evaluate(
             )
         from searncli.api.review import Review
 
-        review = Review(baseline, max_drop, errors, report)
         inputs = [gold, getattr(predicted, "path", predicted), baseline, *paths_of(references)]
-        review.check(ProtectedFiles(inputs, config, settings))
+        review = Review(baseline, max_drop, errors, report, ProtectedFiles(inputs, config, settings))
+        review.check()
     if align and predicted is not None:
         from searncli.api.aligned import evaluate_aligned
 

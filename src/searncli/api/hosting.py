@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 
 from searncli.api.model import Model
 from searncli.data.documents import SEPARATOR
@@ -28,6 +29,10 @@ class HostedModel:
         stream = BytesIO()
         save_model(self.model._pipeline, StreamName.of(stream, "model", writing=True))
         return stream.getvalue()
+
+    def to_disk(self, path: Path) -> None:
+        """Write a copy of the model's file, as private as the model is."""
+        save_model(self.model._pipeline, str(path), self.model._privacy)
 
     @property
     def roles(self) -> list[str]:

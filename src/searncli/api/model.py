@@ -29,6 +29,8 @@ from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.output import writing
 from searncli.data.formats.reading import Reading
 from searncli.data.formats.registry import FORMATS
+from searncli.data.streams.files import privacy_of
+from searncli.data.streams.privacy import PUBLIC, Privacy
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_checks import warn_if_foreign
 from searncli.pipeline.decoding.input_reader import InputReader
@@ -54,12 +56,16 @@ SCORING_KEYS = ("eval", "data.partial")
 class Model:
     """A trained model, as `train` and `load` return it. Threads may share one, and it can be pickled."""
 
-    def __init__(self, pipeline: Pipeline, path: str) -> None:
+    def __init__(
+        self, pipeline: Pipeline, path: str, privacy: Privacy = PUBLIC, reading: Config | None = None
+    ) -> None:
         self._pipeline = pipeline
         self.path = path  # empty until it is saved
+        self._privacy = privacy  # that of its training data, or of the file that it was loaded from
+        self._reading = reading or Config()  # those of `READING_KEYS` that `load` was given
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self._pipeline, self.path)
+        return Model, (self._pipeline, self.path, self._privacy, self._reading)
 
     def __repr__(self) -> str:
         return f"<searncli.Model for {self.task}{f' from {self.path}' if self.path else ''}>"
@@ -111,12 +117,12 @@ class Model:
 
     @checked
     def save(self, path: File) -> None:
-        """Write the file that `train` would have written.
+        """Write the file that `train` would have written, with any decoding keys that `load` was given.
 
         An existing file is replaced only if it is a model.
         """
         check_destination(os.fspath(path))
-        save_model(self._pipeline, os.fspath(path))
+        save_model(self._pipeline, os.fspath(path), self._privacy)
         self.path = os.fspath(path)
 
     @checked
@@ -249,18 +255,35 @@ class Model:
         return self._pipeline.task.info.reader.read_input(listed).without(["label"])
 
 
-def load(path: File | None = None, *, task: TaskName | None = None, config: File | None = None) -> Model:
+def load(
+    path: File | None = None,
+    *,
+    task: TaskName | None = None,
+    config: File | None = None,
+    settings: Settings | None = None,
+) -> Model:
     """Load the model at `path`, else the config's `model`, else `$SEARN_MODEL`, else `./model.searn`.
 
-    If the model's task is your own class, name that class as `task` or in the config. An installed entry
-    point need not be named.
+    The config's decoding keys, such as `bias`, hold for every use of the model. So do `settings`, which may
+    be any keys that `decode` can change. If the model's task is your own class, name that class as `task` or
+    in the config. An installed entry point need not be named.
     """
-    given = combine(config, None, {"model": path, "task": task_name(task)})
-    if config is not None:
+    keys = combine(config, None)  # A config that comes through a pipe can be read only once.
+    given = keys.only(*DECODING_KEYS) | combine(None, settings)
+    model = load_as_saved(given.read(GeneralSettings).model if path is None else path, task, keys)
+    reading_of(given, model)  # refuses the keys that cannot change
+    return Model(model._pipeline.with_settings(given), model.path, model._privacy, given.only(*READING_KEYS))
+
+
+def load_as_saved(path: File | None, task: TaskName | None, config: File | Config | None) -> Model:
+    """Find a model as `load` does, for a caller that applies the config itself, under keys of its own."""
+    keys = config if isinstance(config, Config) else combine(config, None)
+    given = combine(None, keys, {"model": path, "task": task_name(task)})
+    if keys.keys():
         check_keys(given, None)
     general = given.read(GeneralSettings)
     found = general.model_to_read()
-    model = Model(load_model(found, own_task(task or general.task)), found)
+    model = Model(load_model(found, own_task(task or general.task)), found, privacy_of([found]))
     check_task(model, task)
     return model
 
@@ -300,4 +323,5 @@ def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
         raise SearnError(f"{settings.where(name)}: {name} cannot change once a model is trained; remove it")
     pipeline = model._pipeline
     remembered = Config.of(pipeline.stages[-1].settings, model.path).only("data.keys", "data.labels")
-    return replace((remembered | settings).read(DataSettings, "data").reading, layout=pipeline.layout)
+    given = remembered | model._reading | settings
+    return replace(given.read(DataSettings, "data").reading, layout=pipeline.layout)

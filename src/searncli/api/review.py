@@ -8,7 +8,7 @@ from searncli.api.arguments import File, Sentences, source_of
 from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
-from searncli.data.streams.files import check_output, open_output
+from searncli.data.streams.files import check_output, open_output, privacy_of
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.changes import changes
@@ -31,18 +31,16 @@ class Review:
     max_drop: float | None
     errors: bool
     page: File | None
+    inputs: Iterable[str]  # The page replaces none of these files, and is as private as they are.
 
-    def check(self, protected: Iterable[str]) -> None:
-        """Raise SearnError for a bad argument, before any decoding.
-
-        The page may not overwrite a `protected` file.
-        """
+    def check(self) -> None:
+        """Raise SearnError for a bad argument, before any decoding."""
         if self.max_drop is not None and self.baseline is None:
             raise SearnError("--max-drop limits the drop from an earlier output; name that with --baseline")
         if self.max_drop is not None and not self.max_drop >= 0:
             raise SearnError(f"--max-drop is {self.max_drop:g}; give 0 or more points of the score")
         if self.page is not None:
-            check_output(os.fspath(self.page), protected)
+            check_output(os.fspath(self.page), self.inputs)
 
     def read_baseline(self, reader: TruthReader) -> list[Labelled]:
         """Return the baseline as a list of one, or an empty list if there is none."""
@@ -88,7 +86,7 @@ class Review:
         with_errors = replace(report, errors=confusions(breakdown.diffs))
         if self.page is not None:
             page = render_page(truth.files.values[0], with_errors, breakdown, iterations, before, folds)
-            with open_output(os.fspath(self.page)) as file:
+            with open_output(os.fspath(self.page), privacy_of(self.inputs)) as file:
                 file.write(page.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
         return with_errors if self.errors else report
 

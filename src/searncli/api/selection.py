@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from searncli.api.arguments import File, Settings, TaskName, paths_of
-from searncli.api.model import Model, check_task, load
+from searncli.api.model import Model, check_task, load_as_saved
 from searncli.api.protected_files import ProtectedFiles
 from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers, Block
@@ -86,7 +86,7 @@ def select(
         raise SearnError("standard input can be read only once; name files for the pool or for --exclude")
     if not isinstance(model, Model | str | os.PathLike | None):
         raise SearnError(f"model: this is of type {type(model).__name__}; give a loaded model, or its path")
-    model = model if isinstance(model, Model) else load(model, task=task, config=config)
+    model = model if isinstance(model, Model) else load_as_saved(model, task, config)
     check_task(model, task)
     pipeline, reading = model._for_input(config, settings)
     formats = list(dict.fromkeys([*pipeline.task.info.output_formats, "jsonl"]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from searncli.api.arguments import (
 )
 from searncli.api.model import Model
 from searncli.api.protected_files import ProtectedFiles
+from searncli.data.streams.files import privacy_of
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DEFAULT_MODEL
@@ -41,7 +43,8 @@ def train(
 ) -> Model:
     """Train on files or data in memory, and write `model`, else the config's `model`, else `./model.searn`.
 
-    With `save=False` nothing is written. `resume` goes on from the last iteration that a broken run finished.
+    With `save=False` nothing is written, not even to the cache of vectors. `resume` goes on from the last
+    iteration that a broken run finished.
     """
     # Imported here, so that decoding does not wait for them.
     from searncli.pipeline.training.checkpointing import Checkpoint
@@ -53,8 +56,10 @@ def train(
     if not save and (resume or model is not None):
         raise SearnError("save=False writes no model and no checkpoint; leave out `model` and `resume`")
     path = (resolved.general.model or DEFAULT_MODEL) if save else ""
+    protected = ProtectedFiles(files_read(resolved), config, settings, writes_model=True)
+    privacy = privacy_of(protected)
     if save:
-        check_destination(path, ProtectedFiles(files_read(resolved), config, settings, writes_model=True))
+        check_destination(path, protected)
         if model is None and (other := _task_of(path)) not in (None, resolved.name):
             raise SearnError(
                 f"{path}: this model's task is {other}; give --model, to replace it or to write elsewhere"
@@ -64,12 +69,13 @@ def train(
     pool = workers(jobs, cluster, preload="numpy")
     if not save:
         with pool as executor:
-            return Model(train_model(resolved, executor, Checkpoint(), report, overlap), path)
-    with pool as executor, closing(CheckpointFolder(path, resume)) as checkpoint:
+            uncached = replace(resolved, caches_vectors=False)
+            return Model(train_model(uncached, executor, Checkpoint(), report, overlap), path, privacy)
+    with pool as executor, closing(CheckpointFolder(path, resume, privacy)) as checkpoint:
         pipeline = train_model(checkpoint.resumed(resolved), executor, checkpoint, report, overlap)
-    save_model(pipeline, path)
+    save_model(pipeline, path, privacy)
     checkpoint.remove()
-    return Model(pipeline, path)
+    return Model(pipeline, path, privacy)
 
 
 def resolve_training(

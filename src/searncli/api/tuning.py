@@ -20,7 +20,7 @@ from searncli.api.arguments import (
 )
 from searncli.api.protected_files import ProtectedFiles
 from searncli.config import JSON
-from searncli.data.streams.files import STANDARD, check_output, open_output
+from searncli.data.streams.files import STANDARD, check_output, open_output, privacy_of
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.tuning.grid import configs_of
 from searncli.runtime.errors import SearnError, log
@@ -79,7 +79,8 @@ def tune(
     if output == STANDARD:
         raise SearnError("a config's paths are relative to its file; give --output a file")
     inputs = {file for resolved in configs for file in chain(*resolved.files.values())}
-    check_output(output, ProtectedFiles(list(inputs), config, settings))
+    protected = ProtectedFiles(list(inputs), config, settings)
+    check_output(output, protected)
     points = [{name: own.get(name) for name in grid} for own in (resolved.given() for resolved in configs)]
 
     def report(number: int, score: float) -> None:
@@ -91,6 +92,6 @@ def tune(
     metric, scores = run_trials(configs, DecodingOptions(retag=retag), usable_jobs(jobs), report)
     best, trials = scores.index(max(scores)), list(map(Trial, points, scores))
     heading = f"# The best of {len(trials)} in `searn tune`: {metric} {scores[best]:.2f} on dev.\n"
-    with open_output(output, compress=False) as stream:
+    with open_output(output, privacy_of(protected), compress=False) as stream:
         stream.write((heading + config_text(configs[best], Path(output).parent)).encode())
     return Tuning(output, metric, trials[best], trials)

@@ -9,7 +9,7 @@ from numbers import Integral
 from searncli.api.arguments import File, Settings, TaskName, combine, paths_of
 from searncli.api.protected_files import ProtectedFiles
 from searncli.api.viewed_files import Viewed, read_viewed
-from searncli.data.streams.files import check_output, input_name, open_output
+from searncli.data.streams.files import check_output, input_name, open_output, privacy_of
 from searncli.report.view import render_differences, render_sentences
 from searncli.runtime.errors import SearnError, log
 
@@ -45,7 +45,8 @@ def view(
     if not all(isinstance(each, str | os.PathLike) for each in (*given_paths, output)):
         raise SearnError("view reads and writes files; give a path for the source, the other and the output")
     paths, ranges = paths_of(given_paths), _ranges(sentences)
-    check_output(os.fspath(output), ProtectedFiles(paths, config, settings))
+    protected = ProtectedFiles(paths, config, settings)
+    check_output(os.fspath(output), protected)
     viewed = read_viewed(paths, task, combine(config, settings))
     names, total = list(map(input_name, paths)), len(viewed.corpus)
     chosen = _chosen(ranges, total, names[0])
@@ -54,7 +55,7 @@ def view(
             "%s: a page of %s sentences is slow to open; choose some with --sentences", names[0], total
         )
     page, different = _render(viewed, names, chosen)
-    with open_output(os.fspath(output)) as file:
+    with open_output(os.fspath(output), privacy_of(protected)) as file:
         file.write(page.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
     return Viewing(total, len(chosen), different)
 

@@ -2,7 +2,7 @@
 
 import click
 
-import searncli
+from searncli.api.model import load_as_saved
 from searncli.cli.options import (
     FILE,
     CommonOptions,
@@ -93,7 +93,7 @@ def decode(
     searn decode --keep-labels partly-tagged.conllu
     """
     keep_freed_memory()
-    loaded = searncli.load(model_path(model, common), task=task, config=config)
+    loaded = load_as_saved(model_path(model, common), task, config)
     loaded.decode(
         source or "-",
         output,

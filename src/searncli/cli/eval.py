@@ -3,6 +3,7 @@
 import click
 
 import searncli
+from searncli.api.model import load_as_saved
 from searncli.cli.gates import Limits, exit_status, gate_failures, gate_options
 from searncli.cli.options import (
     FILE,
@@ -94,9 +95,7 @@ def evaluate(
         raise click.UsageError("give PREDICTED or --model, not both")
     path = model_path(model, common)
     try:
-        scored = predicted or (
-            None if last_two_columns and not model else searncli.load(path, task=task, config=config)
-        )
+        scored = predicted or (None if last_two_columns and not model else load_as_saved(path, task, config))
     except searncli.SearnError as error:
         if path or not task:
             raise

@@ -9,6 +9,7 @@ from dataclasses import asdict
 import click
 
 import searncli
+from searncli.api.model import load_as_saved
 from searncli.cli.options import (
     FILE,
     CommonOptions,
@@ -66,7 +67,7 @@ def explain(
     echo "Time flies ." | searn explain --model pos.searn
     searn explain --rivals 1 --features 10 --json input.txt
     """
-    loaded = searncli.load(model_path(model, common), task=task, config=config)
+    loaded = load_as_saved(model_path(model, common), task, config)
     explanations = loaded.explain(
         source,
         raw=raw,

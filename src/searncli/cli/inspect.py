@@ -6,6 +6,7 @@ from itertools import groupby
 import click
 
 import searncli
+from searncli.api.model import load_as_saved
 from searncli.cli.options import (
     CommonOptions,
     common_options,
@@ -47,7 +48,7 @@ def inspect(
         if name != "model":
             where = common.settings.where(name)
             raise searncli.SearnError(f"{where}: inspect does not use {name}; remove it")
-    loaded = searncli.load(model_path(model, common), task=task, config=config)
+    loaded = load_as_saved(model_path(model, common), task, config)
     inspection = loaded.inspect(features=features)
     if as_json:
         print_json(asdict(inspection))

@@ -14,6 +14,7 @@ from msgspec import Struct, field
 
 from searncli.config import JSON
 from searncli.data.streams.files import open_output
+from searncli.data.streams.privacy import Privacy
 from searncli.features.templates import Template
 from searncli.learners.learner import Classifier
 from searncli.pipeline.resolved_config import ResolvedConfig
@@ -59,8 +60,8 @@ class _FinishedEntry(Struct):
 class CheckpointFolder(Checkpoint):
     """The folder `MODEL.checkpoint`. Stages in several threads may write to it."""
 
-    def __init__(self, model: str, resume: bool) -> None:
-        self._folder, self._resume = Path(model + SUFFIX), resume
+    def __init__(self, model: str, resume: bool, privacy: Privacy) -> None:
+        self._folder, self._resume, self._privacy = Path(model + SUFFIX), resume, privacy
         self._stale = not resume  # an earlier run's files stay until this run has something to save
         self._writable = Path(model).is_file() or not Path(model).exists()  # not beside a device
         self._stages, self._lock = count(1), threading.Lock()
@@ -109,8 +110,8 @@ class CheckpointFolder(Checkpoint):
             )
             flat, arrays = flatten(entry)
             try:
-                self._folder.mkdir(exist_ok=True)
-                with open_output(str(path), compress=False) as stream:
+                self._folder.mkdir(self._privacy.permissions(self._folder), exist_ok=True)
+                with open_output(str(path), self._privacy, compress=False) as stream:
                     write_archive(
                         stream, {"checkpoint": flat}, arrays, oldest_format(self._settings, self._data_hashes)
                     )

@@ -13,6 +13,7 @@ import msgspec
 
 from searncli.config import Config
 from searncli.data.streams.files import ZIP_MAGIC, check_output, open_output
+from searncli.data.streams.privacy import PUBLIC, Privacy
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
@@ -50,7 +51,7 @@ def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
                     raise SearnError(f"{path}: this file is not a model; delete it, or give another --model")
 
 
-def save_model(model: Pipeline, path: str) -> None:
+def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
     """Write the file under a temporary name, and rename it into place."""
     from importlib.metadata import version
 
@@ -82,7 +83,7 @@ def save_model(model: Pipeline, path: str) -> None:
     if model.span_splitter:
         manifest.span_splitter = msgspec.convert(model.span_splitter, SpanSplitterEntry, from_attributes=True)
     add_unused_entries(manifest)
-    with open_output(path, compress=False) as stream:
+    with open_output(path, privacy, compress=False) as stream:
         written = msgspec.to_builtins(manifest, enc_hook=lambda number: number.item())
         write_archive(
             stream, written, store.arrays, oldest_format(model.stages[-1].settings, model.data_hashes)

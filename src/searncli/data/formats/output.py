@@ -10,7 +10,8 @@ from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.contract import Format, Writer
 from searncli.data.formats.nbest import render_alternatives
 from searncli.data.formats.registry import FORMATS
-from searncli.data.streams.files import check_output, check_output_folder, open_output
+from searncli.data.streams.files import STANDARD, check_output, check_output_folder, open_output, privacy_of
+from searncli.data.streams.privacy import PUBLIC
 from searncli.runtime.errors import SearnError, log
 
 OUTPUT_FORMATS = tuple(reversed(FORMATS))
@@ -76,5 +77,5 @@ def writing(
         sink.write(text.encode(errors="backslashreplace"))  # JSON can hold half of a character
         sink.flush()
 
-    with open_output(path) as sink:
+    with open_output(path, PUBLIC if path == STANDARD else privacy_of(inputs)) as sink:
         yield write

@@ -8,11 +8,13 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import IO, BinaryIO, Literal, cast
 
 from searncli.data.streams.in_memory import ObjectsName, StreamName, StreamReader, StreamWriter
+from searncli.data.streams.privacy import PUBLIC, Privacy
 from searncli.runtime.errors import SearnError
 
 STANDARD = "-"  # standard input or output
@@ -63,15 +65,24 @@ def open_input(path: str) -> Iterator[BufferedIOBase]:
         yield cast(BufferedIOBase, stream)
 
 
+def privacy_of(inputs: Iterable[str]) -> Privacy:
+    """Return the privacy of the regular files among these inputs, or behind their streams."""
+    return Privacy.of(
+        (path if path != STANDARD and not isinstance(path, StreamName) else None, status)
+        for path in inputs
+        if (status := _regular_status(path, sys.stdin))
+    )
+
+
 @contextmanager
-def open_output(path: str, *, compress: bool = True) -> Iterator[BinaryIO]:
+def open_output(path: str, privacy: Privacy = PUBLIC, *, compress: bool = True) -> Iterator[BinaryIO]:
     """Open a path for writing bytes, and pack them if its suffix says so and `compress` is true.
 
-    A regular file changes only if the `with` block succeeds.
+    A regular file changes only if the `with` block succeeds, and is then at least as private as `privacy`.
     """
     try:
         with (
-            _open_destination(path) as file,
+            _open_destination(path, privacy) as file,
             _with_compression(file, path, "wb") if compress else nullcontext(file) as stream,
         ):
             yield stream
@@ -148,7 +159,7 @@ def _with_compression(
 
 
 @contextmanager
-def _open_destination(path: str) -> Iterator[BinaryIO]:
+def _open_destination(path: str, privacy: Privacy) -> Iterator[BinaryIO]:
     """Open a standard stream, device or pipe in place, and a regular file for replacement."""
     if isinstance(path, StreamName):
         yield cast(BinaryIO, StreamWriter(path))
@@ -159,24 +170,28 @@ def _open_destination(path: str) -> Iterator[BinaryIO]:
         with Path(path).open("ab") as file:
             yield file
     else:
-        with _replacing(Path(os.path.realpath(path))) as file:  # a link stays a link
-            yield file
+        target = Path(os.path.realpath(path))  # a link stays a link
+        temporary = _temporary_beside(target)
+        try:
+            with _creating(temporary, target, privacy) as file:
+                yield file
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    """Open a temporary file, which takes the target's name and permissions if the block succeeds."""
-    temporary = _temporary_beside(target)
-    try:
-        with temporary.open("xb") as file:
-            if target.exists():
-                temporary.chmod(target.stat().st_mode & 0o777)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+def _creating(temporary: Path, target: Path, privacy: Privacy) -> Iterator[BinaryIO]:
+    """Open a new file to replace the target, with those of its permissions that `privacy` allows."""
+    allowed = privacy.permissions(target)
+    kept = target.stat().st_mode & allowed if target.exists() else None
+    mode = 0o666 & allowed if kept is None else kept
+    with open(temporary, "xb", opener=partial(os.open, mode=mode)) as file:
+        if kept is not None:
+            temporary.chmod(kept)  # which the umask may have narrowed
+        yield file
+        file.flush()
+        os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
 
 
 def _temporary_beside(target: Path) -> Path:

@@ -20,6 +20,7 @@ from searncli.runtime.errors import SearnError, log
 
 Words = tuple[str, ...]
 _DEFAULT_GIGABYTES = 5
+_OWNER_ONLY = 0o600  # A text can be worked out from its vectors, and one file holds those of all texts.
 _BUSY_SECONDS = 120  # how long to wait while another process writes
 # The times are a table of their own, so that they can be changed and sorted without reading any vector.
 _SCHEMA = """
@@ -36,12 +37,15 @@ _OLDEST = """
 class VectorCache:
     """The cached vectors of one encoder. If the file cannot be used, a warning says so."""
 
-    def __init__(self, encoder: SentenceEncoder) -> None:
+    def __init__(self, encoder: SentenceEncoder, *, is_on: bool = True) -> None:
+        from onnxruntime import __version__ as runtime
         from platformdirs import user_cache_path
 
         self._encoder, folder = encoder, os.environ.get("SEARN_CACHE") or user_cache_path("searn")
         self.path = Path(os.path.expanduser(folder), "vectors.sqlite")  # noqa: PTH111 - it never raises
-        self._most_bytes = _size_limit()
+        self._most_bytes = _size_limit() if is_on else 0
+        # Another version of ONNX Runtime may round in another way.
+        self._origin = f"{encoder.fingerprint} {runtime}"
 
     def get(self, sentences: Sequence[Words]) -> dict[Words, Halves]:
         """Return the vectors of those sentences that the cache holds."""
@@ -74,7 +78,7 @@ class VectorCache:
             database.executemany("DELETE FROM uses WHERE key = ?", oldest)
 
     def _key(self, words: Words) -> bytes:
-        return hashlib.sha256("\n".join([self._encoder.fingerprint, *words]).encode()).digest()
+        return hashlib.sha256("\n".join([self._origin, *words]).encode()).digest()
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -82,6 +86,9 @@ class VectorCache:
         try:
             if self._most_bytes:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if not self.path.exists():  # Closing a file would drop the locks that this process has on it.
+                    self.path.touch(_OWNER_ONLY)
+                self.path.chmod(_OWNER_ONLY)  # SQLite gives its journal the same permissions
                 database = sqlite3.connect(self.path, timeout=_BUSY_SECONDS)
                 database.executescript(_SCHEMA)
         except (OSError, sqlite3.Error) as error:

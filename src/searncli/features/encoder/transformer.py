@@ -161,8 +161,10 @@ class _Graph:
 
         nodes = self._model.graph.node
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        nodes.append(helper.make_node(operator, names, [f"node{len(nodes)}"], **attributes))
-        return str(nodes[-1].output[0])
+        # ONNX Runtime 1.20 and 1.21 crash on nodes that have no names.
+        name = f"node{len(nodes)}"
+        nodes.append(helper.make_node(operator, names, [name], name=name, **attributes))
+        return name
 
     def serialised(self, outputs: Sequence[str]) -> bytes:
         self._model.graph.output.extend(map(self._floats, outputs))

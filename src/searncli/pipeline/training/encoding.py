@@ -61,7 +61,9 @@ def with_encoder(
     """
     sentence_encoder = _read(resolved)
     sentences = [[tuple(words) for words in corpus.sentences("form")] for corpus in corpora]
-    found = _encoded(sentence_encoder, list(dict.fromkeys(chain(*sentences))), executor)
+    found = _encoded(
+        sentence_encoder, list(dict.fromkeys(chain(*sentences))), executor, resolved.caches_vectors
+    )
     vectors = [[found[words] for words in own] for own in sentences]
     encoder = Encoder.fitted(ENCODER, sentence_encoder, vectors[0])
     return (
@@ -93,11 +95,13 @@ def _read(resolved: ResolvedConfig) -> SentenceEncoder:
         ) from None
 
 
-def _encoded(encoder: SentenceEncoder, sentences: Sequence[Words], executor: Executor) -> dict[Words, Halves]:
+def _encoded(
+    encoder: SentenceEncoder, sentences: Sequence[Words], executor: Executor, caches: bool
+) -> dict[Words, Halves]:
     """Return each sentence's vectors: from the cache, or else from workers and into the cache."""
     if not encoder.transformer.layers[-1]:  # a look-up is faster than the cache
         return dict(zip(sentences, encoder.encode(sentences), strict=True))
-    cache = VectorCache(encoder)
+    cache = VectorCache(encoder, is_on=caches)
     vectors = cache.get(sentences)
     missing = sorted((words for words in sentences if words not in vectors), key=len)  # for full batches
     lengths = np.array(list(map(len, missing)), np.int64)
