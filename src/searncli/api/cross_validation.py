@@ -1,7 +1,7 @@
 """Estimate how well a config does on new data, from the labelled data alone."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from numbers import Real
@@ -15,10 +15,11 @@ from searncli.api.protected_files import ProtectedFiles
 from searncli.api.review import Review
 from searncli.api.sides import comparable, warn_if_no_spans
 from searncli.api.training import files_read, resolve_training
+from searncli.data.chunks import is_layered
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.documents.block import DocumentBlock
-from searncli.data.formats.output import writing
+from searncli.data.formats.output import TaskFormats, writing
 from searncli.data.formats.reading import Labelled, numbered
 from searncli.data.matching import in_gold_case
 from searncli.metrics.folds import CurvePoint, Folds
@@ -26,7 +27,6 @@ from searncli.metrics.report import Report, signed
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.folds.folded_data import FoldedData
 from searncli.pipeline.folds.held_out import HeldOut, held_out_predictions
-from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError
 from searncli.runtime.workers import usable_jobs, workers
@@ -74,6 +74,7 @@ def cross_validate(
     max_drop: float | None = None,
     errors: bool = False,
     report: File | None = None,
+    metrics: Sequence[str] = (),
     config: File | None = None,
     settings: Settings | None = None,
     jobs: int | None = None,
@@ -81,7 +82,8 @@ def cross_validate(
     """Label each fold of `data` with a model that was trained on the others, and score all those labels.
 
     `sizes` are shares of the training data, for a curve of score against data. `output` is a file for the
-    held-out predictions. `baseline`, `max_drop`, `errors` and `report` are as in `evaluate`.
+    held-out predictions. `baseline`, `max_drop`, `errors` and `report` are as in `evaluate`. `metrics` are
+    the scores that you mean to read, such as `f1.PER`. An unknown one is refused before any training.
     """
     check_folds(folds)
     sizes, options = _checked_sizes(sizes), DecodingOptions(beam, retag=retag)
@@ -95,13 +97,20 @@ def cross_validate(
             f"{os.fspath(output)}: this is both --output and --report; give each a file of its own"
         )
     earlier, jobs = review.read_baseline(reader), usable_jobs(jobs)
+
+    def usual_format(block: Block) -> str:
+        return formats.usual(block, nested=is_layered(found[1].guess.column(resolved.roles[-1])))
+
     with ExitStack() as exits:
         write = None
         if output is not None:
-            usual = _usual_format(resolved, output_format)
-            write = exits.enter_context(writing(os.fspath(output), output_format, protected, usual))
+            formats = TaskFormats(resolved.name, resolved.task.info.output_formats)
+            asked = formats.asked(output_format, os.fspath(output))
+            write = exits.enter_context(writing(os.fspath(output), asked, protected, usual_format))
         with workers(jobs, preload="numpy") as executor:
             folded = FoldedData.read(resolved, folds, executor, to_score=True)
+            if metrics:
+                _check_metrics(folded, reader, metrics)
             found = held_out_predictions(folded, folded.text, list({1.0, *sizes}), options, executor, jobs)
         if write:
             for block, answers in _by_block(folded, found[1]):
@@ -150,12 +159,12 @@ def _checked_sizes(sizes: Sequence[float]) -> list[float]:
     return sorted(set(map(float, sizes)))
 
 
-def _usual_format(resolved: ResolvedConfig, named: str | None) -> Callable[[Block], str]:
-    """Check the format that the user named, and return what chooses one otherwise, as `decode` does."""
-    formats = [*resolved.task.info.output_formats, "jsonl"]
-    if named not in (None, *formats):
-        raise SearnError(f"the task {resolved.name} writes {' or '.join(formats)}; change --output-format")
-    return lambda block: block.format if block.format in formats else formats[0]
+def _check_metrics(folded: FoldedData, reader: TruthReader, names: Sequence[str]) -> None:
+    """Raise SearnError for a name that the scores will not have, as scoring the gold against itself shows."""
+    scoring, (truth,) = comparable(reader, [folded.labelled])
+    report = reader.task.score(scoring, reader.roles, truth, truth)
+    for name in names:
+        report.value(name)
 
 
 def _by_block(folded: FoldedData, held: HeldOut) -> list[tuple[Block, Answers]]:

@@ -165,6 +165,11 @@ def _evaluate_model(
     report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
     warn_if_no_spans(report, truth)
     report = signed(report, **pipeline.decoding_facts(own_tags, options))
+    if own_tags < pipeline.taggers and pipeline.stages[-1].settings["tags"] == "predicted":
+        retagged, _ = _decoded(labelled, pipeline, replace(options, retag=True), jobs)
+        assert isinstance(retagged, Corpus)  # Documents have no tags to give.
+        from_words = task.score(scoring, pipeline.roles, truth, in_gold_case(retagged, truth, pipeline.roles))
+        report = replace(report, from_words=from_words.metrics)
     if review is None:
         return report
     return review.of(report, truth, guess, earlier, replace(reader, settings=scoring), pipeline.iterations)

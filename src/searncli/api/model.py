@@ -26,7 +26,7 @@ from searncli.config import Config
 from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
-from searncli.data.formats.output import writing
+from searncli.data.formats.output import TaskFormats, writing
 from searncli.data.formats.reading import Reading
 from searncli.data.formats.registry import FORMATS
 from searncli.data.streams.files import privacy_of
@@ -38,7 +38,7 @@ from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.sections import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import has_bare_labels
+from searncli.search.protocols import has_bare_labels, nests
 from searncli.storage.model_file import check_destination, load_model, save_model
 from searncli.tasks import own_task
 
@@ -165,36 +165,36 @@ class Model:
 
         `source` is a file, a folder, or a list of them. Either side may be an open stream of text or bytes,
         which stays open. With `raw`, text is prose, which is split into sentences and words first. The format
-        and columns in a `config` file are ignored, since they describe its labelled data.
+        and columns in a `config` file are ignored, since they describe its labelled data. Without an
+        `output_format`, a suffix of `output` such as `.csv` chooses one.
         """
         pipeline, reading = self._for_input(config, settings)
-        formats = [*pipeline.task.info.output_formats, "jsonl"]
-        if output_format not in (None, *formats):
-            raise SearnError(f"the task {self.task} writes {' or '.join(formats)}; change --output-format")
+        target = path_or_stream("output", output, writing=True)
+        formats = TaskFormats(self.task, pipeline.task.info.output_formats)
+        output_format = formats.asked(output_format, target)
         options, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
         is_folder = output_format is not None and FORMATS[output_format].open_folder is not None
         reader = InputReader(pipeline, reading, raw, keep_labels, is_folder)
         sources: Any = [source] if isinstance(source, str | os.PathLike) or is_stream(source) else source
         paths = [path_or_stream("source", each) for each in sources]
-        target = path_or_stream("output", output, writing=True)
         protected = ProtectedFiles([*paths, self.path or None], config, settings)
         bare = has_bare_labels(type(pipeline.task), pipeline.task.settings)
-
-        def usual_format(block: Block) -> str:
-            return block.format if block.format in formats else formats[0]
 
         def deliver(block: Block, first: int, inputs: Corpus, prediction: Prediction) -> None:
             found = prediction.without_given_tags(inputs)
             write(block, Answers(found.columns, found.tags, found.ranking, first, bare))
 
         with (
-            writing(target, output_format, protected, usual_format) as write,
-            dispatching(partial(pipeline.run, options=options), jobs, cluster) as work,
+            writing(
+                target, output_format, protected, partial(formats.usual, nested=nests(pipeline.task))
+            ) as write,
+            dispatching(partial(pipeline.run, options=options), jobs, cluster, checked=False) as work,
         ):
             for block in reader.read(paths, on_pause=work.drain):
                 inputs = pipeline.inputs(block.corpus, options)
                 work.add(inputs, partial(deliver, block, sentences + 1, inputs))
                 sentences += len(block.corpus)
+        work.check_failures()  # only now, so that the other sentences' output is kept
 
     @checked
     def explain(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from searncli.api.model import Model, check_task, load_as_saved
 from searncli.api.protected_files import ProtectedFiles
 from searncli.data.corpus import Column
 from searncli.data.formats.blocks import Answers, Block
-from searncli.data.formats.output import writing
+from searncli.data.formats.output import TaskFormats, writing
 from searncli.data.formats.reading import Reading, expanded
 from searncli.data.formats.registry import FORMATS
 from searncli.data.streams.files import STANDARD, input_name
@@ -23,6 +24,7 @@ from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.selection.excerpts import Excerpt
 from searncli.pipeline.selection.pool import Choice, choose, known_texts
 from searncli.runtime.errors import SearnError, log
+from searncli.search.protocols import nests
 
 
 @dataclass(frozen=True)
@@ -89,19 +91,21 @@ def select(
     model = model if isinstance(model, Model) else load_as_saved(model, task, config)
     check_task(model, task)
     pipeline, reading = model._for_input(config, settings)
-    formats = list(dict.fromkeys([*pipeline.task.info.output_formats, "jsonl"]))
-    if output_format not in (None, *formats):
-        raise SearnError(f"the task {model.task} writes {' or '.join(formats)}; change --output-format")
-    if output_format is None and "brat" in formats and _is_brat(paths, reading) and _may_be_folder(output):
+    formats = TaskFormats(model.task, pipeline.task.info.output_formats)
+    output_format = formats.asked(output_format, os.fspath(output or STANDARD))
+    if (
+        output_format is None
+        and "brat" in formats.own
+        and _is_brat(paths, reading)
+        and _may_be_folder(output)
+    ):
         output_format = "brat"
     is_folder = output_format is not None and FORMATS[output_format].open_folder is not None
     # One text file is a pool of sentences. Several that become brat's files stay whole, as documents.
     whole_texts = is_folder and expanded(paths, reading) != paths[:1]
     reader = InputReader(pipeline, reading, raw, whole_texts=whole_texts)
     protected = ProtectedFiles([*paths, *known, model.path or None], config, settings)
-
-    def usual_format(block: Block) -> str:
-        return block.format if block.format in formats else formats[0]
+    usual_format = partial(formats.usual, nested=nests(pipeline.task))
 
     def chosen() -> Choice:
         # The options for reading describe the pool. Labelled files are recognised by their content.

@@ -21,7 +21,9 @@ from searncli.data.formats.output import OUTPUT_FORMATS
 @click.command()
 @click.argument("sources", type=FILE, nargs=-1, metavar="[INPUT]")
 @click.option(
-    "--output-format", type=click.Choice(OUTPUT_FORMATS), required=True, help="Write in this format."
+    "--output-format",
+    type=click.Choice(OUTPUT_FORMATS),
+    help="Write in this format. It is needed unless --output has a suffix such as .csv, .jsonl or .conllu.",
 )
 @click.option(
     "--scheme",
@@ -42,7 +44,7 @@ from searncli.data.formats.output import OUTPUT_FORMATS
 def convert(
     common: CommonOptions,
     sources: tuple[str, ...],
-    output_format: str,
+    output_format: str | None,
     scheme: str | None,
     output: str,
     task: str | None,

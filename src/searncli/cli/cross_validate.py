@@ -104,6 +104,7 @@ def cross_validate(
         max_drop=max_drop,
         errors=errors,
         report=page,
+        metrics=[metric for metric, _ in (*minima, *maxima)],
         config=config,
         settings=common.settings,
         jobs=common.jobs,

@@ -102,10 +102,14 @@ class Report:
     baseline: Comparison | None = None
     errors: list[Confusion] | None = None
     changes: Changes | None = None  # only if the comparison with the baseline fails
+    # If a model that was trained to tag for itself had the gold's tags, these are its scores without them.
+    from_words: Scores | None = None
 
     def as_json(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
         found: dict[str, Any] = {**self.metrics, "labels": self.labels, "signature": self.signature}
+        if self.from_words is not None:
+            found["from_words"] = self.from_words
         if self.baseline is not None:
             found["baseline"] = asdict(self.baseline)
         if self.changes is not None:
@@ -124,6 +128,8 @@ class Report:
             rows = [[label, *map(format_score, scores.values())] for label, scores in self.labels.items()]
             parts.append(format_columns([heading, *rows]))
         parts.append(format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
+        if self.note_on_tags:
+            parts.append(self.note_on_tags)
         parts.append(self.signature)
         if self.changes is not None:
             parts.append(str(self.changes))
@@ -131,8 +137,21 @@ class Report:
             parts.append(str(self.baseline))
         return "\n\n".join(parts)
 
+    @property
+    def note_on_tags(self) -> str:
+        """The sentences that set the scores from words beside the others, or "" if there are none."""
+        if self.from_words is None:
+            return ""
+        scores = (
+            f"{name} {value:.2f}" for name, value in self.from_words.items() if isinstance(value, float)
+        )
+        return (
+            "For these scores the model had the gold's tags, as it has when it decodes that file.\n"
+            f"From the words alone, as with --retag: {', '.join(scores)}"
+        )
+
     def value(self, name: str) -> float | int:
-        """Return an overall score, such as `f1`, or one label's, such as `f1.PER`.
+        """Return an overall score, such as `f1`, or one label's, such as `f1.PER`, or `from_words.f1`.
 
         An unknown name raises SearnError, which suggests the nearest known one.
         """
@@ -141,6 +160,7 @@ class Report:
             for label, scores in self.labels.items()
             for metric, value in scores.items()
         }
+        values |= {f"from_words.{metric}": value for metric, value in (self.from_words or {}).items()}
         metric, dot, label = name.partition(".")
         key = metric.replace("-", "_") + dot + label
         if key in values:

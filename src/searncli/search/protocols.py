@@ -265,6 +265,10 @@ def move_name(task: Task[Any], decision: int, move: int) -> str:
     return task.candidate_name(decision, move) if isinstance(task, NamesCandidates) else f"{kind.name} {move}"
 
 
+def nests(task: Task[Any]) -> bool:
+    return isinstance(task, FindsSpans) and task.nests
+
+
 def has_bare_labels(task: type[Task[Any]], settings: Any) -> bool:
     return issubclass(task, FindsSpans) and task.has_bare_labels(settings)
 

@@ -1,8 +1,9 @@
 """Write blocks with their answers, in any format."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from searncli.data.chunks import is_layered, outermost
 from searncli.data.confidences import CONFIDENCE, with_line_confidences
@@ -10,11 +11,63 @@ from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.contract import Format, Writer
 from searncli.data.formats.nbest import render_alternatives
 from searncli.data.formats.registry import FORMATS
-from searncli.data.streams.files import STANDARD, check_output, check_output_folder, open_output, privacy_of
+from searncli.data.streams.files import (
+    STANDARD,
+    check_output,
+    check_output_folder,
+    is_compressed,
+    open_output,
+    privacy_of,
+)
 from searncli.data.streams.privacy import PUBLIC
 from searncli.runtime.errors import SearnError, log
 
 OUTPUT_FORMATS = tuple(reversed(FORMATS))
+_SUFFIXES = {
+    ".conllu": "conllu",
+    ".csv": "csv",
+    ".json": "jsonl",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".mrg": "ptb",
+    ".ptb": "ptb",
+}
+
+
+def format_of(path: str) -> str | None:
+    """Return the format that a path's suffix names, if it names one. `x.csv.gz` is a table too."""
+    name = Path(Path(path).stem if is_compressed(path) else path)
+    return _SUFFIXES.get(name.suffix.lower())
+
+
+@dataclass(frozen=True)
+class TaskFormats:
+    """The formats in which a task's predictions can be written, and the choice among them."""
+
+    task: str
+    own: Sequence[str]  # the task's usual format is first
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.own, "jsonl"]))
+
+    def asked(self, name: str | None, path: str) -> str | None:
+        """Return the format that the user asks for, by its name or else by the output's suffix, if any."""
+        asked = name or format_of(path)
+        if asked in (None, *self.names):
+            return asked
+        written = f"the task {self.task} writes {' or '.join(self.names)}"
+        if name:
+            raise SearnError(f"{written}; change --output-format")
+        raise SearnError(
+            f"{path}: this name asks for {asked}, and {written}; rename it, or give --output-format"
+        )
+
+    def usual(self, block: Block, *, nested: bool) -> str:
+        """Return the input's format if it can hold the predictions, which may be `nested` spans."""
+        if nested:
+            return "jsonl"
+        return block.format if block.format in self.names else self.own[0]
 
 
 def render(block: Block, answers: Answers, format: Format) -> str:
@@ -53,10 +106,14 @@ def writing(
     format = FORMATS[name] if name else None
     if format and format.open_folder:
         check_output_folder(path, inputs, format.name)
-        with format.open_folder(path) as write_files:
+        with format.open_folder(path, privacy_of(inputs)) as write_files:
             yield write_files
         return
     check_output(path, inputs)
+    if path.endswith((".ann", ".txt")) and Path(path).with_suffix(".ann").is_file():
+        raise SearnError(
+            f"{path}: this is one of a pair of brat's files; delete both, or choose another path"
+        )
     header: str | None = None
     file_id = ""
 

@@ -7,7 +7,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
@@ -90,6 +90,51 @@ def open_output(path: str, privacy: Privacy = PUBLIC, *, compress: bool = True) 
         raise
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+class Replacements:
+    """New contents for several files, which change together or not at all."""
+
+    def __init__(self, privacy: Privacy) -> None:
+        self._privacy = privacy
+        self._temporaries: dict[Path, Path] = {}  # by the file that each is to replace
+
+    def add(self, path: Path, content: bytes) -> None:
+        """Write a file's new content beside it, under a hidden name."""
+        target = Path(os.path.realpath(path))
+        temporary = self._temporaries[target] = _temporary_beside(target)
+        try:
+            if target.is_dir():
+                raise IsADirectoryError("it is a folder")
+            with _creating(temporary, target, self._privacy) as file:
+                file.write(content)
+        except OSError as error:
+            raise _unwritable(str(path), error) from None
+
+    def commit(self) -> None:
+        """Put the new files in place, or on any failure put the old ones back.
+
+        All the old files step aside first, so that not even a power cut leaves an old one beside a new one.
+        """
+        old = {target: _temporary_beside(target) for target in self._temporaries if target.exists()}
+        try:
+            with ExitStack() as undo:
+                for source, destination in [
+                    *old.items(),
+                    *((new, own) for own, new in self._temporaries.items()),
+                ]:
+                    source.rename(destination)
+                    undo.callback(destination.rename, source)
+                undo.pop_all()
+        except OSError as error:
+            raise _unwritable(str(source.parent), error) from None
+        for each in old.values():
+            each.unlink()
+
+    def close(self) -> None:
+        """Delete any new content that was not committed."""
+        for temporary in self._temporaries.values():
+            temporary.unlink(missing_ok=True)
 
 
 def check_output(path: str, inputs: Iterable[str], *, is_model: bool = False) -> None:

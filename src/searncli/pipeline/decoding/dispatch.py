@@ -149,11 +149,14 @@ class Dispatcher:
 
 
 @contextmanager
-def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iterator[Dispatcher]:
+def dispatching(
+    predict: Predict, jobs: int | None, cluster: str | None, *, checked: bool = True
+) -> Iterator[Dispatcher]:
     """Yield a dispatcher, and deliver all that is pending at the end of the block.
 
     If the input turns out to be bad, what came before the fault is still delivered, as without workers.
     A sentence that has no output is delivered without labels, and its error is raised at the very end.
+    Without `checked`, that is left to the caller's `check_failures`.
     """
     if jobs is not None and jobs < 1:
         raise SearnError(f"--jobs cannot be {jobs}; give at least 1")
@@ -165,7 +168,8 @@ def dispatching(predict: Predict, jobs: int | None, cluster: str | None) -> Iter
             dispatcher.drain()
             raise
         dispatcher.drain()
-    dispatcher.check_failures()
+    if checked:
+        dispatcher.check_failures()
 
 
 def _run_job(predict: Predict, corpus: Corpus) -> _Outcome:

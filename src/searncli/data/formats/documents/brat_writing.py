@@ -11,7 +11,8 @@ from searncli.data.documents import Document, Span
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.formats.contract import Writer
 from searncli.data.formats.documents.block import DocumentBlock
-from searncli.data.streams.files import open_output
+from searncli.data.formats.documents.brat_folder import BratFolder, filling
+from searncli.data.streams.privacy import Privacy
 from searncli.runtime.arrays import owners
 from searncli.runtime.errors import SearnError, log
 
@@ -20,11 +21,11 @@ _REFERENCE = re.compile(r"(?<![^ :])[TER][0-9]+(?![^ ])")
 _UNSAFE = re.compile(r"[^\w .,()+=@#-]|^\.|^$")  # in a file's name
 
 
-class _Folder:
+class _Documents:
     """Writes each document once it is whole. Those of a file of sentences may run over several blocks."""
 
-    def __init__(self, path: str) -> None:
-        self._path = Path(path)
+    def __init__(self, folder: BratFolder) -> None:
+        self._folder = folder
         self._names: set[str] = set()  # those that are taken, in lower case
         self._id: str | None = None  # of the unfinished document, which has these lines and spans
         self._lines: list[str] = []
@@ -81,22 +82,17 @@ class _Folder:
             each for n in count(1) if (each := name if n == 1 else f"{name}-{n}").lower() not in self._names
         )
         self._names.add(name.lower())
-        (self._path / name).parent.mkdir(parents=True, exist_ok=True)
-        for suffix, content in ((".txt", text), (".ann", "".join(f"{line}\n" for line in annotations))):
-            with open_output(f"{self._path / name}{suffix}") as file:
-                file.write(content.encode(errors="replace"))
+        lines = "".join(f"{line}\n" for line in annotations)
+        self._folder.add(name, text.encode(errors="replace"), lines.encode(errors="replace"))
 
 
 @contextmanager
-def open_folder(path: str) -> Iterator[Writer]:
+def open_folder(path: str, privacy: Privacy) -> Iterator[Writer]:
     """Yield a function that writes blocks into this folder, which is made if need be."""
-    try:
-        Path(path).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SearnError(f"{path}: cannot be written: {error.strerror}; choose another path") from None
-    folder = _Folder(path)
-    yield folder.write
-    folder.finish()
+    with filling(path, privacy) as folder:
+        documents = _Documents(folder)
+        yield documents.write
+        documents.finish()
 
 
 def _annotations(text: str, spans: Sequence[Span], source: Document | None) -> list[str]:

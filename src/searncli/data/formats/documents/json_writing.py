@@ -11,10 +11,11 @@ import numpy as np
 from searncli.data.chunks import SPAN_ROLES, Spans, is_layered, layers_of, outermost, read_all_spans
 from searncli.data.confidences import CONFIDENCE, line_confidences, read_confidences
 from searncli.data.corpus import Column, Corpus
-from searncli.data.documents import Span
+from searncli.data.documents import Document, Span
 from searncli.data.formats.blocks import Answers, Block, SentenceText
 from searncli.data.formats.documents.block import DocumentBlock
 from searncli.data.formats.documents.json_objects import own_text
+from searncli.data.formats.documents.json_relations import with_relations_moved
 from searncli.data.formats.nbest import ranks_of
 from searncli.data.formats.plain_text import TEXT
 from searncli.data.formats.ptb import PTB
@@ -69,7 +70,7 @@ def _documents(block: DocumentBlock, answers: Answers) -> Iterator[Object]:
         if is_tokenised[index]:
             empty: Object = {"labels": [], **({} if spans is None else {"spans": []})} if role else {}
             yield from (
-                _with_fields(record, document.text, fields, document.file)
+                _related(document, _with_fields(record, document.text, fields, document.file))
                 for fields in outputs[index] or [empty]
             )
             continue
@@ -80,7 +81,15 @@ def _documents(block: DocumentBlock, answers: Answers) -> Iterator[Object]:
                 **record,
                 role: " ".join(each[role] for each in outputs[index] if each.get("rank", 1) == 1),
             }
-        yield record if spans is None else {**record, "spans": spans[index]}
+        yield record if spans is None else _related(document, {**record, "spans": spans[index]})
+
+
+def _related(document: Document, written: Object) -> Object:
+    """Return the object to write for a document, with its relations moved onto the new spans."""
+    written, lost = with_relations_moved(document.record or {}, written)
+    if lost:
+        log.warning("%s: left out the relations whose spans are gone", document.file)
+    return written
 
 
 def _with_fields(record: Object, text: str, fields: Object, file: str) -> Object:
