@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from searncli.api.arguments import File, Settings, TaskName, combine, resolve_config
 from searncli.api.model import READING_KEYS, Model, check_task, for_trained, reading_of, scoring_of
+from searncli.api.scored_outputs import without_later_outputs
 from searncli.config import Config
 from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Reading, read_labelled
@@ -40,6 +41,7 @@ def evaluate_aligned(
     resolved = resolve_config(task, combine(config, settings))
     _check(resolved.name, resolved.roles, combine(None, settings), resolved.is_partial)
     reader = TruthReader.of(resolved, tokens=True)
+    predicted, _ = without_later_outputs(predicted, reader.reading.encoding)
     return score_aligned(reader.read(gold, "gold"), reader.read(predicted, "predicted"), resolved.roles)
 
 

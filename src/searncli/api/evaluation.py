@@ -26,6 +26,7 @@ from searncli.api.model import (
     scoring_of,
 )
 from searncli.api.protected_files import ProtectedFiles
+from searncli.api.scored_outputs import read_output
 from searncli.api.sides import comparable, read_last_two_columns, warn_if_no_spans, warn_if_same_file
 from searncli.config import Config
 from searncli.data.corpus import Corpus
@@ -119,10 +120,10 @@ def evaluate(
 
             predicted = with_gold_words(predicted, sides[0], reader.roles[-1])
         given = source_of("predicted", predicted)
-        sides.append(reader.read_labelled(given, "predicted"))
+        sides.append(read_output(reader, given, sides[0]))
         warn_if_same_file(answers, given, sides[0])
     scoring, (truth, guess, *earlier) = comparable(
-        reader, [*sides, *(review.read_baseline(reader) if review else [])]
+        reader, [*sides, *(review.read_baseline(reader, sides[0]) if review else [])]
     )
     warn_if_misread(guess, truth, resolved.roles)
     scored = resolved.task.score(scoring, resolved.roles, truth, in_gold_case(guess, truth, resolved.roles))
@@ -160,7 +161,7 @@ def _evaluate_model(
     labelled = reader.read_labelled(gold, "test", references)
     decoded, own_tags = _decoded(labelled, pipeline, options, jobs)
     scoring, (truth, guess, *earlier) = comparable(
-        reader, [labelled, decoded, *(review.read_baseline(reader) if review else [])]
+        reader, [labelled, decoded, *(review.read_baseline(reader, labelled) if review else [])]
     )
     report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
     warn_if_no_spans(report, truth)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from searncli.api.arguments import File, Sentences, source_of
+from searncli.api.scored_outputs import read_output
 from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
@@ -42,12 +43,10 @@ class Review:
         if self.page is not None:
             check_output(os.fspath(self.page), self.inputs)
 
-    def read_baseline(self, reader: TruthReader) -> list[Labelled]:
+    def read_baseline(self, reader: TruthReader, gold: Labelled | None = None) -> list[Labelled]:
         """Return the baseline as a list of one, or an empty list if there is none."""
         return (
-            []
-            if self.baseline is None
-            else [reader.read_labelled(source_of("baseline", self.baseline), "predicted")]
+            [] if self.baseline is None else [read_output(reader, source_of("baseline", self.baseline), gold)]
         )
 
     def of(

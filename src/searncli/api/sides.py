@@ -10,6 +10,7 @@ from searncli.data.corpus import Corpus
 from searncli.data.formats.columns.layouts import IGNORE, LABEL
 from searncli.data.formats.reading import Labelled, read_labelled, with_class_names
 from searncli.metrics.report import Report
+from searncli.metrics.skipped import relabelled, skipped_chunk_words, warn_of_skipped
 from searncli.pipeline.truth import Source, TruthReader
 from searncli.runtime.errors import SearnError, log
 from searncli.search.protocols import FindsSpans
@@ -29,9 +30,20 @@ def comparable(reader: TruthReader, sides: Sequence[Labelled]) -> tuple[Any, lis
         return settings, corpora
     from searncli.text.common_tokens import on_common_tokens
 
+    gold, *outputs = sides
+    role = reader.roles[-1]
     return task.for_documents(settings), on_common_tokens(
-        sides, reader.roles[-1], task.has_bare_labels(settings)
+        [gold, *(_with_skipped_outside(each, role) for each in outputs)], role, task.has_bare_labels(settings)
     )
+
+
+def _with_skipped_outside(output: Labelled, role: str) -> Labelled:
+    """Return an output in which the sentences that `decode` skipped have no spans."""
+    if not isinstance(output, Corpus):
+        return output
+    skipped = skipped_chunk_words(output.only([]), output, role)
+    warn_of_skipped(output, skipped)
+    return relabelled(output, role, skipped, None)
 
 
 def read_last_two_columns(reader: TruthReader, source: Source) -> list[Labelled]:

@@ -22,6 +22,13 @@ def unescaped(text: str) -> str:
     return _NAME.sub(lambda name: _BRACKETS[name[0]], text)
 
 
+def with_bracket_names(text: str) -> str:
+    """Return the text with each bracket replaced by its name."""
+    for name, bracket in _BRACKETS.items():
+        text = text.replace(bracket, name)
+    return text
+
+
 def with_references(text: str, characters: str) -> str:
     """Return the text with a reference in place of each of these characters."""
     return _patterns(characters)[0].sub(lambda found: f"&#{ord(found[0])};", text)

@@ -68,10 +68,9 @@ def _documents(block: DocumentBlock, answers: Answers) -> Iterator[Object]:
     for index, document in enumerate(block.documents):
         record = document.record or {"id": document.id, "text": document.text}
         if is_tokenised[index]:
-            empty: Object = {"labels": [], **({} if spans is None else {"spans": []})} if role else {}
             yield from (
                 _related(document, _with_fields(record, document.text, fields, document.file))
-                for fields in outputs[index] or [empty]
+                for fields in outputs[index] or [_no_output(document, answers)]
             )
             continue
         if role and (spans is None or answers.ranking is not None):
@@ -82,6 +81,19 @@ def _documents(block: DocumentBlock, answers: Answers) -> Iterator[Object]:
                 role: " ".join(each[role] for each in outputs[index] if each.get("rank", 1) == 1),
             }
         yield record if spans is None else _related(document, {**record, "spans": spans[index]})
+
+
+def _no_output(document: Document, answers: Answers) -> Object:
+    """Return the fields of a sentence that has no n-best list. They hide any answers that its object had."""
+    role, nothing = _last_role(answers), [None] * sum(map(len, document.sentences or ()))
+    fields: Object = {"labels": nothing} if role else {}
+    if "head" in answers.columns:
+        fields["heads"] = nothing
+    if role in SPAN_ROLES:
+        fields["spans"] = []
+    elif role == TREE:
+        fields |= {TREE: None, "spans": []}
+    return fields
 
 
 def _related(document: Document, written: Object) -> Object:
@@ -95,6 +107,8 @@ def _related(document: Document, written: Object) -> Object:
 def _with_fields(record: Object, text: str, fields: Object, file: str) -> Object:
     """Return an object that came with its tokens, with the fields of its one sentence added."""
     fields = {key: value for key, value in fields.items() if key != "tokens"}
+    if "labels" in fields or TREE in fields:  # These were an earlier model's, of other answers.
+        record = {key: value for key, value in record.items() if key != "confidences"}
     if "tags" in fields and not isinstance(record.get("tags", {}), dict):
         del fields["tags"]  # the object has its own list under that key
     given = text if text in record.values() else own_text(record, {})

@@ -1,0 +1,67 @@
+"""Read an output that is to be scored, whatever options `decode` wrote it under."""
+
+import os
+from collections.abc import Sequence
+from io import StringIO
+
+import numpy as np
+
+from searncli.api.arguments import is_in_memory
+from searncli.data.corpus import Column, Corpus
+from searncli.data.documents import Document, joined_words
+from searncli.data.formats.nbest_reading import first_outputs
+from searncli.data.formats.reading import Labelled
+from searncli.data.streams.files import STANDARD, input_name
+from searncli.data.streams.in_memory import StreamName
+from searncli.data.streams.inputs import Input
+from searncli.pipeline.truth import Source, TruthReader
+from searncli.runtime.arrays import Ints
+from searncli.runtime.errors import log
+
+
+def read_output(reader: TruthReader, source: Source, gold: Labelled | None = None) -> Labelled:
+    """Read a prediction. Of an n-best list, the first output counts.
+
+    A sentence of the `gold` that has no list gets no labels, as it would have without `--nbest`.
+    """
+    source, numbers = without_later_outputs(source, reader.reading.encoding)
+    read = reader.read_labelled(source, "predicted")
+    if isinstance(gold, Corpus) and len(read) == len(set(numbers) & set(range(1, len(gold) + 1))) < len(gold):
+        return _with_skipped(read, np.array(numbers, np.int64) - 1, gold)
+    return read
+
+
+def without_later_outputs(source: Source, encoding: str) -> tuple[Source, list[int]]:
+    """Return a source with one output for each sentence, and their numbers if the original is n-best lists."""
+    if not isinstance(source, Sequence) or is_in_memory(source):
+        return source, []
+    (path,) = source
+    # Unlike those of Path, these functions never raise.
+    is_file = path != STANDARD and os.path.isfile(path)  # noqa: PTH113
+    if path != STANDARD and (os.path.isdir(path) or not os.path.exists(path)):  # noqa: PTH110, PTH112
+        return source, []
+    text = Input(path, encoding).text()
+    firsts = first_outputs(text)
+    if firsts is None and is_file:
+        return source, []
+    stream = StreamName(input_name(path))  # A pipe cannot be read again.
+    stream.stream = StringIO(firsts.text if firsts else text, newline="")
+    return [stream], firsts.numbers if firsts else []
+
+
+def _with_skipped(read: Labelled, listed: Ints, gold: Corpus) -> Labelled:
+    """Return the outputs, which are for the sentences `listed`, with the gold's other sentences unlabelled."""
+    absent = np.setdiff1d(np.arange(len(gold)), listed)
+    order = np.argsort(np.concatenate([listed, absent]))
+    skipped = gold.only(["form"]).take(absent)
+    if isinstance(read, Corpus) and read.tokens:  # The scorer warns of these.
+        return Corpus.concatenate([read, skipped]).take(order)
+    log.warning("%d of %d sentences have no n-best list, and are scored as wrong", len(absent), len(gold))
+    if isinstance(read, Corpus):
+        lines = {
+            role: Column.of([""] * len(absent), per_sentence=True) for role in read.without(["form"]).columns
+        }
+        return Corpus.concatenate([read, skipped.with_columns(lines)]).take(order)
+    texts = (joined_words(words)[0] for words in skipped.sentences("form"))
+    documents = [*read, *(Document("", text, gold.name, 1, spans=[]) for text in texts)]
+    return [documents[n] for n in order.tolist()]
