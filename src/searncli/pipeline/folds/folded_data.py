@@ -24,7 +24,7 @@ from searncli.pipeline.truth import TruthReader
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import log
 from searncli.text.documents import TextSplitting, accepted
-from searncli.text.rules import RuleSplitter
+from searncli.text.lines import vocabulary_of
 
 _CHANCE_SHARE = 0.1  # of the words may be in repeated sentences, since short ones recur
 
@@ -50,7 +50,7 @@ class FoldedData:
         reader = TruthReader.of(resolved)
         reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append))
         labelled = reader.read_labelled(resolved.training_source, "train")
-        train, splitter = as_sentences(labelled, resolved.roles[-1])
+        train, splitter = as_sentences(labelled, resolved)
         dev, documents = read_dev(resolved, train, splitter), document_numbers(train)
         seed, resplit = resolved.data.split_seed, []
         division = (
@@ -60,9 +60,7 @@ class FoldedData:
             _warn_if_copied(train, division.fold_of)
         if to_score and isinstance(labelled, list):
             # Training cuts tokens to fit the spans. Held-out text may not have that help.
-            splitting = (
-                TextSplitting(splitter, splitter.wrapped) if splitter else TextSplitting(RuleSplitter())
-            )
+            splitting = TextSplitting.of(vocabulary_of(train), splitter)
             blocks = list(splitting.blocks(accepted(labelled)))
             resplit = [Corpus.concatenate([block.corpus for block in blocks])]
         whole = with_resources(
