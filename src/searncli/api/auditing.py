@@ -18,6 +18,7 @@ from searncli.pipeline.audit.suspects import Found, Suspect, suspect_marks, susp
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.folds.folded_data import FoldedData
 from searncli.pipeline.folds.held_out import held_out_predictions
+from searncli.pipeline.training.preparation import as_read_by
 from searncli.runtime.errors import SearnError
 from searncli.runtime.workers import usable_jobs, workers
 from searncli.search.protocols import FindsSpans, ItemizesErrors
@@ -109,9 +110,10 @@ def audit(
         )
     ranked = sorted((each for each in found if each.suspect.score >= 0), key=lambda each: -each.suspect.score)
     inconsistent = repeats.inconsistencies(uses)
-    shared = repeats.shared_sentences(truth, folded.whole.dev) if folded.has_dev else []
+    dev_set = folded.whole.dev
+    shared = repeats.shared_sentences(as_read_by(resolved, truth), dev_set) if dev_set else []
     totals = {"suspects": len(ranked), "inconsistent": len(inconsistent)}
-    totals |= {"shared": len(shared)} if folded.has_dev else {}
+    totals |= {"shared": len(shared)} if dev_set else {}
     result = Audit([each.suspect for each in ranked[:top]], inconsistent[:top], shared[:top], totals)
     if report is not None:
         _write_page(os.fspath(report), privacy_of(protected), truth.name, result, ranked[: min(top, _DRAWN)])

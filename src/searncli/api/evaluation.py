@@ -29,6 +29,7 @@ from searncli.api.protected_files import ProtectedFiles
 from searncli.api.scored_outputs import read_output
 from searncli.api.sides import comparable, read_last_two_columns, warn_if_no_spans, warn_if_same_file
 from searncli.config import Config
+from searncli.data.copies import warn_if_seen
 from searncli.data.corpus import Corpus
 from searncli.data.formats.reading import Labelled
 from searncli.data.matching import in_gold_case, warn_if_misread
@@ -165,6 +166,7 @@ def _evaluate_model(
     )
     report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
     warn_if_no_spans(report, truth)
+    warn_if_seen(truth, pipeline.fingerprints)
     report = signed(report, **pipeline.decoding_facts(own_tags, options))
     if own_tags < pipeline.taggers and pipeline.stages[-1].settings["tags"] == "predicted":
         retagged, _ = _decoded(labelled, pipeline, replace(options, retag=True), jobs)

@@ -18,7 +18,7 @@ from searncli.cli.options import (
     own_task_option,
     print_json,
 )
-from searncli.cli.tables import format_setting, format_table
+from searncli.cli.tables import format_score, format_setting, format_table
 
 
 @click.command()
@@ -62,7 +62,7 @@ def _as_text(inspection: "searncli.Inspection") -> str:
     hashes = [[name, digest] for name, digest in inspection.data_hashes.items()]
     curve = [["stage", "iteration", "beta", "examples", "dev", ""]]
     for row in inspection.iterations:
-        figures = [str(row.iteration), f"{row.beta:.3g}", f"{row.examples:,}", f"{row.dev:.2f}"]
+        figures = [str(row.iteration), f"{row.beta:.3g}", f"{row.examples:,}", format_score(row.dev)]
         curve.append([row.stage, *figures, "kept" if row.kept else ""])
     sections = [
         ("config", settings, "<<"),

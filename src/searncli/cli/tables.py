@@ -19,3 +19,8 @@ def format_setting(value: object) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def format_score(score: float | None) -> str:
+    """Return a dev score as a table shows it, and a dash for none."""
+    return "-" if score is None else f"{score:.2f}"

@@ -17,6 +17,7 @@ from searncli.cli.options import (
     task_option,
     train_option,
 )
+from searncli.cli.tables import format_score
 from searncli.config import Config
 from searncli.runtime.errors import log
 
@@ -63,8 +64,9 @@ def train(
 ) -> None:
     """Train a model on labelled data.
 
-    Each iteration prints its score on the dev set to standard error. At the end, the model's path is printed
-    to standard output.
+    Each iteration prints its score on the dev set to standard error. With no dev set, that is the score of a
+    trial on held-out sentences. A last fit then learns from all the data, and its rows have no score. At the
+    end, the model's path is printed to standard output.
 
     \b
     searn train --task pos --config pos.yaml
@@ -79,7 +81,7 @@ def train(
         if not heading_printed:
             log.info(_PROGRESS_ROW.format("stage", "iteration", "beta", "examples", "dev", "seconds"))
             heading_printed = True
-        figures = f"{row.beta:.3g}", f"{row.examples:,}", f"{row.dev:.2f}", f"{row.seconds:.1f}"
+        figures = f"{row.beta:.3g}", f"{row.examples:,}", format_score(row.dev), f"{row.seconds:.1f}"
         log.info(_PROGRESS_ROW.format(row.stage, row.iteration, *figures))
 
     settings = common.settings | Config.of({"seed": seed}, "--seed")

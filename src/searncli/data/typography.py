@@ -6,6 +6,8 @@ outputs keep the user's own text.
 
 import re
 
+from searncli.data.corpus import Corpus
+
 # Each straight quote, with the marks that editors and keyboards put in its place.
 CURLY_QUOTES = {"'": "\u2019\u2018\u201a\u201b\u02bc", '"': "\u201d\u201c\u201e\u201f"}
 # The soft hyphen, zero-width spaces, the word joiner, and the marks that set the direction of writing.
@@ -24,3 +26,8 @@ def plain_spelling(word: str) -> str:
     if word.isascii():
         return word
     return _IDLE_JOINERS.sub("", word.translate(_PLAIN)) or word
+
+
+def plainly_spelt(corpus: Corpus) -> Corpus:
+    """Return the corpus with the `plain_spelling` of each word."""
+    return corpus.with_columns({"form": corpus.column("form").map(plain_spelling)})

@@ -44,8 +44,14 @@ class Classifier(Protocol):
     def scorer(self, extractor: Extractor, tokens: Tokens) -> Scorer:
         """Return a scorer of states over these tokens."""
 
-    def calibrated(self, plan: KeyPlan, held_out: Examples) -> Self:
-        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
+    def calibrated(self, plan: KeyPlan, held_out: Examples | None) -> Self:
+        """Return a copy with the scale under which a softmax best predicts the cheapest moves.
+
+        With no examples, that is the scale which is usual for its learner.
+        """
+
+    def scaled(self, scale: float) -> Self:
+        """Return a copy with this scale."""
 
     def shifted(self, amounts: Sequence[float]) -> Self:
         """Return a copy that adds an amount to each class's score."""

@@ -11,13 +11,17 @@ import numpy as np
 
 from searncli.config import Config
 from searncli.data.confidences import CONFIDENCE
+from searncli.data.copies import Fingerprints
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import filled_in
+from searncli.data.letter_case import without_case
 from searncli.data.splits import shards_of
 from searncli.data.tag_columns import given_tags
 from searncli.features.vocabulary import Vocabulary
+from searncli.pipeline.conventions import Conventions
 from searncli.pipeline.decoding.long_sentences import check_lengths, skipping_long
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.decoding.routing import run_in_parts
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DECODING_KEYS
 from searncli.pipeline.stage import Stage
@@ -40,9 +44,9 @@ class Iteration:
     iteration: int
     beta: float
     examples: int
-    dev: float
+    dev: float | None  # None in a fit that learns from all the data, and so has nothing to be scored on
     seconds: float | None = None  # None after loading, since a model's file holds no times
-    kept: bool = False  # whether the model has this iteration's policy; known once the stage is trained
+    kept: bool = False  # whether this is the iteration that was chosen; known once the stage is trained
 
 
 class ProseStages(Protocol):
@@ -66,6 +70,8 @@ class Pipeline:
     labels: Mapping[str, Sequence[str]]  # the values in training of each tagger's column, then of the task's
     words: Sequence[str]  # the training data's vocabulary
     unknown_share: float  # the share of unknown words to expect in text like the training data
+    knows_stops: bool  # whether the training sentences ended with stops
+    fingerprints: Fingerprints  # of the training sentences, so that a test set which repeats them is noticed
     data_hashes: Mapping[str, str]
     iterations: Sequence[Iteration]
     splitter: ProseStages | None = None  # learned from a treebank's text
@@ -97,7 +103,11 @@ class Pipeline:
 
     def encoded(self, corpus: Corpus) -> Corpus:
         """Return the corpus with its words' vectors, so that no stage has to encode it again."""
-        return self.encoder.encoded(corpus) if self.encoder else corpus
+        if self.encoder is None:
+            return corpus
+        if not any(stage.drops_case for stage in self.stages):
+            return self.encoder.encoded(corpus)
+        return corpus.with_vectors(self.encoder.encoded(without_case(corpus).with_vectors(None)).vectors)
 
     @cached_property
     def usual_beam(self) -> int:
@@ -114,6 +124,22 @@ class Pipeline:
     @cached_property
     def known_words(self) -> Vocabulary:
         return Vocabulary(self.words)
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        return Conventions(self.words, self.known_words, self.task.info.labels_words)
+
+    @cached_property
+    def has_twins(self) -> bool:
+        return any(stage.twin for stage in self.stages)
+
+    @cached_property
+    def for_caseless_text(self) -> Pipeline:
+        return replace(self, stages=[stage.for_caseless_text() for stage in self.stages])
+
+    @cached_property
+    def unconstrained(self) -> Pipeline:
+        return replace(self, stages=[stage.unconstrained() for stage in self.stages])
 
     @cached_property
     def sparse_features(self) -> list[str]:
@@ -200,12 +226,13 @@ class Pipeline:
                 partial(self.run, options=replace(options, skip_long=False)), self.max_length, inputs
             )
         if self.encoder is None or inputs.tokens <= _ENCODED_AT_ONCE:
-            return self._run(self.encoded(inputs), options)
+            return run_in_parts(self, inputs, options)
         shards = shards_of(np.arange(len(inputs)), inputs.lengths, _ENCODED_AT_ONCE)
-        parts = [self._run(self.encoded(inputs.take(shard)), options) for shard in shards]
+        parts = [run_in_parts(self, inputs.take(shard), options) for shard in shards]
         return Prediction.concatenate(parts, [int(shard[0]) for shard in shards])
 
-    def _run(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
+    def run_as_written(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
+        """Decode sentences that are written as these very stages expect, and that have any vectors."""
         found = self._decode(inputs, options)
         if not options.confidence:
             return found

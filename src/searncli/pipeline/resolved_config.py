@@ -102,7 +102,7 @@ class ResolvedConfig:
                 "method: searn, or drop the partly labelled sentences and remove data.partial"
             )
         self.sections["constraints"].check_use(self.config, name, inference)
-        if self.features.encoder and not (self.task.info.reads_encoder and self.method.reads_encoder):
+        if self.features.encoder and not (self.task.info.labels_words and self.method.reads_encoder):
             raise SearnError(
                 f"{self.config.where('features.encoder')}: {self.name} under {name} cannot read an encoder; "
                 "remove features.encoder, which serves pos, chunk, ner, dep and const under searn or crf"

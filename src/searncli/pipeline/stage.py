@@ -6,12 +6,13 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from searncli.config import JSON, Config
 from searncli.data.corpus import Column, Corpus
+from searncli.data.letter_case import without_case
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS
 from searncli.pipeline.stage_features import StageFeatures
 from searncli.runtime._seeds import seeds_of_runs
@@ -20,6 +21,20 @@ from searncli.search.method import Method
 from searncli.search.predictor import Alternatives, Decoder, Predictor
 from searncli.search.problem import Problem
 from searncli.search.task import Task
+
+
+class LazyStage(Protocol):
+    """A stage that a loaded model builds on first use, to keep loading quick."""
+
+    @property
+    def stage(self) -> Stage: ...
+
+
+@dataclass(frozen=True)
+class ReadyStage:
+    """A `LazyStage` that has just been trained."""
+
+    stage: Stage
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,8 @@ class Stage:
     features: StageFeatures
     predictor: Predictor
     kind: str = ""  # the entry of `tasks.KINDS` that its task is, if it is one
+    twin: LazyStage | None = None  # the same stage, as trained on the same words without their case
+    drops_case: bool = False  # whether it is such a twin
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -44,13 +61,17 @@ class Stage:
     def method(self) -> Method[Any, Any]:
         return METHODS[str(self.settings["method"])].load()
 
+    @property
+    def bias(self) -> float:
+        """Return the settings' `bias`, or 0 if there is none or training has yet to choose it."""
+        bias = self.settings.get("bias")
+        return bias if isinstance(bias, int | float) else 0
+
     @cached_property
     def biased_predictor(self) -> Predictor:
-        """Return the predictor under the settings' `bias`, which training has turned into a number."""
-        bias = self.settings.get("bias")
-        if not bias or not isinstance(bias, int | float):
+        if not self.bias:
             return self.predictor
-        biased: Predictor = self.method.biased(self.features.design, self.predictor, bias)
+        biased: Predictor = self.method.biased(self.features.design, self.predictor, self.bias)
         return biased
 
     @cached_property
@@ -62,12 +83,17 @@ class Stage:
             self.biased_predictor, self.inference, Config.of(self.settings, "the settings")
         )
 
+    def for_caseless_text(self) -> Stage:
+        """Return the twin under this stage's settings, or this stage if it needs none."""
+        return replace(self.twin.stage, settings=self.settings, drops_case=True) if self.twin else self
+
     def unconstrained(self) -> Stage:
         """Return the stage with the default inference, so that no constraint can fail on training data."""
         return replace(self, settings={**self.settings, "inference": DEFAULT_INFERENCE})
 
     def problem(self, corpus: Corpus, keep_labels: bool = False) -> Problem:
         """Make a corpus ready for decoding. Its answers are dropped, unless they are to be kept."""
+        corpus = without_case(corpus) if self.drops_case else corpus
         visible = corpus if keep_labels else corpus.only(self.features.columns)
         problem = self.features.problem(self.task, visible, seeds_of_words(corpus))
         return replace(problem, keep_labels=True) if keep_labels else problem

@@ -66,7 +66,8 @@ class Chart(NamedTuple):
 
 def lay_out_charts(iterations: Sequence[Iteration]) -> list[Chart]:
     """Return a chart for each stage that has several iterations. Those of a stage must be consecutive."""
-    stages = [(stage, list(rows)) for stage, rows in groupby(iterations, lambda row: row.stage)]
+    scored = (row for row in iterations if row.dev is not None)
+    stages = [(stage, list(rows)) for stage, rows in groupby(scored, lambda row: row.stage)]
     return [_chart(stage, "iteration", _by_iteration(rows)) for stage, rows in stages if len(rows) > 1]
 
 
@@ -88,7 +89,7 @@ def _by_iteration(rows: Sequence[Iteration]) -> list[Measurement]:
     tick_step = ceil(len(rows) / _MOST_TICKS)
     return [
         Measurement(
-            row.dev,
+            row.dev or 0.0,
             across=(index + 0.5) / len(rows),
             tick="" if index % tick_step else str(row.iteration),
             remark=f"at iteration {row.iteration}, on {row.examples:,} examples",

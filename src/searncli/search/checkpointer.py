@@ -13,7 +13,7 @@ class IterationResult:
 
     iteration: int
     examples: int  # how many it learned from
-    dev: float  # the score on the dev set
+    dev: float | None  # the score on the dev set, if the fit has one
     seconds: float
     beta: float = 1.0  # the new classifier's share of SEARN's policy
 

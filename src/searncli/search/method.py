@@ -13,7 +13,7 @@ from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats
 from searncli.runtime.errors import SearnError
-from searncli.search.checkpointer import Checkpointer
+from searncli.search.checkpointer import Checkpointer, IterationResult
 from searncli.search.design import FeatureDesign
 from searncli.search.predictor import Decoder, Predictor, SavedPredictor
 from searncli.search.problem import Problem
@@ -30,11 +30,30 @@ EventCounts = Mapping[tuple[str, str], Counter[str]]
 
 
 @dataclass(frozen=True)
+class Choices:
+    """What one fit chose by its dev set. Another fit, which has none, can make the same choices."""
+
+    iteration: int  # the one that was kept
+    betas: Sequence[float]  # [iteration]
+    scales: Sequence[Sequence[float]]  # [member of a mixture][decision]; those of calibration
+    facts: Mapping[str, Any]  # as in `SavedPredictor`
+
+    @classmethod
+    def of(cls, saved: SavedPredictor, kept: int, iterations: Sequence[IterationResult]) -> Choices:
+        scales = [[classifier.scale for classifier in member] for member in saved.members]
+        return cls(kept, [each.beta for each in iterations], scales, saved.facts)
+
+
+@dataclass(frozen=True)
 class TrainingRun:
-    """All that a method needs in order to train one stage."""
+    """All that a method needs in order to train one stage.
+
+    With no `dev`, it makes the `choices` of an earlier fit. With neither, it keeps its last iteration.
+    """
 
     train: Problem
-    dev: Problem
+    dev: Problem | None
+    choices: Choices | None
     seed: int
     executor: Executor
     checkpointer: Checkpointer
@@ -44,6 +63,10 @@ class TrainingRun:
         """Return the config's section of this type."""
         (found,) = (section for section in self.sections if type(section) is kind)
         return found
+
+    def iterations(self, most: int) -> int:
+        """Return how many iterations to run, where the config asks for `most`."""
+        return min(most, self.choices.iteration) if self.choices else most
 
 
 class Method(ABC, Generic[D, P]):

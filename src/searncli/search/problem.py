@@ -12,6 +12,7 @@ from searncli.features.context import StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
 from searncli.features.rows import Rows
+from searncli.metrics.report import Report
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.search.oracle import Oracle
 from searncli.search.protocols import partial_oracle
@@ -62,11 +63,14 @@ class Problem:
         state: State = self.task.start(self.corpus.without(self.task.roles))
         return state
 
-    def score(self, predicted: Mapping[str, Column]) -> float:
-        """Return the task's metric for a prediction, against the truth that the corpus holds."""
+    def report(self, predicted: Mapping[str, Column]) -> Report:
+        """Return all the task's scores for a prediction, against the truth that the corpus holds."""
         task, gold = self.task, self.corpus
-        report = task.score(task.settings, task.roles, gold, gold.with_columns(predicted))
-        return float(report.value(task.metric))
+        return task.score(task.settings, task.roles, gold, gold.with_columns(predicted))
+
+    def score(self, predicted: Mapping[str, Column]) -> float:
+        """Return the one score that training watches."""
+        return float(self.report(predicted).value(self.task.metric))
 
     def context(self, state: State, actions: LegalActions) -> StateContext:
         """Return what features may see of these states."""

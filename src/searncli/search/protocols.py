@@ -17,7 +17,7 @@ import numpy as np
 from searncli.data.chunks import Spans
 from searncli.data.corpus import Column, Corpus
 from searncli.features.templates import Template
-from searncli.runtime.arrays import Ints
+from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.tables import Tables
 from searncli.search.oracle import Oracle
 from searncli.search.policy import Policy
@@ -200,6 +200,17 @@ class FindsSpans(ABC):
     @abstractmethod
     def nests(self) -> bool:
         """Whether the spans that it finds may lie inside one another."""
+
+
+class PlacesStops(ABC):
+    """A task in which a final stop is more than a word with a label.
+
+    A model that was trained without stops decodes a sentence without them, and then decodes them alone.
+    """
+
+    @abstractmethod
+    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+        """Return the task's columns with the two outputs joined into one. `stops` is [token]."""
 
 
 class ItemizesErrors(ABC):

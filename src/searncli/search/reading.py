@@ -56,9 +56,6 @@ class DataReader(ABC):
     def check_answer_lengths(self, truth: Corpus, max_length: int) -> None:  # noqa: B027
         """Raise SearnError at an answer that is too long. A label for each word never is."""
 
-    def check_dev(self, train: Corpus, dev: Corpus) -> None:  # noqa: B027
-        """Warn if the user's dev set would give a misleading score."""
-
 
 @dataclass(frozen=True)
 class LabelledWords(DataReader):

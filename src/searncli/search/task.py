@@ -64,7 +64,10 @@ class TaskInfo:
     reader: DataReader = field(default_factory=LabelledWords)
     tags: Sequence[str] = ()  # a treebank's columns that it reads; the model gets a tagger for each
     optional: Sequence[str] = ()  # a treebank's columns that it reads where the input has them
-    reads_encoder: bool = False  # whether its decisions are about the input's words, which an encoder knows
+    # Whether its output is about the input's words, and holds none of them. Such a task can read an encoder,
+    # and can be shown the words in another spelling.
+    labels_words: bool = False
+    leans_on_case: bool = False  # whether it needs a second model for text in which capitals say nothing
 
 
 class Task(ABC, Generic[S]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from searncli.data.corpus import Column
@@ -46,9 +47,9 @@ class SearnMethod(Method[MoveFeatures, Mixture]):
                     "LIBLINEAR learns the %s, since those moves are candidates and not classes",
                     ",".join(design.task.roles),
                 )
-        return Searn(run.train, run.dev, settings, learner, min_count, run.seed, run.executor).learn(
-            run.checkpointer
-        )
+        settings = replace(settings, iterations=run.iterations(settings.iterations))
+        searn = Searn(run.train, run.dev, run.choices, settings, learner, min_count, run.seed, run.executor)
+        return searn.learn(run.checkpointer)
 
     def restore(self, design: MoveFeatures, saved: SavedPredictor) -> Mixture:
         return Mixture.restore(saved)

@@ -11,6 +11,7 @@ import numpy as np
 from searncli.learners.examples import Examples
 from searncli.learners.learner import FitRequest, Learner
 from searncli.search.checkpointer import Checkpointer, IterationResult
+from searncli.search.method import Choices
 from searncli.search.predictor import check_members, dense_width
 from searncli.search.problem import Problem
 from searncli.searn.dev_set import DevSet
@@ -40,7 +41,8 @@ class Searn:
     """One run of SEARN, for any task and any learner."""
 
     train: Problem
-    dev: Problem
+    dev: Problem | None
+    choices: Choices | None  # of an earlier fit, where there is no dev set
     settings: SearnSettings
     learner: Learner
     min_count: int
@@ -49,7 +51,7 @@ class Searn:
 
     def learn(self, checkpointer: Checkpointer) -> tuple[Mixture, int]:
         """Return the learned policy, and the number of the iteration that it comes from."""
-        settings, dev = self.settings, DevSet(self.dev, self.executor)
+        settings, dev = self.settings, DevSet(self.dev, self.executor) if self.dev else None
         is_sharded = settings.shards > 1 and len(self.train.corpus) > 0
         store = (ShardedExamples if is_sharded else PooledExamples)(self.train, settings, self.executor)
         # 1. Start from the optimal policy.
@@ -67,7 +69,7 @@ class Searn:
             requests = self._requests(iteration, now.policy, dev)
             fitted = store.fit(self.learner, requests, last=iteration == settings.iterations)
             # 2d. Find the interpolation constant β on the dev set.
-            beta, score = self._best_beta(now.policy, fitted, dev)
+            beta, score = self._best_beta(iteration, now.policy, fitted, dev)
             # 2e. Interpolate between the new classifier and the current policy.
             policy = now.policy.interpolate(fitted.classifiers, beta)
             folds = [
@@ -75,18 +77,20 @@ class Searn:
             ]
 
             now = replace(now, iteration=iteration, policy=policy, fold_policies=folds)
-            if iteration == 1 or settings.keep == "last" or score > now.kept_dev:
-                now = replace(now, kept=policy, kept_iteration=iteration, kept_dev=score)
+            if iteration == 1 or settings.keep == "last" or score is None or score > now.kept_dev:
+                now = replace(now, kept=policy, kept_iteration=iteration, kept_dev=score or 0.0)
             done = IterationResult(iteration, fitted.examples, score, time.perf_counter() - started, beta)
             checkpointer.record(done, replace(now, examples=store.examples, history=store.history))
         # 3. Return the policy without the optimal policy.
-        return dev.tuned_for_beams(now.kept.without_start(), now.kept_dev, settings), now.kept_iteration
+        policy = now.kept.without_start()
+        policy = dev.tuned_for_beams(policy, now.kept_dev, settings) if dev else self._as_chosen(policy)
+        return policy, now.kept_iteration
 
-    def _requests(self, iteration: int, policy: Mixture, dev: DevSet) -> list[FitRequest]:
+    def _requests(self, iteration: int, policy: Mixture, dev: DevSet | None) -> list[FitRequest]:
         """Return what the learner is told about each decision, after `policy` made the examples."""
         train, decisions = self.train, self.train.task.decisions
         held_out: Sequence[Examples | None] = [None] * len(decisions)
-        if self.learner.stops_early:
+        if dev and self.learner.stops_early:
             held_out = dev.examples(policy.biased(decisions, self.settings.eagerness), self.settings)
         return [
             FitRequest(
@@ -100,16 +104,37 @@ class Searn:
             for extractor, decision, examples in zip(train.extractors, decisions, held_out, strict=True)
         ]
 
-    def _best_beta(self, policy: Mixture, fitted: Fitted, dev: DevSet) -> tuple[float, float]:
+    def _best_beta(
+        self, iteration: int, policy: Mixture, fitted: Fitted, dev: DevSet | None
+    ) -> tuple[float, float | None]:
         """Return β, and the dev score that it gives once the optimal policy is taken out."""
         longest, beta = max(fitted.longest, 1), self.settings.beta
         named = {"1/T": 1 / longest, "1/T^3": 1 / longest**3}
-        if beta == "search":
-            choices = [*_BETAS, *named.values()] if policy.members else [named["1/T"]]
+        if beta != "search":
+            betas = [named[beta] if isinstance(beta, str) else beta]
+        elif self.choices:
+            betas = [self.choices.betas[iteration - 1]]
         else:
-            choices = [named[beta] if isinstance(beta, str) else beta]
-        scores = [dev.score(policy.interpolate(fitted.classifiers, each).without_start()) for each in choices]
-        return choices[int(np.argmax(scores))], max(scores)
+            betas = [*_BETAS, *named.values()] if policy.members else [named["1/T"]]
+        if dev is None:
+            return betas[0], None
+        scores = [dev.score(policy.interpolate(fitted.classifiers, each).without_start()) for each in betas]
+        return betas[int(np.argmax(scores))], max(scores)
+
+    def _as_chosen(self, policy: Mixture) -> Mixture:
+        """Return the policy with the scales and the sharpness of an earlier fit, or else the usual ones."""
+        if self.choices is None:
+            plans = [extractor.plan for extractor in self.train.extractors]
+            members = [
+                [each.calibrated(plan, None) for each, plan in zip(member, plans, strict=True)]
+                for member in policy.members
+            ]
+            return replace(policy, members=members)
+        members = [
+            [each.scaled(scale) for each, scale in zip(member, scales, strict=True)]
+            for member, scales in zip(policy.members, self.choices.scales, strict=False)
+        ]
+        return replace(policy, members=members, sharpness=self.choices.facts["sharpness"])
 
     def _resumed(self, checkpointer: Checkpointer, store: ExampleStore) -> Progress | None:
         """Return the progress of a run that is being resumed, and hand its examples to the store."""

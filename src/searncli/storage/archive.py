@@ -24,8 +24,7 @@ from numpy.typing import NDArray
 from searncli.data.streams.files import ZIP_MAGIC
 from searncli.runtime.errors import SearnError
 
-# The newest format. It adds encoders and networks, and a file with neither is written as format 1.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # the one that is written; `storage.migrations` knows the older ones
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 64 * 2**20
 ALIGNMENT = 64
@@ -43,11 +42,9 @@ _NPY_HEADER = re.compile(
 )
 
 
-def write_archive(
-    stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], version: int = 1
-) -> None:
+def write_archive(stream: BinaryIO, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
     """Write a model. The bytes depend on nothing but the arguments' contents and order."""
-    text = json.dumps({**manifest, "format_version": version}, allow_nan=False).encode()
+    text = json.dumps({**manifest, "format_version": FORMAT_VERSION}, allow_nan=False).encode()
     if len(text) > MAX_MANIFEST_BYTES:
         raise SearnError(
             f"the model's labels and settings exceed {MAX_MANIFEST_BYTES >> 20} MB; check the data"

@@ -19,12 +19,13 @@ from searncli.features.templates import Template
 from searncli.learners.learner import Classifier
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord
+from searncli.pipeline.training.preparation import Preparation
 from searncli.runtime.arrays import is_within
 from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
-from searncli.storage.archive import read_archive, read_manifest, write_archive
-from searncli.storage.format_1 import oldest_format
+from searncli.storage.archive import FORMAT_VERSION, read_archive, read_manifest, write_archive
+from searncli.storage.migrations import preparation_of
 from searncli.storage.records import ArrayReference, Arrays, flatten, rebuild
 
 SUFFIX = ".checkpoint"
@@ -40,6 +41,7 @@ class _StageEntry(Struct):
     iterations: Sequence[IterationResult] = field(name="rounds")
     finished: bool
     state: Any  # a `Finished`, or else the method's progress
+    began_in: int = 0  # the format of the run's first checkpoint; 0 stands for this file's own
 
 
 class _PredictorEntry(Struct):
@@ -67,6 +69,7 @@ class CheckpointFolder(Checkpoint):
         self._stages, self._lock = count(1), threading.Lock()
         self._settings: Mapping[str, JSON] = {}
         self._data_hashes: Mapping[str, str] = {}
+        self._began_in = FORMAT_VERSION
 
     def resumed(self, resolved: ResolvedConfig) -> ResolvedConfig:
         """Return the config to go on under. Refuse a checkpoint whose run had other values for its keys."""
@@ -74,12 +77,18 @@ class CheckpointFolder(Checkpoint):
         if not self._resume or first is None:
             return resolved
         with _refusing(first):
-            saved = dict(read_manifest(str(first))["checkpoint"]["settings"])
+            manifest = read_manifest(str(first))
+            entry = manifest["checkpoint"]
+            saved, self._data_hashes = dict(entry["settings"]), dict(entry["data_hashes"])
+            self._began_in = int(entry.get("began_in") or manifest["format_version"])
         given = resolved.given()
         known = {"learner": "liblinear"} | saved  # Only a network's run records its learner.
         self._require({name: value for name, value in known.items() if name in given}, given)
         with _refusing(first):
             return resolved.resuming(saved)
+
+    def preparation(self) -> Preparation:
+        return preparation_of(self._began_in, self._data_hashes)
 
     def begin(self, settings: Mapping[str, JSON], data_hashes: Mapping[str, str]) -> None:
         self._settings, self._data_hashes = settings, data_hashes
@@ -93,7 +102,9 @@ class CheckpointFolder(Checkpoint):
             log.info("%s: this run will replace that checkpoint; --resume would go on from it", self._folder)
 
     def next_stage(self) -> StageCheckpoint:
-        path = self._folder / f"stage{next(self._stages)}.zip"
+        return self.stage_file(self._folder / f"stage{next(self._stages)}.zip")
+
+    def stage_file(self, path: Path) -> StageCheckpoint:
         return _StageFile(self, path, self._read(path) if self._resume and path.exists() else None)
 
     def write(self, path: Path, record: StageRecord, state: object) -> None:
@@ -106,15 +117,19 @@ class CheckpointFolder(Checkpoint):
                 self._stale = False
             finished = isinstance(state, Finished)
             entry = _StageEntry(
-                self._settings, self._data_hashes, record.templates, record.iterations, finished, state
+                self._settings,
+                self._data_hashes,
+                record.templates,
+                record.iterations,
+                finished,
+                state,
+                self._began_in,
             )
             flat, arrays = flatten(entry)
             try:
                 self._folder.mkdir(self._privacy.permissions(self._folder), exist_ok=True)
                 with open_output(str(path), self._privacy, compress=False) as stream:
-                    write_archive(
-                        stream, {"checkpoint": flat}, arrays, oldest_format(self._settings, self._data_hashes)
-                    )
+                    write_archive(stream, {"checkpoint": flat}, arrays)
             except (OSError, SearnError) as error:
                 self._writable = False
                 log.warning("training goes on without checkpoints: %s", error)
@@ -170,6 +185,9 @@ class _StageFile(StageCheckpoint):
         self._folder, self._path, self._found = folder, path, found
         if found:
             self.earlier = StageRecord(found[0].templates, found[0].iterations)
+
+    def part(self, name: str) -> StageCheckpoint:
+        return self._folder.stage_file(self._path.with_stem(f"{self._path.stem}-{name}"))
 
     def relying_on_earlier(self) -> AbstractContextManager[None]:
         return _refusing(self._path) if self._found else nullcontext()

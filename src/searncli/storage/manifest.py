@@ -12,7 +12,7 @@ Reference = dict[str, str]
 
 
 class ClassifierEntry(Struct, omit_defaults=True):
-    """One classifier, which is a network if it has an `output` layer. Format 1 has no optional field."""
+    """One classifier, which is a network if it has an `output` layer."""
 
     scale: Number
     index: Reference
@@ -24,7 +24,7 @@ class ClassifierEntry(Struct, omit_defaults=True):
 
 
 class StageEntry(Struct, kw_only=True, omit_defaults=True):
-    """One stage. The last three fields are those of `SavedPredictor`."""
+    """One stage. `facts`, `counts` and `members` are the fields of `SavedPredictor`."""
 
     kind: str = ""
     settings: dict[str, Any]
@@ -38,6 +38,7 @@ class StageEntry(Struct, kw_only=True, omit_defaults=True):
     facts: dict[str, Any]
     counts: dict[str, Reference]
     members: list[list[ClassifierEntry]]
+    twin: "StageEntry | None" = None  # It has no settings of its own.
 
 
 class ResourceEntry(Struct):
@@ -54,7 +55,7 @@ class SplitterEntry(Struct):
     endings: list[str]
 
 
-class SpanSplitterEntry(Struct, omit_defaults=True):
+class SpanSplitterEntry(Struct):
     """How a model that was trained on documents splits text. `text.span_splitter` explains the fields."""
 
     wrapped: bool
@@ -62,8 +63,6 @@ class SpanSplitterEntry(Struct, omit_defaults=True):
     prefixes: list[str]
     suffixes: list[str]
     cuts: dict[str, list[int]]
-    running_on: bool = False
-    patterns: list[str] = field(default_factory=list)
 
 
 class IterationEntry(Struct, forbid_unknown_fields=True):
@@ -73,7 +72,7 @@ class IterationEntry(Struct, forbid_unknown_fields=True):
     iteration: int
     beta: Number
     examples: int
-    dev: Number
+    dev: Number | None
     kept: bool
 
 
@@ -88,6 +87,8 @@ class Manifest(Struct, kw_only=True, omit_defaults=True):
     labels: dict[str, list[str]]
     words: Reference
     unknown_share: Number
+    knows_stops: bool
+    fingerprints: Reference
     taggers: int
     stages: list[StageEntry]
     resources: dict[str, ResourceEntry] = field(default_factory=dict)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from searncli.config import Config
+from searncli.data.copies import Fingerprints
 from searncli.data.streams.files import ZIP_MAGIC, check_output, open_output
 from searncli.data.streams.privacy import PUBLIC, Privacy
 from searncli.pipeline.model import Iteration, Pipeline
@@ -21,7 +24,6 @@ from searncli.runtime.errors import SearnError
 from searncli.search.task import Task
 from searncli.storage.archive import read_archive, write_archive
 from searncli.storage.array_store import ArrayStore
-from searncli.storage.format_1 import add_unused_entries, drop_unused_entries, oldest_format
 from searncli.storage.manifest import (
     IterationEntry,
     Manifest,
@@ -30,6 +32,7 @@ from searncli.storage.manifest import (
     SplitterEntry,
     StageEntry,
 )
+from searncli.storage.migrations import migrate_model
 from searncli.storage.stages import load_stage, save_stage
 from searncli.tasks import TASKS, UnknownTaskError, task_type
 from searncli.version import __version__
@@ -70,6 +73,8 @@ def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
         labels={role: list(values) for role, values in model.labels.items()},
         words=store.put("words", model.words),
         unknown_share=model.unknown_share,
+        knows_stops=model.knows_stops,
+        fingerprints=store.put("fingerprints", model.fingerprints),
         taggers=model.taggers,
         stages=[save_stage(stage, f"stage{n}", store) for n, stage in enumerate(model.stages)],
         resources={
@@ -82,12 +87,9 @@ def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
         manifest.splitter = SplitterEntry(stages, list(model.splitter.endings))
     if model.span_splitter:
         manifest.span_splitter = msgspec.convert(model.span_splitter, SpanSplitterEntry, from_attributes=True)
-    add_unused_entries(manifest)
     with open_output(path, privacy, compress=False) as stream:
         written = msgspec.to_builtins(manifest, enc_hook=lambda number: number.item())
-        write_archive(
-            stream, written, store.arrays, oldest_format(model.stages[-1].settings, model.data_hashes)
-        )
+        write_archive(stream, written, store.arrays)
 
 
 def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | None = None) -> Pipeline:
@@ -99,13 +101,16 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
     if isinstance(task := written.get("task"), str) and task not in TASKS:
         own = own or _installed(path, task)
     with _refusing(path):
-        manifest, store = msgspec.convert(written, Manifest), ArrayStore(arrays)
-        drop_unused_entries(manifest)
+        store = ArrayStore(arrays)
+        migrate_model(written, store)
+        manifest = msgspec.convert(written, Manifest)
         configs = [ResolvedConfig.of(_settings(entry), own=own) for entry in manifest.stages]
         resources = _load_resources(manifest.resources, store) if manifest.resources else {}
         model = Pipeline(
             stages=[
-                load_stage(entry, config.with_kind(entry.kind) if entry.kind else config, store, resources)
+                _with_twin(
+                    path, entry, config.with_kind(entry.kind) if entry.kind else config, store, resources
+                )
                 for entry, config in zip(manifest.stages, configs, strict=True)
             ],
             taggers=manifest.taggers,
@@ -113,6 +118,8 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
             labels=manifest.labels,
             words=store.take_lines(manifest.words),
             unknown_share=manifest.unknown_share,
+            knows_stops=manifest.knows_stops,
+            fingerprints=_fingerprints(store.take_array(manifest.fingerprints)),
             data_hashes=manifest.data_hashes,
             iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
             splitter=None if manifest.splitter is None else _SavedProseStages(path, manifest.splitter, store),
@@ -120,6 +127,34 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
         )
         model.check(configs[-1])
     return model
+
+
+def _with_twin(
+    path: str, entry: StageEntry, config: ResolvedConfig, store: ArrayStore, resources: Resources
+) -> Stage:
+    """Load a stage, and leave any twin of it for later."""
+    stage = load_stage(entry, config, store, resources)
+    if entry.twin is None:
+        return stage
+    if entry.twin.roles != entry.roles or not config.task.info.leans_on_case:
+        raise ValueError("a twin is not its stage's")
+    return replace(stage, twin=_SavedTwin(path, entry.twin, config, store, resources))
+
+
+@dataclass(frozen=True)
+class _SavedTwin:
+    """The `LazyStage` of a loaded model. It is built, and checked, when it is first used."""
+
+    path: str
+    entry: StageEntry
+    config: ResolvedConfig
+    store: ArrayStore
+    resources: Resources
+
+    @cached_property
+    def stage(self) -> Stage:
+        with _refusing(self.path):  # The store is copied, so that a second try fails as the first did.
+            return load_stage(self.entry, self.config, ArrayStore(dict(self.store.arrays)), self.resources)
 
 
 @dataclass(frozen=True)
@@ -146,6 +181,12 @@ class _SavedProseStages:
             ]
             LearnedSplitter(self.endings, stages).check()
         return stages
+
+
+def _fingerprints(hashes: NDArray[Any]) -> Fingerprints:
+    if hashes.dtype != np.uint32 or hashes.ndim != 1:
+        raise ValueError("the sentences' hashes have the wrong type or shape")
+    return hashes
 
 
 def _span_splitter(entry: SpanSplitterEntry) -> SpanSplitter:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from searncli.features.index import FeatureIndex
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
     """Put a stage's arrays into the store, in the folder `name`, and return the entry that refers to them."""
     features, saved = stage.features, stage.predictor.saved()
+    twin = save_stage(replace(stage.twin.stage, settings={}), f"{name}/twin", store) if stage.twin else None
     return StageEntry(
+        twin=twin,
         kind=stage.kind,
         settings=dict(stage.settings),
         roles=list(stage.roles),

@@ -1,7 +1,6 @@
 """Arc-factored dependency trees (McDonald, Crammer and Pereira 2005). A second classifier labels the arcs."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.runtime.arrays import Bools, Floats, Ints, log_softmax, offsets_of, ranges
 from searncli.runtime.random import derive, uniform
 from searncli.runtime.ranking import best_of_runs
+from searncli.search.method import TrainingRun
 from searncli.search.problem import Problem
 from searncli.search.state import LegalActions
 from searncli.search.task import Decision
@@ -113,15 +113,19 @@ class Arcs(Structure):
             probabilities * (actions.moves == oracle.labels[actions.owner]), actions.offsets[:-1]
         )
 
-    def fit_labeller(self, truth: Problem, dev: Problem, seed: int, executor: Executor) -> None:
-        """Train the classifier that labels arcs on the true trees, and calibrate it on the dev set."""
+    def fit_labeller(self, run: TrainingRun) -> None:
+        """Train the classifier that labels arcs on the true trees, and calibrate it."""
         from searncli.learners.linear.learner import LiblinearLearner
         from searncli.runtime.workers import run_all
 
-        request = FitRequest(truth.extractors[LABEL].plan, min_count=2, seed=seed)
-        jobs = [([self._label_examples(truth)], request)]
-        (labeller,) = run_all(executor, LiblinearLearner(_LABELLER).fit, jobs, "fitting")
-        self.later_classifiers = [labeller.calibrated(request.plan, self._label_examples(dev))]
+        request = FitRequest(run.train.extractors[LABEL].plan, min_count=2, seed=run.seed)
+        jobs = [([self._label_examples(run.train)], request)]
+        (labeller,) = run_all(run.executor, LiblinearLearner(_LABELLER).fit, jobs, "fitting")
+        if run.choices:
+            labeller = labeller.scaled(run.choices.scales[0][LABEL])
+        else:
+            labeller = labeller.calibrated(request.plan, self._label_examples(run.dev) if run.dev else None)
+        self.later_classifiers = [labeller]
 
     def _label_examples(self, truth: Problem) -> Examples:
         """Return a training example for each true arc that has more than one legal label."""

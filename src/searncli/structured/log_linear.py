@@ -37,13 +37,13 @@ class Progress:
 
 def tune(
     train: Problem,
-    dev_score: Callable[[Floats], float],
+    dev_score: Callable[[Floats], float | None],
     settings: MertSettings,
     seed: int,
     executor: Executor,
     checkpointer: Checkpointer,
 ) -> tuple[Floats, int]:
-    """Alternate decoding with MERT, and return the weights that are best on dev, with their iteration."""
+    """Alternate decoding with MERT. Return the best weights on dev, or the last, and their iteration."""
     (decision,), corpus = train.task.decisions, train.corpus
     untuned, metric = np.array(decision.untuned, np.float64), train.task.oracle(corpus).score
     shards = shards_of(np.arange(len(corpus)), corpus.lengths, _SHARD_TOKENS)
@@ -51,7 +51,7 @@ def tune(
 
     if not shards:  # the task left no sentence to tune on
         started, score = time.perf_counter(), dev_score(untuned)
-        done = Progress(1, untuned, nearby, [np.zeros((0, 1))], untuned, 1, score)
+        done = Progress(1, untuned, nearby, [np.zeros((0, 1))], untuned, 1, score or 0.0)
         checkpointer.record(IterationResult(1, 0, score, time.perf_counter() - started), done)
         return untuned, 1
 
@@ -77,8 +77,8 @@ def tune(
         radius = 2 * now.radius if np.array_equal(found, weights) else nearby
         now = replace(now, iteration=iteration, weights=found, radius=radius, pool=[pool])
         score = dev_score(found)
-        if iteration == 1 or score > now.best_dev:
-            now = replace(now, best=found, best_iteration=iteration, best_dev=score)
+        if iteration == 1 or score is None or score > now.best_dev:
+            now = replace(now, best=found, best_iteration=iteration, best_dev=score or 0.0)
         checkpointer.record(
             IterationResult(iteration, len(sentence), score, time.perf_counter() - started), now
         )

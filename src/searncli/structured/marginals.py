@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from searncli.data.corpus import Column
+from searncli.learners.calibration import prior_surprise
 from searncli.runtime.arrays import Floats, Ints
+from searncli.search.method import TrainingRun
 from searncli.search.problem import Problem
 from searncli.structured.forest import Forest
 from searncli.structured.scorer import PartScorer
@@ -25,16 +27,22 @@ def marginal_probabilities(scorer: PartScorer, problem: Problem, output: Mapping
     return probabilities * structure.later_probabilities(truth)
 
 
-def fitted_scale(scorer: PartScorer, dev: Problem) -> float:
-    """Return the factor on the scores under which the marginals best predict each word's true part."""
-    dev = dev.take(np.arange(0, len(dev.corpus), 1 + dev.corpus.tokens // _DEV_TOKENS))
+def fitted_scale(scorer: PartScorer, run: TrainingRun) -> float:
+    """Return the factor on the scores under which the marginals best predict each word's true part.
+
+    The less dev data there is, the nearer it stays to 1. A run with none takes an earlier fit's.
+    """
+    if run.dev is None:
+        return float(run.choices.facts.get("scale", 1.0)) if run.choices else 1.0
+    dev = run.dev.take(np.arange(0, len(run.dev.corpus), 1 + run.dev.corpus.tokens // _DEV_TOKENS))
     cases = list(
         zip(scorer.structure.forests(dev), scorer.scores(dev), _true_parts(scorer, dev), strict=True)
     )
 
     @cache
     def log_loss(power: float) -> float:
-        return -sum(float(np.log(_probabilities(*case, 2**power) + _NEGLIGIBLE).sum()) for case in cases)
+        logs = (np.log(_probabilities(*case, 2**power) + _NEGLIGIBLE).sum() for case in cases)
+        return prior_surprise(2**power, 1.0) - float(sum(logs))
 
     power = 0.0
     for step in 1, 1 / 2, 1 / 4, 1 / 8:

@@ -82,6 +82,7 @@ class LinearPartScorer(PartScorer):
     structure: Structure
     classifiers: Sequence[LinearClassifier]  # [block]
     scale: float = 1.0
+    mert_factors: Sequence[float] = ()  # They are in the weights already, and are kept for a later fit.
 
     @classmethod
     def restore(cls, structure: Structure, saved: SavedPredictor) -> LinearPartScorer:
@@ -118,6 +119,5 @@ class LinearPartScorer(PartScorer):
         return totals
 
     def saved(self) -> SavedPredictor:
-        return SavedPredictor(
-            [[*self.classifiers, *self.structure.later_classifiers]], facts={"scale": self.scale}
-        )
+        facts = {"scale": self.scale, "mert_factors": self.mert_factors}
+        return SavedPredictor([[*self.classifiers, *self.structure.later_classifiers]], facts=facts)

@@ -11,6 +11,7 @@ from searncli.features.index import frequent_keys
 from searncli.runtime.arrays import Floats, Ids, Ints, Reals, offsets_of
 from searncli.runtime.random import seeds_of, uniform
 from searncli.search.checkpointer import Checkpointer, IterationResult
+from searncli.search.method import Choices
 from searncli.search.problem import Problem
 from searncli.structured._descent import sum_dense
 from searncli.structured.dense_rows import DenseRows
@@ -67,13 +68,14 @@ class Trainer:
 
     structure: Structure
     train: Problem
-    dev: Problem
+    dev: Problem | None
+    choices: Choices | None  # of an earlier fit, where there is no dev set
     settings: ObjectiveSettings
     min_count: int
     seed: int
 
     def learn(self, checkpointer: Checkpointer) -> tuple[LinearPartScorer, int]:
-        """Train, and return the model that is best on dev, with its epoch."""
+        """Train, and return the model that is best on dev, or else the last, with its epoch."""
         settings, started = self.settings, time.perf_counter()
         gold, forests = self.structure.gold(self.train), list(self.structure.training_forests(self.train))
         loss = objective(settings.objective, settings.cost, _NEGLIGIBLE)
@@ -93,21 +95,26 @@ class Trainer:
                     block.descend(rows, gradient, clock, reals)
             values = [block.averaged(epoch * len(ids)) for block in blocks]
             score, now = self._dev_score(blocks, values), replace(now, epoch=epoch)
-            if epoch == 1 or score > now.best_dev:
-                now = replace(now, best=values, best_epoch=epoch, best_dev=score)
+            if epoch == 1 or score is None or score > now.best_dev:
+                now = replace(now, best=values, best_epoch=epoch, best_dev=score or 0.0)
             for block in blocks:
                 block.regularise(settings.l1, settings.l2, epoch * len(ids))
             checkpointer.record(IterationResult(epoch, len(ids), score, time.perf_counter() - started), now)
             started = time.perf_counter()
-        if settings.objective == "mert":
-            tuned, hypotheses = self._tuned(blocks, now.best)
+        if settings.objective == "mert" and self.dev:
+            factors, hypotheses = self._tuned_factors(self.dev, blocks, now.best)
+            tuned = self._scaled(blocks, now.best, factors)
             score = self._dev_score(blocks, tuned)
             checkpointer.record(
                 IterationResult(settings.epochs + 1, hypotheses, score, time.perf_counter() - started)
             )
-            if score > now.best_dev:  # scored by exact search, since the lists hold only some outputs
-                return self._scorer(blocks, tuned), settings.epochs + 1
-        return self._scorer(blocks, now.best), now.best_epoch
+            # This score is that of exact search, since the lists hold only some outputs.
+            if score is not None and score > now.best_dev:
+                scorer = replace(self._scorer(blocks, tuned), mert_factors=factors)
+                return scorer, settings.epochs + 1
+        factors = self.choices.facts.get("mert_factors", []) if self.choices else []
+        best = self._scaled(blocks, now.best, factors) if factors else now.best
+        return self._scorer(blocks, best), now.best_epoch
 
     def _weights(self, block: int, gold: Sequence[Ints]) -> Weights:
         """Return zero weights for those features of a block that are frequent enough."""
@@ -129,20 +136,24 @@ class Trainer:
     def _scorer(self, blocks: Sequence[Weights], values: Sequence[Reals]) -> LinearPartScorer:
         return LinearPartScorer(self.structure, list(map(Weights.classifier, blocks, values)))
 
-    def _dev_score(self, blocks: Sequence[Weights], values: Sequence[Reals]) -> float:
-        return self.dev.score(self._scorer(blocks, values).decode(self.dev))
+    def _dev_score(self, blocks: Sequence[Weights], values: Sequence[Reals]) -> float | None:
+        return self.dev.score(self._scorer(blocks, values).decode(self.dev)) if self.dev else None
 
-    def _tuned(self, blocks: Sequence[Weights], values: Sequence[Reals]) -> tuple[list[Reals], int]:
-        """Scale each template's weights by a factor that MERT finds on dev.
+    def _templates(self) -> list[tuple[int, int]]:
+        """Return each template that has sparse features, as its block and its number there."""
+        plans = [extractor.plan for extractor in self.train.extractors[: self.structure.blocks]]
+        return [(block, int(each)) for block, plan in enumerate(plans) for each in np.unique(plan.templates)]
 
-        Return the new weights, and the number of hypotheses in the n-best lists.
+    def _tuned_factors(
+        self, dev: Problem, blocks: Sequence[Weights], values: Sequence[Reals]
+    ) -> tuple[list[float], int]:
+        """Return a factor that MERT finds for each template's weights, and then one for any dense weights.
+
+        Also return the number of hypotheses in the n-best lists.
         """
-        dev, plans = self.dev, [extractor.plan for extractor in self.dev.extractors[: len(blocks)]]
+        groups, plans = self._templates(), [extractor.plan for extractor in dev.extractors[: len(blocks)]]
         sentences, _, structures = self._scorer(blocks, values).lists(dev, _LIST_LENGTH)
         offsets = offsets_of(np.bincount(sentences, minlength=len(dev.corpus)))
-        groups = [
-            (block, int(each)) for block, plan in enumerate(plans) for each in np.unique(plan.templates)
-        ]
         slots = [
             [np.flatnonzero((plan.templates == template) & (n == block)) for n, plan in enumerate(plans)]
             for block, template in groups
@@ -163,12 +174,19 @@ class Trainer:
         statistics = oracle.statistics(self.structure.finished(dev, sentences, structures))
         start = np.ones(features.shape[1])
         factors, _ = optimise(start, features, statistics, offsets, oracle.score, _MERT_RADIUS, self.seed)
-        tuned = [each.copy() for each in values]
-        for (block, template), factor in zip(groups, factors.tolist(), strict=False):
-            tuned[block][np.flatnonzero(plans[block].templates_of(blocks[block].keys) == template)] *= factor
-        for weights, each in zip(blocks, tuned, strict=True):
+        return factors.tolist(), len(structures)
+
+    def _scaled(
+        self, blocks: Sequence[Weights], values: Sequence[Reals], factors: Sequence[float]
+    ) -> list[Reals]:
+        """Return the weights, each multiplied by its factor from `_tuned_factors`."""
+        scaled = [each.copy() for each in values]
+        for (block, template), factor in zip(self._templates(), factors, strict=False):
+            templates = self.train.extractors[block].plan.templates_of(blocks[block].keys)
+            scaled[block][np.flatnonzero(templates == template)] *= factor
+        for weights, each in zip(blocks, scaled, strict=True):
             each[weights.dense] *= factors[-1]
-        return tuned, len(structures)
+        return scaled
 
 
 def _restore(fresh: Progress, saved: Progress) -> None:

@@ -26,7 +26,7 @@ from searncli.runtime.errors import SearnError, log
 
 TRANSLATION = "translation"  # the role of a per-sentence column: its references, a line each
 
-_CHANCE_SHARE = 0.1  # of dev's sentences may be in the training text too, since short ones recur
+
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")  # `|||` as a word of its own
 _TAB = re.compile("\t")
 
@@ -80,20 +80,6 @@ def warn_if_unsplit(name: str, lines: Sequence[str]) -> bool:
     if unsplit:
         log.warning("%s: this looks like parallel text, with both sides on a line; give only one side", name)
     return unsplit
-
-
-def warn_if_shared(train: Corpus, dev: Corpus) -> None:
-    """Warn if more of dev's sentences are in the training text than chance explains."""
-    seen = set(map(tuple, train.sentences("form")))
-    sentences = list(filter(None, map(tuple, dev.sentences("form"))))
-    if (shared := sum(each in seen for each in sentences)) > _CHANCE_SHARE * len(sentences):
-        log.warning(
-            "%s: %d of its %d sentences are in the training data too, so its scores will be too high; "
-            "remove them from either",
-            dev.files.values[0],
-            shared,
-            len(sentences),
-        )
 
 
 def check_translation_lengths(corpus: Corpus, most: int) -> None:

@@ -22,6 +22,7 @@ from searncli.learners.vector_weights import VectorWeights, check_vector_weights
 from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within
 
 _NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
+_USUAL_SCALE = 4.0  # Calibration finds that a margin of 1 is worth about these log-odds.
 
 
 @dataclass(frozen=True)
@@ -149,8 +150,10 @@ class LinearClassifier:
         dense[0] += np.array(amounts, np.float32)
         return replace(self, dense=dense)
 
-    def calibrated(self, plan: KeyPlan, held_out: Examples) -> LinearClassifier:
-        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
-        if not len(held_out):
-            return self
-        return replace(self, scale=fitted_scale(self.row_totals(plan, held_out.rows), held_out))
+    def calibrated(self, plan: KeyPlan, held_out: Examples | None) -> LinearClassifier:
+        if not held_out:
+            return self.scaled(_USUAL_SCALE)
+        return self.scaled(fitted_scale(self.row_totals(plan, held_out.rows), held_out, _USUAL_SCALE))
+
+    def scaled(self, scale: float) -> LinearClassifier:
+        return replace(self, scale=scale)

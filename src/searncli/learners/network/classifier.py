@@ -28,6 +28,8 @@ from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, is_within
 
 _LARGEST_WEIGHT = 1e5  # far above what training reaches, and low enough that no score overflows
 
+_USUAL_SCALE = 1.0  # A network is trained to give log-odds.
+
 
 @dataclass(frozen=True)
 class NetworkClassifier:
@@ -80,11 +82,13 @@ class NetworkClassifier:
         output[0] += np.array(amounts, np.float32)
         return replace(self, output=output)
 
-    def calibrated(self, plan: KeyPlan, held_out: Examples) -> NetworkClassifier:
-        """Return a copy with the scale under which a softmax best predicts the cheapest moves."""
-        if not len(held_out):
-            return self
-        return replace(self, scale=fitted_scale(self.row_totals(plan, held_out.rows), held_out))
+    def calibrated(self, plan: KeyPlan, held_out: Examples | None) -> NetworkClassifier:
+        if not held_out:
+            return self.scaled(_USUAL_SCALE)
+        return self.scaled(fitted_scale(self.row_totals(plan, held_out.rows), held_out, _USUAL_SCALE))
+
+    def scaled(self, scale: float) -> NetworkClassifier:
+        return replace(self, scale=scale)
 
     def row_totals(self, plan: KeyPlan, rows: Rows) -> Reals:
         """Return each row's scores as [row, class]."""

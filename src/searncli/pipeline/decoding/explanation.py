@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from searncli.data.corpus import Corpus
 from searncli.features.names import BIAS, FeatureNames
 from searncli.pipeline.decoding.prediction import DecodingOptions
+from searncli.pipeline.decoding.routing import by_case, without_stops
 from searncli.pipeline.methods import DEFAULT_INFERENCE
 from searncli.pipeline.model import Pipeline
 from searncli.pipeline.stage import Stage
@@ -67,25 +69,27 @@ class Explainer:
         if min(rivals, features) < 0:
             raise SearnError("cannot list fewer than 0 rivals or features; give 0 or more")
         self._pipeline, self._options = pipeline, options
-        self._stages = [_StageExplainer(stage, rivals, features) for stage in pipeline.own_stages]
+        self._explainer_of = partial(_StageExplainer, rivals=rivals, features=features)
+        self._stages = list(map(self._explainer_of, pipeline.own_stages))
 
     def explain(self, blocks: Iterable[Corpus]) -> Iterator[Explanation]:
         for corpus in blocks:
-            yield from self._explain_block(corpus)
+            inputs = self._pipeline.inputs(corpus, self._options)
+            for first in range(0, len(inputs), _SENTENCES_AT_ONCE):
+                last = min(first + _SENTENCES_AT_ONCE, len(inputs))
+                yield from self._explained(inputs.take(np.arange(first, last)))
 
-    def _explain_block(self, corpus: Corpus) -> Iterator[Explanation]:
+    def _explained(self, inputs: Corpus) -> Iterator[Explanation]:
         pipeline, options = self._pipeline, self._options
-        inputs = pipeline.encoded(pipeline.inputs(corpus, options))
-        found = pipeline.run(inputs, options)
-        known = inputs.with_columns(found.all_columns)  # a stage reads only its own columns
-        for first in range(0, len(known), _SENTENCES_AT_ONCE):
-            some = known.take(np.arange(first, min(first + _SENTENCES_AT_ONCE, len(known))))
-            words = tokenized(pipeline.task, some).sentences("form")
-            steps: list[list[Step]] = [[] for _ in words]
-            for stage in self._stages:
-                for sentence, step in stage.steps(some, options.beam or pipeline.usual_beam):
-                    steps[sentence].append(step)
-            yield from map(Explanation, words, steps)
+        words = tokenized(pipeline.task, inputs).sentences("form")
+        steps: list[list[Step]] = [[] for _ in words]
+        shown, _ = without_stops(pipeline, pipeline.conventions.respelt(inputs), options)
+        for model, sentences, part in by_case(pipeline, shown):
+            known = part.with_columns(model.run_as_written(part, options).all_columns)
+            for stage in self._stages if model is pipeline else map(self._explainer_of, model.own_stages):
+                for sentence, step in stage.steps(known, options.beam or pipeline.usual_beam):
+                    steps[sentences[sentence]].append(step)
+        return map(Explanation, words, steps)
 
 
 class _StageExplainer:

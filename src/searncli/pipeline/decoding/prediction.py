@@ -50,6 +50,13 @@ class Prediction:
             return self
         return replace(self, tags={role: column for role, column in self.tags.items() if role not in full})
 
+    def of_tokens(self, tokens: Ints) -> Prediction:
+        """Return the labels of these tokens, in this order."""
+        columns, tags = (
+            {role: column.take(tokens) for role, column in each.items()} for each in (self.columns, self.tags)
+        )
+        return Prediction(columns, tags)
+
     def spread_over(self, corpus: Corpus, decoded: Bools) -> Prediction:
         """Turn this prediction for the sentences where `decoded` is true into one for the whole corpus.
 

@@ -6,7 +6,9 @@ from unicodedata import normalize
 
 import numpy as np
 
+from searncli.data.copies import first_copies
 from searncli.data.corpus import Corpus
+from searncli.data.holding_out import distinct_documents, without_copies
 from searncli.runtime.arrays import Floats, Ints, offsets_of
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.random import seeds_of, uniform
@@ -21,7 +23,7 @@ class Division:
     count: int
     fold_of: Ints  # [sentence]
     order: Ints  # the sentences, with their runs shuffled; a share of the data is a start of this
-    has_documents: bool  # whether every document lies in one fold
+    copies: Ints  # [sentence]; the first with the same text
 
     @classmethod
     def of(cls, corpus: Corpus, documents: Ints, count: int, seed: int) -> "Division":
@@ -30,7 +32,8 @@ class Division:
         A run is made of whole documents if there are enough. It is long in any case, since neighbouring
         sentences share names and topics, and a model that had seen some would score too well on the others.
         """
-        _check_size(corpus, count)
+        copies = _checked_copies(corpus, count)
+        documents = distinct_documents(documents, copies)
         known = len(np.unique(documents[corpus.lengths > 0]))
         if 1 < known < count:
             log.warning(
@@ -40,7 +43,7 @@ class Division:
                 known,
                 known,
             )
-        units = documents if known >= count else np.arange(len(corpus))
+        units = documents if known >= count else copies
         run_of = _runs(np.bincount(units, corpus.lengths).astype(np.int64), count)[units]
         sizes = np.bincount(run_of, corpus.lengths)
         draws = uniform(seeds_of(seed, np.arange(len(sizes))), "folds")
@@ -48,17 +51,19 @@ class Division:
         for run in np.argsort(draws).tolist():
             folds[run] = loads.argmin()
             loads[folds[run]] += sizes[run]
-        return cls(count, folds[run_of], np.argsort(draws[run_of], kind="stable"), known >= count)
+        return cls(count, folds[run_of], np.argsort(draws[run_of], kind="stable"), copies)
 
     @classmethod
     def interleaved(cls, corpus: Corpus, count: int) -> "Division":
         """Deal the sentences out in turn, so that each is judged by a model that knows its neighbours."""
-        _check_size(corpus, count)
-        return cls(count, np.cumsum(corpus.lengths > 0) % count, np.arange(len(corpus)), has_documents=False)
+        copies, sentences = _checked_copies(corpus, count), np.arange(len(corpus))
+        return cls(
+            count, np.cumsum((corpus.lengths > 0) & (copies == sentences))[copies] % count, sentences, copies
+        )
 
     def training_sentences(self, fold: int, share: float) -> Ints:
-        """Return this share of the sentences outside a fold. A larger share has all of a smaller one's."""
-        others = self.order[self.fold_of[self.order] != fold]
+        """Return this share of the sentences that are new to a fold. A share has all of a smaller one's."""
+        others = without_copies(self.order, np.flatnonzero(self.fold_of == fold), self.copies)
         return np.sort(others[: ceil(share * len(others))])
 
     def folds_of_resplit(self, corpus: Corpus, resplit: Corpus) -> Ints:
@@ -69,11 +74,15 @@ class Division:
         return self.fold_of[np.searchsorted(ends, (bounds[:-1] + bounds[1:]) / 2)]
 
 
-def _check_size(corpus: Corpus, folds: int) -> None:
-    if (filled := np.count_nonzero(corpus.lengths)) < folds:
+def _checked_copies(corpus: Corpus, folds: int) -> Ints:
+    """Return what `first_copies` does, if there are enough distinct sentences for the folds."""
+    copies = first_copies(corpus)
+    if (filled := len(np.unique(copies[corpus.lengths > 0]))) < folds:
         raise SearnError(
-            f"{corpus.name}: {filled} sentence(s) cannot fill {folds} folds; give more data, or fewer --folds"
+            f"{corpus.name}: {filled} distinct sentence(s) cannot fill {folds} folds; "
+            "give more data, or fewer --folds"
         )
+    return copies
 
 
 def _runs(sizes: Ints, folds: int) -> Ints:

@@ -77,7 +77,7 @@ def _label(
 ) -> HeldOut:
     """Train a model, and label one fold with it."""
     try:
-        model = train_on(data, executor, Checkpoint(), lambda _: None, prose=False)
+        model = train_on(data, executor, Checkpoint(), lambda _: None, prose=False, twins=False)
     except SearnError as error:
         raise SearnError(
             f"one fold's model has only {len(data.train):,} sentence(s) to train on, "
@@ -96,6 +96,7 @@ def _label(
 def _weighed(model: Pipeline, inputs: Corpus, given: Corpus, own: Mapping[str, Column]) -> dict[str, Floats]:
     """Return, by role, the probabilities of the given and the predicted labels under that role's stage."""
     found: dict[str, Floats] = {}
+    inputs = model.conventions.respelt(inputs)
     beam, labels = model.usual_beam, given.only(model.roles).columns
     for stage in model.own_stages:
         earlier = model.roles[: model.roles.index(stage.roles[0])]

@@ -1,25 +1,32 @@
-"""Tune the bias that sets the balance of precision and recall."""
-
-from dataclasses import replace
+"""Choose the bias that sets the balance of precision and recall."""
 
 import numpy as np
 
 from searncli.data.corpus import Corpus
 from searncli.pipeline.stage import Stage, seeds_of_words
-from searncli.runtime.errors import log
 
 _BIASES = np.arange(-4, 13) / 8  # in the units of a classifier's margin, which is 1
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over neighbouring biases, since a dev set's score is jagged
+# A span is worth predicting if its chance of being right is over half of the F1 (Lipton, Elkan and
+# Naryanaswamy 2014). So the best bias falls as a model improves: from about this much to 0 at an F1 of 100.
+_BIAS_OF_THE_WORST = 0.5
+# A bias that is off by d costs about 30 d² points. The prior is trusted as much as a dev set of 150 spans.
+_PRIOR_STRENGTH = 30 * 150
 
 
-def with_tuned_bias(stage: Stage, dev: Corpus) -> Stage:
-    """Return the stage with the bias that is best on dev in its settings, if they leave that to training."""
-    if stage.settings.get("bias") != "auto":
-        return stage
-    problem, design = stage.features.problem(stage.task, dev, seeds_of_words(dev)), stage.features.design
-    predictors = (stage.method.biased(design, stage.predictor, bias) for bias in _BIASES.tolist())
-    scores = np.array([problem.score(each.decode(problem, 1)) for each in predictors])
+def chosen_bias(stage: Stage, dev: Corpus | None) -> float:
+    """Return the bias that does best on dev, drawn towards the usual one as far as dev has few spans."""
+    if dev is None:
+        return _BIAS_OF_THE_WORST / 2
+    task, design = stage.task, stage.features.design
+    problem = stage.features.problem(task, dev, seeds_of_words(dev))
+    outputs = (
+        stage.method.biased(design, stage.predictor, bias).decode(problem) for bias in _BIASES.tolist()
+    )
+    reports = list(map(problem.report, outputs))
+    if not (spans := reports[0].value("gold")):
+        return chosen_bias(stage, None)
+    scores = np.array([report.value(task.metric) for report in reports])
     smoothed = np.convolve(np.pad(scores, len(_SMOOTHING) // 2, "edge"), _SMOOTHING, "valid")
-    best = int(np.lexsort((np.abs(_BIASES), -smoothed.round(6)))[0])
-    log.info("a bias of %g scores %.2f on dev", _BIASES[best], scores[best])
-    return replace(stage, settings={**stage.settings, "bias": float(_BIASES[best])})
+    usual = _BIAS_OF_THE_WORST * (1 - smoothed.max() / 100)
+    return float(_BIASES[np.argmax(smoothed - _PRIOR_STRENGTH / spans * (_BIASES - usual) ** 2)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from searncli.config import JSON
 from searncli.features.templates import Template
+from searncli.pipeline.training.preparation import Preparation, prepare
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
 
@@ -31,6 +32,10 @@ class StageCheckpoint:
 
     earlier = StageRecord()  # what the run that is being resumed had done
 
+    def part(self, name: str) -> "StageCheckpoint":
+        """Return the place of a further fit of this stage."""
+        return self
+
     def relying_on_earlier(self) -> AbstractContextManager[None]:
         """Return a context for work that uses `earlier`. If that work fails, the checkpoint is refused."""
         return nullcontext()
@@ -49,6 +54,10 @@ class StageCheckpoint:
 
 class Checkpoint:
     """Where a whole run's progress is kept."""
+
+    def preparation(self) -> Preparation:
+        """Return how the run prepares its data. One that is resumed must go on as it began."""
+        return prepare
 
     def begin(self, settings: Mapping[str, JSON], data_hashes: Mapping[str, str]) -> None:
         """Note what the run is, and refuse to resume one that had other settings or data."""

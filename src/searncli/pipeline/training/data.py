@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from searncli.data.casing import recased
+from searncli.data.copies import fingerprints_of, warn_if_seen
 from searncli.data.corpus import MISSING, Corpus
 from searncli.data.formats.reading import Labelled
-from searncli.data.splits import hold_out, hold_out_documents
+from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
 from searncli.pipeline.decoding.long_sentences import check_lengths
@@ -18,13 +19,14 @@ from searncli.pipeline.sentence_lists import like_training
 from searncli.pipeline.training.dev_labels import warn_if_labels_unseen
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan, target_config
+from searncli.pipeline.training.preparation import Preparation, Prepared, prepare
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.extras import require_extra
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
 from searncli.text.documents import TextSplitting, labelled_corpus
-from searncli.text.lines import vocabulary_of
+from searncli.text.rules import RuleSplitter
 from searncli.text.span_splitter import SpanSplitter
 
 
@@ -34,23 +36,41 @@ class TrainingData:
 
     resolved: ResolvedConfig  # with its resources read
     train: Corpus
-    dev: Corpus
+    dev: Corpus | None  # the user's
+    split: Split  # of `train`, for any stage that `dev` cannot score
     text: Corpus  # the training words with their tokens and spacing, where the data shows those
     read: Sequence[str]  # the input's columns that the model's features read, besides the words
     span_splitter: SpanSplitter | None  # how the training data was split, if it was documents
     unlabelled: Sequence[Corpus] = ()  # sentences to decode later, which any encoder has seen too
 
 
-def checked_data(resolved: ResolvedConfig, executor: Executor, *, thorough: bool = False) -> TrainingData:
+def checked_data(
+    resolved: ResolvedConfig,
+    executor: Executor,
+    *,
+    thorough: bool = False,
+    preparation: Preparation = prepare,
+) -> TrainingData:
     """Read and check the data. With `thorough`, no mistake in a template is left for a stage to find."""
     check_learner(resolved)
     tokens = issubclass(resolved.task, LearnsProse) and resolved.task.learns_prose(resolved.task_settings)
     labelled = TruthReader.of(resolved, tokens=tokens).read_labelled(resolved.training_source, "train")
-    train, span_splitter = as_sentences(labelled, resolved)
-    dev = read_dev(resolved, train, span_splitter)
-    if dev is None:
-        train, dev = held_out(train, resolved.data.split_seed)
-    return with_resources(resolved, train, dev, span_splitter, executor, thorough=thorough)
+    train, span_splitter = as_sentences(labelled, resolved.roles[-1])
+    prepared = preparation(resolved, train, read_dev(resolved, train, span_splitter))
+    data = with_resources(resolved, prepared, span_splitter, executor, thorough=thorough)
+    return replace(data, text=train.only(["form", TOKEN, GAP]))
+
+
+def report_split(data: TrainingData) -> None:
+    """Say which sentences stand in for a dev set, if the user gave none."""
+    split = data.split
+    if data.dev is not None:
+        return
+    if not len(split.held):
+        log.info("no dev set, and too few distinct sentences to hold any out, so there are no dev scores")
+        return
+    how = ", in blocks since there are too few documents to keep them whole" * split.divides_documents
+    log.info("no dev set: holding out %d of the %d sentences%s", len(split.held), len(data.train), how)
 
 
 def check_learner(resolved: ResolvedConfig) -> None:
@@ -63,8 +83,7 @@ def check_learner(resolved: ResolvedConfig) -> None:
 
 def with_resources(
     resolved: ResolvedConfig,
-    train: Corpus,
-    dev: Corpus,
+    prepared: Prepared,
     span_splitter: SpanSplitter | None,
     executor: Executor,
     *,
@@ -73,9 +92,9 @@ def with_resources(
 ) -> TrainingData:
     """Check the sentences against the config, read its resources, and run any encoder."""
     task, settings = resolved.task, resolved.task_settings
-    text = train.only(["form", TOKEN, GAP])
-    train, dev = train.without([TOKEN, GAP, DOCUMENT]), dev.without([TOKEN, GAP, DOCUMENT])
-    for corpus in train, dev:
+    train = prepared.train.without([TOKEN, GAP, DOCUMENT])
+    dev = prepared.dev and prepared.dev.without([TOKEN, GAP, DOCUMENT])
+    for corpus in filter(None, [train, dev]):
         check_lengths(corpus, resolved.data.max_length)
         task.info.reader.check_answer_lengths(corpus, resolved.data.max_length)
     # Any column of a column file may serve as a feature. Of a treebank's, only those that the task names may.
@@ -87,7 +106,7 @@ def with_resources(
     ]
     _check_columns(resolved, train, offered)
     resources = load_resources(
-        resolved.features, resolved.config, resolved.data.encoding, train, dev, offered
+        resolved.features, resolved.config, resolved.data.encoding, train, dev or train, offered
     )
     resolved = replace(resolved, resources=resources)
     resolved.check_constraints(
@@ -98,18 +117,22 @@ def with_resources(
         from searncli.pipeline.training.encoding import with_encoder, with_unread_encoder
 
         read = _columns_read(with_unread_encoder(resolved, train), train, offered, executor, thorough=True)
-        resolved, (train, dev, *unlabelled) = with_encoder(resolved, [train, dev, *unlabelled], executor)
+        resolved, (train, *others) = with_encoder(
+            resolved, [train, *filter(None, [dev]), *unlabelled], executor
+        )
+        dev, unlabelled = others.pop(0) if dev else None, others
     else:
         read = _columns_read(resolved, train, offered, executor, thorough)
-    return TrainingData(resolved, train, dev, text, read, span_splitter, unlabelled)
+    return TrainingData(
+        resolved, train, dev, prepared.split, train.only(["form"]), read, span_splitter, unlabelled
+    )
 
 
-def as_sentences(labelled: Labelled, resolved: ResolvedConfig) -> tuple[Corpus, SpanSplitter | None]:
+def as_sentences(labelled: Labelled, role: str) -> tuple[Corpus, SpanSplitter | None]:
     """Return training data as sentences, with the splitter that was learned from any documents."""
     if isinstance(labelled, Corpus):
         return labelled, None
-    kept, role = [document for document in labelled if not document.rejected], resolved.roles[-1]
-    learned = SpanSplitter.learn(kept, resolved.features.patterns.values())
+    learned = SpanSplitter.learn([document for document in labelled if not document.rejected])
     splitter = learned if any(document.sentences is None for document in labelled) else None
     return labelled_corpus(labelled, TextSplitting(learned, learned.wrapped), role, to_learn=True), splitter
 
@@ -121,31 +144,20 @@ def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | N
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
     dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
     if isinstance(dev, list):
-        splitting = TextSplitting.of(vocabulary_of(train), splitter, resolved.features.patterns.values())
-        dev = labelled_corpus(dev, splitting, role, to_learn=False)
+        rules = TextSplitting(RuleSplitter(train.column("form").values))
+        dev = labelled_corpus(
+            dev, TextSplitting(splitter, splitter.wrapped) if splitter else rules, role, to_learn=False
+        )
     dev = dev and recased(dev, train)
     for corpus in filter(None, [train, dev]):
         for target in resolved.targets:
             config = target_config(resolved, target)
             check_truth(config.task, config.task_settings, target.roles, corpus)
     if dev is not None:
-        resolved.task.info.reader.check_dev(train, dev)
+        warn_if_seen(dev, fingerprints_of(train))
         _check_same_layout(train, dev, resolved.roles)
         warn_if_labels_unseen(train, dev, resolved)
     return dev
-
-
-def held_out(train: Corpus, seed: int) -> tuple[Corpus, Corpus]:
-    """Divide the training data in two, for a user who gave no dev set."""
-    if DOCUMENT in train.columns:
-        kept, held = hold_out_documents(train.columns[DOCUMENT].ids[train.offsets[:-1]], seed)
-    else:
-        kept, held = hold_out(len(train), seed)
-    if not len(held):
-        log.warning("no dev set, and too few sentences to hold out: dev scores are on the training data")
-        return train, train
-    log.info("no dev set: holding out %d of the %d sentences", len(held), len(train))
-    return train.take(kept), train.take(held)
 
 
 def _check_same_layout(train: Corpus, dev: Corpus, roles: Sequence[str]) -> None:

@@ -8,7 +8,9 @@ from itertools import chain
 import numpy as np
 
 from searncli.data.corpus import Column, Corpus
+from searncli.data.letter_case import without_case
 from searncli.data.splits import shards_of
+from searncli.data.word_vectors import WordVectors
 from searncli.features.encoder.cache import VectorCache, Words
 from searncli.features.encoder.pretrained import read_pretrained
 from searncli.features.encoder.resource import Encoder
@@ -70,6 +72,15 @@ def with_encoder(
         replace(resolved, resources={**resolved.resources, ENCODER: encoder}),
         [each.with_vectors(encoder.standardised(own)) for each, own in zip(corpora, vectors, strict=True)],
     )
+
+
+def caseless_vectors(resolved: ResolvedConfig, corpus: Corpus, executor: Executor) -> WordVectors:
+    """Return the vectors of the corpus's words without their case."""
+    encoder = resolved.resources[ENCODER]
+    assert isinstance(encoder, Encoder)
+    sentences = [tuple(words) for words in without_case(corpus).sentences("form")]
+    found = _encoded(encoder.sentences, list(dict.fromkeys(sentences)), executor, resolved.caches_vectors)
+    return encoder.standardised([found[words] for words in sentences])
 
 
 def _read(resolved: ResolvedConfig) -> SentenceEncoder:

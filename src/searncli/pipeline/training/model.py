@@ -9,15 +9,18 @@ from typing import Any
 import numpy as np
 
 from searncli.data.chunks import outermost
+from searncli.data.copies import fingerprints_of
 from searncli.data.corpus import Corpus
 from searncli.data.gaps import masked
-from searncli.data.splits import folds_of, hold_out
+from searncli.data.letter_case import relies_on_case
+from searncli.data.splits import folds_of
 from searncli.data.tag_columns import given_tags
 from searncli.data.tokens import TOKEN
+from searncli.pipeline.conventions import teaches_stops
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
-from searncli.pipeline.training.data import TrainingData, checked_data
+from searncli.pipeline.training.data import TrainingData, checked_data, report_split
 from searncli.pipeline.training.data_hashes import hashes_of
 from searncli.pipeline.training.plan import (
     StagePlan,
@@ -28,6 +31,7 @@ from searncli.pipeline.training.plan import (
 )
 from searncli.pipeline.training.prose import train_splitter
 from searncli.pipeline.training.queue import PendingStage, StageQueue
+from searncli.pipeline.training.stage import Lesson
 from searncli.runtime.arrays import owners, select_runs
 from searncli.runtime.errors import log
 from searncli.runtime.random import seeds_of, uniform
@@ -37,7 +41,6 @@ from searncli.search.predictor import joined_columns
 # The share of training sentences whose optional columns are hidden, for each value of the key `tags`.
 _HIDDEN_SHARES = {"given": 0.3, "predicted": 0.8}
 _FOLDS, _NETWORK_FOLDS = 4, 2  # for held-out tags. Networks get fewer, since they are slow to fit.
-_SAMPLE = 50  # sentences that stand in for a dev set where no score is wanted
 
 
 def train_model(
@@ -46,10 +49,11 @@ def train_model(
     checkpoint: Checkpoint,
     on_iteration: Callable[[Iteration], None],
     overlap: bool = False,
-    prose: bool = True,
 ) -> Pipeline:
     """Read the data, and train every stage as `train_on` does."""
-    return train_on(checked_data(resolved, executor), executor, checkpoint, on_iteration, overlap, prose)
+    data = checked_data(resolved, executor, preparation=checkpoint.preparation())
+    report_split(data)
+    return train_on(data, executor, checkpoint, on_iteration, overlap)
 
 
 def train_on(
@@ -58,12 +62,14 @@ def train_on(
     checkpoint: Checkpoint,
     on_iteration: Callable[[Iteration], None],
     overlap: bool = False,
+    *,
     prose: bool = True,
+    twins: bool = True,
 ) -> Pipeline:
     """Train every stage of a model.
 
     With `overlap`, stages that need nothing of each other are trained at the same time. Without `prose`, the
-    model does not learn to split prose.
+    model does not learn to split prose, and without `twins` it has no stages for text without case.
     """
     resolved, train, dev = data.resolved, data.train, data.dev
     data_hashes = hashes_of(resolved, train, dev)
@@ -74,17 +80,23 @@ def train_on(
         {role: sorted(train.column(role).counts()) for role in tagged},
         _labels(resolved, train),
     )
-    dev = dev.without(tagged).with_columns(given_tags(dev, tag_sets, labels, "give dev the same tags"))
+    dev = dev and dev.without(tagged).with_columns(
+        given_tags(dev, tag_sets, labels, "give dev the same tags")
+    )
 
+    taggers, targets = plan_taggers(resolved, tagged), plan_targets(resolved, data.read, optional)
+    lesson = Lesson(train, data.split)
+    if twins and any(plan.needs_twin for plan in (*taggers, *targets)):
+        lesson = _with_twin(lesson, resolved, executor)
     queue, pending = StageQueue(executor, checkpoint, on_iteration, overlap), []
-    for plan in plan_taggers(resolved, tagged):
-        stage, train, dev = _add_stage(queue, plan, train, dev)
+    for plan in taggers:
+        stage, train, dev = _add_stage(queue, plan, replace(lesson, train=train), dev)
         pending.append(stage)
     if not has_computed_features(resolved):
         hidden = [role for role in optional if role not in resolved.resources]
-        train, dev = _hide(hidden, resolved, train, dev)
-    for plan in plan_targets(resolved, data.read, optional):
-        stage, train, dev = _add_stage(queue, plan, train, dev)
+        train, dev = _hide(hidden, data, train, dev)
+    for plan in targets:
+        stage, train, dev = _add_stage(queue, plan, replace(lesson, train=train), dev)
         pending.append(stage)
     text = data.text if prose else data.text.only(["form"])
     last: list[Callable[[], Any]] = [
@@ -104,6 +116,8 @@ def train_on(
         words=sorted(words),
         # By Good and Turing, new text has about as many unknown words as training has words seen once.
         unknown_share=sum(count == 1 for count in words.values()) / train.tokens,
+        knows_stops=teaches_stops(train),
+        fingerprints=fingerprints_of(train),
         data_hashes=data_hashes,
         iterations=[row for each in trained for row in each.iterations],
         splitter=splitter,
@@ -119,36 +133,45 @@ def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:
     )
 
 
+def _with_twin(lesson: Lesson, resolved: ResolvedConfig, executor: Executor) -> Lesson:
+    """Return the lesson with all that a twin needs, unless a model of this data cannot miss the case."""
+    if has_computed_features(resolved) or not relies_on_case(lesson.train):
+        return lesson
+    if not resolved.features.encoder:
+        return replace(lesson, has_twin=True)
+    from searncli.pipeline.training.encoding import caseless_vectors
+
+    vectors = caseless_vectors(resolved, lesson.train, executor)
+    return replace(lesson, has_twin=True, caseless_vectors=vectors)
+
+
 def _add_stage(
-    queue: StageQueue, plan: StagePlan, train: Corpus, dev: Corpus
-) -> tuple[PendingStage, Corpus, Corpus]:
+    queue: StageQueue, plan: StagePlan, lesson: Lesson, dev: Corpus | None
+) -> tuple[PendingStage, Corpus, Corpus | None]:
     """Queue a stage, and return it with the training and dev data as the next stage should see them."""
+    train = lesson.train
     own_train = train.only(["form", *plan.inputs, *plan.roles])
-    learn_from, own_dev = own_train, dev
     # A dev set that lacks this column cannot score the stage, and needs the stage to fill the column in.
-    dev_lacks = plan.roles[0] not in dev.columns
-    if dev_lacks:
-        rest, held = hold_out(len(own_train), plan.config.data.split_seed)
-        learn_from, own_dev = (
-            (own_train.take(rest), own_train.take(held)) if len(held) else (own_train, own_train)
-        )
-    stage = queue.add(plan, learn_from, own_dev)
+    can_score = dev is not None and plan.roles[0] in dev.columns
+    has_twin = lesson.has_twin and plan.needs_twin
+    stage = queue.add(
+        plan, replace(lesson, train=own_train, dev=dev if can_score else lesson.dev, has_twin=has_twin)
+    )
     if plan.passes_on and len(train) > 1:
-        train = train.with_columns(_held_out_predictions(queue, plan, own_train, own_dev).columns)
-    if plan.passes_on or dev_lacks:
+        train = train.with_columns(_held_out_predictions(queue, plan, own_train).columns)
+    if dev is not None and (plan.passes_on or not can_score):
         dev = dev.with_columns(stage().stage.unconstrained().predict(dev))
     return stage, train, dev
 
 
-def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus, dev: Corpus) -> Corpus:
+def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus) -> Corpus:
     """Predict the plan's columns for each training sentence, by a stage that was trained without its fold."""
     log.info("predicting %s for the training data, fold by fold", ",".join(plan.roles))
     quick = replace(plan, config=plan.config.changed("searn", iterations=1))
     fold_of = folds_of(len(train), _NETWORK_FOLDS if plan.config.has_network else _FOLDS)
-    sample = dev if plan.config.has_network else dev.take(np.arange(min(len(dev), _SAMPLE)))
     folds = np.unique(fold_of)
     stages = [
-        queue.add(quick, train.take(np.flatnonzero(fold_of != fold)), sample, reported=False)
+        queue.add(quick, Lesson(train.take(np.flatnonzero(fold_of != fold))), reported=False)
         for fold in folds
     ]
     predicted = [
@@ -161,11 +184,14 @@ def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus, dev
 
 
 def _hide(
-    roles: Sequence[str], resolved: ResolvedConfig, train: Corpus, dev: Corpus
-) -> tuple[Corpus, Corpus]:
+    roles: Sequence[str], data: TrainingData, train: Corpus, dev: Corpus | None
+) -> tuple[Corpus, Corpus | None]:
     """Blank these columns in some sentences, so that the model does not lean on what plain text lacks."""
-    general = resolved.general
+    general = data.resolved.general
+    from_words = general.tags == "predicted"
     hidden = uniform(seeds_of(general.seed, np.arange(len(train))), "hidden") < _HIDDEN_SHARES[general.tags]
+    if dev is None:  # The held-out sentences are scored as a dev set would be.
+        hidden[data.split.held] = from_words
     shown = ~hidden[owners(train.offsets)]
     train = train.with_columns({role: masked(train.column(role), shown) for role in roles})
-    return train, dev.without(roles) if general.tags == "predicted" else dev
+    return train, dev.without(roles) if dev and from_words else dev

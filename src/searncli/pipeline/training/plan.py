@@ -23,6 +23,12 @@ class StagePlan:
     inputs: Sequence[str] = ()  # the columns that its default templates read, besides the words
     # Whether later stages train on its held-out predictions, and not on the truth.
     passes_on: bool = False
+    is_open_class: bool = False  # Its answers are made from the words, and need their case.
+
+    @property
+    def needs_twin(self) -> bool:
+        """Tell whether the stage would fail on text without case, if its training data has case."""
+        return self.config.task.info.leans_on_case and not self.is_open_class
 
 
 def plan_taggers(resolved: ResolvedConfig, tags: Sequence[str]) -> list[StagePlan]:
@@ -42,7 +48,8 @@ def plan_targets(resolved: ResolvedConfig, read: Sequence[str], optional: Sequen
         # A tagger must not lean on a column that an input may lack.
         inputs = [role for role in known if not (target.by_tagger and role in optional)]
         passes_on = place < len(resolved.targets) and not target.open_class
-        plans.append(StagePlan(target_config(resolved, target), target.roles, inputs, passes_on))
+        config = target_config(resolved, target)
+        plans.append(StagePlan(config, target.roles, inputs, passes_on, target.open_class))
         if passes_on:
             known += target.roles
     return plans

@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
-import numpy as np
-
 from searncli.config import Config
 from searncli.data.corpus import Corpus
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
 from searncli.pipeline.training.checkpointing import StageCheckpoint
 from searncli.pipeline.training.plan import StagePlan
-from searncli.pipeline.training.stage import train_stage
+from searncli.pipeline.training.stage import Lesson, train_stage
 from searncli.runtime.errors import log
 from searncli.tasks.splitting.splitter import shows_its_text, splitter_data
-
-_SAMPLE = 5  # rows that stand in for a dev set, since one iteration leaves nothing to choose
 
 
 @dataclass(frozen=True)
@@ -38,8 +34,6 @@ def train_splitter(words: Corpus, seed: int, executor: Executor) -> TrainedProse
     data, stages = splitter_data(words), []
     for kind, truth in data.truths.items():
         config = ResolvedConfig.of_kind(kind, Config.of({"seed": seed}, "the splitter"))
-        sample = truth.take(np.arange(min(len(truth), _SAMPLE)))
-        stages.append(
-            train_stage(StagePlan(config, config.roles), truth, sample, executor, StageCheckpoint()).stage
-        )
+        plan = StagePlan(config, config.roles)
+        stages.append(train_stage(plan, Lesson(truth), executor, StageCheckpoint()).stage)
     return TrainedProseStages(data.endings, stages)

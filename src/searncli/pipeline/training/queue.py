@@ -5,11 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache, partial
 
-from searncli.data.corpus import Corpus
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.plan import StagePlan
-from searncli.pipeline.training.stage import TrainedStage, train_stage
+from searncli.pipeline.training.stage import Lesson, TrainedStage, train_stage
 from searncli.runtime.workers import together
 
 PendingStage = Callable[[], TrainedStage]  # calling it trains every stage that waits, and returns this one
@@ -32,9 +31,9 @@ class StageQueue:
         self._added = 0
         self._reporting = threading.Lock()
 
-    def add(self, plan: StagePlan, train: Corpus, dev: Corpus, *, reported: bool = True) -> PendingStage:
+    def add(self, plan: StagePlan, lesson: Lesson, *, reported: bool = True) -> PendingStage:
         """Queue a stage. The user is shown its iterations if it is `reported`."""
-        call = partial(train_stage, plan, train, dev, self._executor, self._checkpoint.next_stage())
+        call = partial(train_stage, plan, lesson, self._executor, self._checkpoint.next_stage())
         self._waiting.append(partial(call, self._report) if reported else call)
         self._added += 1
         return cache(partial(self._take, self._added - 1))

@@ -1,61 +1,159 @@
-"""Train one stage from its plan."""
+"""Train one stage from its plan.
+
+A stage may be fitted three times. A trial on part of the data makes the choices that need held-out sentences,
+unless the user's dev set serves for that. The last fit then learns from everything. A twin learns from the
+same sentences without their case.
+"""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 
 from searncli.data.corpus import Corpus
+from searncli.data.holding_out import Split
+from searncli.data.letter_case import without_case
+from searncli.data.word_vectors import WordVectors
 from searncli.pipeline.model import Iteration
-from searncli.pipeline.stage import Stage, seeds_of_words
-from searncli.pipeline.training.bias import with_tuned_bias
+from searncli.pipeline.stage import ReadyStage, Stage, seeds_of_words
+from searncli.pipeline.training.bias import chosen_bias
 from searncli.pipeline.training.checkpointing import Finished, StageCheckpoint, StageCheckpointer
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan
+from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult
-from searncli.search.method import TrainingRun
+from searncli.search.method import Choices, TrainingRun
 from searncli.search.predictor import check_members
-from searncli.search.protocols import warn_if_unprepared
+from searncli.search.protocols import FindsSpans, warn_if_unprepared
+
+# With more words than this, a twin gets one iteration and its stage's choices. Training it in full would gain
+# under a point, and double the time.
+_MOST_WORDS_FOR_A_FULL_TWIN = 40_000
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one stage learns from."""
+
+    train: Corpus
+    dev: Corpus | Split | None = None  # A split of `train` stands in for a dev set, in a trial.
+    has_twin: bool = False
+    caseless_vectors: WordVectors | None = None  # an encoder's, of the words that the twin reads
 
 
 @dataclass(frozen=True)
 class TrainedStage:
-    """A stage with its learning curve."""
+    """A stage with its learning curve, and with what it chose by held-out sentences."""
 
     stage: Stage
     iterations: Sequence[Iteration]
+    choices: Choices
 
 
 def train_stage(
     plan: StagePlan,
-    train: Corpus,
-    dev: Corpus,
+    lesson: Lesson,
     executor: Executor,
     checkpoint: StageCheckpoint,
     on_iteration: Callable[[Iteration], None] = lambda _: None,
 ) -> TrainedStage:
     """Train a stage by its config's method, going on from wherever its checkpoint ends."""
-    config, method = plan.config, plan.config.method.load()
-    with checkpoint.relying_on_earlier():
-        untrained = prepare_stage(plan, train, executor, checkpoint.earlier.templates)
-    task, features, design = untrained.task, untrained.features, untrained.features.design
+    trained = _Fitter(plan, executor, on_iteration).learning_all(lesson.train, lesson.dev, checkpoint)
+    if plan.config.saved().get("bias") == "auto":
+        log.info("the bias is %g", trained.stage.bias)
+    if not lesson.has_twin:
+        return trained
+    log.info("learning %s for text without case", ",".join(plan.roles))
+    twin = _twin(trained, plan, lesson, executor, checkpoint.part("caseless"))
+    return replace(trained, stage=replace(trained.stage, twin=ReadyStage(twin)))
 
-    def row(done: IterationResult) -> Iteration:
-        return Iteration(",".join(plan.roles), **asdict(done))
 
-    def check(finished: Finished) -> None:
-        check_members(finished.policy.members, design.decisions, features.extractors)
-        method.restore(design, finished.policy)
+def _twin(
+    cased: TrainedStage, plan: StagePlan, lesson: Lesson, executor: Executor, checkpoint: StageCheckpoint
+) -> Stage:
+    """Train a stage again on its sentences without their case. It will decode under the same settings."""
+    train = without_case(lesson.train).with_vectors(lesson.caseless_vectors)
+    if train.tokens > _MOST_WORDS_FOR_A_FULL_TWIN:
+        brief = replace(plan, config=plan.config.changed("searn", iterations=1))
+        return _Fitter(brief, executor).fit(train, None, cased.choices, checkpoint).stage
+    dev = without_case(lesson.dev).with_vectors(None) if isinstance(lesson.dev, Corpus) else lesson.dev
+    twin = _Fitter(plan, executor).learning_all(train, dev, checkpoint).stage
+    if not (shift := twin.bias - cased.stage.bias):
+        return twin
+    return replace(twin, predictor=twin.method.biased(twin.features.design, twin.predictor, shift))
 
-    checkpointer = StageCheckpointer(checkpoint, features.templates, lambda done: on_iteration(row(done)))
-    if finished := checkpoint.load_finished(check):
-        predictor, kept = method.restore(design, finished.policy), finished.kept
-    else:
-        warn_if_unprepared(task, dev)
-        held_out = features.problem(task, dev, seeds_of_words(dev))
-        sections = list(config.sections.values())
-        run = TrainingRun(untrained.train, held_out, config.general.seed, executor, checkpointer, sections)
-        predictor, kept = method.train(design, run)
-        checkpointer.save(Finished(predictor.saved(), kept))
-    curve = [replace(row(done), kept=done.iteration == kept) for done in checkpointer.iterations]
-    stage = Stage(config.saved(), task, features, predictor, config.kind)
-    return TrainedStage(with_tuned_bias(stage, dev), curve)
+
+@dataclass(frozen=True)
+class _Fitter:
+    """Fits one plan to any data."""
+
+    plan: StagePlan
+    executor: Executor
+    on_iteration: Callable[[Iteration], None] = lambda _: None
+
+    def learning_all(
+        self, train: Corpus, dev: Corpus | Split | None, checkpoint: StageCheckpoint
+    ) -> TrainedStage:
+        """Fit on all the training data. If dev is a part of that, a trial on the rest makes the choices."""
+        if not isinstance(dev, Split):
+            return self.choosing(train, dev, checkpoint)
+        if not len(dev.held) or not self._has_labels(kept := train.take(dev.kept)):
+            return self.choosing(train, None, checkpoint.part("last"))
+        trial = self.choosing(kept, train.take(dev.held), checkpoint)
+        last = self.fit(train, None, trial.choices, checkpoint.part("last"))
+        rows = [*trial.iterations, *(replace(row, kept=False) for row in last.iterations)]
+        return TrainedStage(replace(last.stage, settings=trial.stage.settings), rows, trial.choices)
+
+    def _has_labels(self, train: Corpus) -> bool:
+        """Tell whether there is anything to learn. The few spans or known labels may all be held out."""
+        config = self.plan.config
+        if issubclass(config.task, FindsSpans) or config.is_partial:
+            try:
+                config.task.prepare(config.task_settings, self.plan.roles, train)
+            except SearnError:
+                return False
+        return True
+
+    def choosing(self, train: Corpus, dev: Corpus | None, checkpoint: StageCheckpoint) -> TrainedStage:
+        """Fit, and make every choice that the config leaves to training."""
+        trained = self.fit(train, dev, None, checkpoint)
+        stage = trained.stage
+        if stage.settings.get("bias") != "auto":
+            return trained
+        return replace(
+            trained, stage=replace(stage, settings={**stage.settings, "bias": chosen_bias(stage, dev)})
+        )
+
+    def fit(
+        self, train: Corpus, dev: Corpus | None, choices: Choices | None, checkpoint: StageCheckpoint
+    ) -> TrainedStage:
+        config, method = self.plan.config, self.plan.config.method.load()
+        with checkpoint.relying_on_earlier():
+            untrained = prepare_stage(self.plan, train, self.executor, checkpoint.earlier.templates)
+        task, features, design = untrained.task, untrained.features, untrained.features.design
+
+        def row(done: IterationResult) -> Iteration:
+            return Iteration(",".join(self.plan.roles), **asdict(done))
+
+        def check(finished: Finished) -> None:
+            check_members(finished.policy.members, design.decisions, features.extractors)
+            method.restore(design, finished.policy)
+
+        checkpointer = StageCheckpointer(
+            checkpoint, features.templates, lambda done: self.on_iteration(row(done))
+        )
+        if finished := checkpoint.load_finished(check):
+            predictor = method.restore(design, finished.policy)
+        else:
+            held_out = None
+            if dev is not None:
+                warn_if_unprepared(task, dev)
+                held_out = features.problem(task, dev, seeds_of_words(dev))
+            seed, sections = config.general.seed, list(config.sections.values())
+            run = TrainingRun(untrained.train, held_out, choices, seed, self.executor, checkpointer, sections)
+            predictor, kept = method.train(design, run)
+            checkpointer.save(finished := Finished(predictor.saved(), kept))
+        return TrainedStage(
+            Stage(config.saved(), task, features, predictor, config.kind),
+            [replace(row(done), kept=done.iteration == finished.kept) for done in checkpointer.iterations],
+            Choices.of(finished.policy, finished.kept, checkpointer.iterations),
+        )

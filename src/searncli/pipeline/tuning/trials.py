@@ -3,16 +3,20 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from searncli.data.corpus import Corpus
+from searncli.data.holding_out import Split
 from searncli.pipeline.decoding.prediction import DecodingOptions
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
-from searncli.pipeline.training.data import checked_data
+from searncli.pipeline.training.data import TrainingData, checked_data, report_split
 from searncli.pipeline.training.model import train_on
 from searncli.pipeline.training.plan import target_config
+from searncli.runtime.errors import SearnError
 from searncli.runtime.log_filters import each_message_once, only_warnings
 from searncli.runtime.workers import InPlace, together, workers
 from searncli.search.checkable import CheckableTask
@@ -32,10 +36,10 @@ class _DevScorer:
     search: DecodingOptions
 
     def score(self, resolved: ResolvedConfig, executor: Executor, overlap: bool) -> float:
-        data = checked_data(resolved, executor)
+        data, dev = _with_dev(checked_data(resolved, executor))
         model = train_on(data, executor, Checkpoint(), lambda _: None, overlap, prose=False)
-        is_encoded = data.dev.vectors is not None and data.dev.sentences("form") == self.dev.sentences("form")
-        found = model.predict(self.dev.with_vectors(data.dev.vectors if is_encoded else None), self.search)
+        is_encoded = dev.vectors is not None and dev.sentences("form") == self.dev.sentences("form")
+        found = model.predict(self.dev.with_vectors(dev.vectors if is_encoded else None), self.search)
         guess, own = self.dev.with_columns(found.all_columns), self.resolved
         return float(own.task.score(own.task_settings, own.roles, self.dev, guess).value(self.metric))
 
@@ -88,4 +92,16 @@ def _checked(resolved: ResolvedConfig, executor: Executor) -> tuple[Corpus, Task
     prepare = kind.check_tables if issubclass(kind, CheckableTask) else kind.prepare
     task = kind(settings, target.roles, prepare(settings, target.roles, data.train))
     resolved.method.load().design(task)  # a method may refuse a search space
-    return data.dev.with_vectors(None), task
+    report_split(data)
+    return _with_dev(data)[1].with_vectors(None), task
+
+
+def _with_dev(data: TrainingData) -> tuple[TrainingData, Corpus]:
+    """Return the data with the sentences that all trials are scored on, which none may learn from."""
+    if data.dev is not None:
+        return data, data.dev
+    if not len(data.split.held):
+        raise SearnError(f"{data.train.name}: there are too few distinct sentences to hold out; give --dev")
+    train, dev = data.train.take(data.split.kept), data.train.take(data.split.held)
+    everything = np.arange(len(train))
+    return replace(data, train=train, dev=dev, split=Split(everything, everything[:0])), dev

@@ -26,7 +26,7 @@ class ArcFactoredMethod(LinearPartsMethod[Arcs]):
         return Arcs(cast(Dependencies, task))
 
     def train(self, design: Arcs, run: TrainingRun) -> tuple[LinearPartScorer, int]:
-        design.fit_labeller(run.train, run.dev, run.seed, run.executor)
+        design.fit_labeller(run)
         return super().train(design, run)
 
     def decoder(self, predictor: LinearPartScorer, inference: str, settings: Config) -> Decoder:

@@ -32,11 +32,11 @@ class HmmMethod(Method[HiddenChain, Hmm]):
     def train(self, design: HiddenChain, run: TrainingRun) -> tuple[Hmm, int]:
         started = time.perf_counter()
         model = Hmm.count(design, run.train)
-        score = run.dev.score(model.decode(run.dev))
+        score = run.dev.score(model.decode(run.dev)) if run.dev else None
         run.checkpointer.record(
             IterationResult(1, len(run.train.corpus), score, time.perf_counter() - started)
         )
-        model.scale = fitted_scale(model, run.dev)
+        model.scale = fitted_scale(model, run)
         return model, 1
 
     def restore(self, design: HiddenChain, saved: SavedPredictor) -> Hmm:

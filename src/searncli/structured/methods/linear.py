@@ -29,10 +29,10 @@ class LinearPartsMethod(Method[T, LinearPartScorer]):
         from searncli.structured.training import Trainer
 
         objective, min_count = run.settings(ObjectiveSettings), run.settings(FeatureSettings).min_count
-        scorer, kept = Trainer(design, run.train, run.dev, objective, min_count, run.seed).learn(
-            run.checkpointer
-        )
-        return replace(scorer, scale=fitted_scale(scorer, run.dev)), kept
+        objective = replace(objective, epochs=run.iterations(objective.epochs))
+        trainer = Trainer(design, run.train, run.dev, run.choices, objective, min_count, run.seed)
+        scorer, kept = trainer.learn(run.checkpointer)
+        return replace(scorer, scale=fitted_scale(scorer, run)), kept
 
     def restore(self, design: T, saved: SavedPredictor) -> LinearPartScorer:
         return LinearPartScorer.restore(design, saved)

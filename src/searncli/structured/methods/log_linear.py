@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from searncli.learners.linear.classifier import LinearClassifier
@@ -20,9 +22,10 @@ class LogLinearMethod(SearnMethod):
         from searncli.structured.log_linear import tune
 
         settings = run.settings(MertSettings)
+        settings = replace(settings, iterations=run.iterations(settings.iterations))
 
-        def dev_score(weights: Floats) -> float:
-            return run.dev.score(_policy(weights).decode(run.dev, settings.beam))
+        def dev_score(weights: Floats) -> float | None:
+            return run.dev.score(_policy(weights).decode(run.dev, settings.beam)) if run.dev else None
 
         weights, kept = tune(run.train, dev_score, settings, run.seed, run.executor, run.checkpointer)
         return _policy(weights), kept

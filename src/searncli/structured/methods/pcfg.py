@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 from searncli.config import Config
@@ -26,6 +27,7 @@ class PcfgMethod(Method[TaggedWords, Pcfg]):
         from searncli.structured.pcfg.training import learn
 
         pcfg, cube = run.settings(PcfgSettings), run.settings(CubeSettings)
+        cube = replace(cube, epochs=run.iterations(1 + cube.epochs) - 1)  # the first is the grammar alone
         return learn(run.train, run.dev, pcfg, cube, run.seed, run.executor, run.checkpointer)
 
     def restore(self, design: TaggedWords, saved: SavedPredictor) -> Pcfg:

@@ -81,19 +81,19 @@ class Perceptron:
 
 def learn(
     train: Problem,
-    dev: Problem,
+    dev: Problem | None,
     pcfg: PcfgSettings,
     cube: CubeSettings,
     seed: int,
     executor: Executor,
     checkpointer: Checkpointer,
 ) -> tuple[Pcfg, int]:
-    """Train a grammar and its weights, and return the model that is best on dev, with its iteration."""
+    """Train a grammar and its weights, and return the best model on dev, or the last, and its iteration."""
     started = time.perf_counter()
     truth = train.corpus.take(np.flatnonzero(train.corpus.lengths))
     sentences, trees = sentences_of(truth), trees_of(truth)
     model, perceptron = Pcfg.count(sentences, trees, pcfg), Perceptron(cube.k)
-    charts = [model.pruned(sentence, cube.threshold) for sentence in sentences_of(dev.corpus)]
+    charts = [model.pruned(sentence, cube.threshold) for sentence in sentences_of(dev.corpus)] if dev else []
     seeds, epochs = seeds_of(seed, np.arange(len(sentences))), cube.epochs if len(sentences) > 1 else 0
     done, best, kept, best_dev = 0, model.weights, 0, -np.inf
     if now := checkpointer.recall(Progress, Progress.check):
@@ -108,8 +108,9 @@ def learn(
                 perceptron.learn(examples[example])
         weights = perceptron.averaged()
         found = [chart.tree(Cube(chart, chart.scores, weights, cube.k).best(1)[0][1]) for chart in charts]
-        if (score := dev.score(written(found, dev.corpus.lengths))) >= best_dev:
-            best, kept, best_dev = weights, iteration, score
+        score = dev.score(written(found, dev.corpus.lengths)) if dev else None
+        if score is None or score >= best_dev:
+            best, kept, best_dev = weights, iteration, score or 0.0
         used = np.flatnonzero((perceptron.weights != 0) | (perceptron.late != 0) | (best != 0))
         state = perceptron.weights[used], perceptron.late[used], best[used]
         checkpointer.record(

@@ -50,6 +50,7 @@ from searncli.search.protocols import (
     HasPaperOracle,
     ItemizesErrors,
     PartialLabels,
+    PlacesStops,
     Usage,
 )
 from searncli.search.reading import LabelledWords
@@ -129,6 +130,7 @@ class Chunking(
     HasPaperOracle,
     ItemizesErrors,
     PartialLabels,
+    PlacesStops,
 ):
     """Finds typed spans: a word at a time, a chunk at a time, or by opening and closing them."""
 
@@ -140,7 +142,8 @@ class Chunking(
             "documents with spans, a column file with the label last, "
             "or CoNLL-U with Chunk= or NER= in the last field"
         ),
-        reads_encoder=True,
+        labels_words=True,
+        leans_on_case=True,
         tags=("upos", "xpos"),
     )
     metric = "f1"
@@ -291,6 +294,10 @@ class Chunking(
     @property
     def nests(self) -> bool:
         return self._system is not None and self._system.nests
+
+    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+        outside = self.write_spans(Spans.of([]), output.offsets)
+        return {self.role: filled_in(masked(output.column(self.role), ~stops), outside)}
 
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:

@@ -1,7 +1,7 @@
 """The `const` task."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,11 @@ from searncli.data.trees import TREE, read_brackets, write_brackets
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.brackets import bracket_counts, score_brackets
 from searncli.metrics.report import Report
-from searncli.runtime.arrays import Bools, Floats, Ints
+from searncli.runtime.arrays import Bools, Floats, Ints, owners
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
-from searncli.search.protocols import ChecksTruth, ItemizesErrors
+from searncli.search.protocols import ChecksTruth, ItemizesErrors, PlacesStops
 from searncli.search.reading import LabelledWords
 from searncli.search.task import Decision, Target, TaskInfo
 from searncli.tasks.constituency import templates
@@ -44,7 +44,7 @@ class ConstituencySettings:
     f1_smoothing: float = key(20.0, SMOOTHING_HELP, minimum=0)
 
 
-class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
+class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, PlacesStops):
     """Builds a phrase-structure tree by shifting, combining and labelling spans (Cross and Huang 2016)."""
 
     info = TaskInfo(
@@ -53,7 +53,7 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
         methods=("searn", "pcfg"),
         reader=LabelledWords("Penn Treebank brackets, or a column file with the tree last"),
         tags=("xpos",),
-        reads_encoder=True,
+        labels_words=True,
     )
     metric = "f1"
     check_lengths = (4, 5)
@@ -118,6 +118,15 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors):
     def output(self, state: SpanStack) -> Mapping[str, Column]:
         _, phrases = state.phrases(np.arange(len(state)), state.cells)
         return {TREE: write_brackets(self.chains.brackets(phrases), int(state.cells[-1]))}
+
+    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+        """Drop the stops' own phrases, and stretch each sentence's outermost phrase over them."""
+        brackets = read_brackets(output)
+        brackets = brackets.take(np.flatnonzero(~stops[brackets.start]))
+        sentence = owners(output.offsets)[brackets.start]
+        is_outermost = np.diff(sentence, prepend=-1) > 0
+        ends = np.where(is_outermost, output.offsets[sentence + 1], brackets.end)
+        return {TREE: write_brackets(replace(brackets, end=ends), output.tokens)}
 
     def oracle(self, truth: Corpus) -> BracketOracle:
         known = self.chains.names[1:]

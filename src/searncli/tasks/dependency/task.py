@@ -13,13 +13,21 @@ from searncli.config import key
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
 from searncli.data.formats.writing import TAG_FIELDS
-from searncli.data.gaps import PARTIAL_HELP, check_partial_targets, require_known, require_labels, with_gaps
+from searncli.data.gaps import (
+    PARTIAL_HELP,
+    check_partial_targets,
+    filled_in,
+    masked,
+    require_known,
+    require_labels,
+    with_gaps,
+)
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.attachment import right_heads, score_attachment
 from searncli.metrics.report import Report
 from searncli.metrics.skipped import skipped_words
 from searncli.metrics.tags import score_aligned_tags
-from searncli.runtime.arrays import Floats, Ints, run_sums
+from searncli.runtime.arrays import Bools, Floats, Ints, owners, run_sums
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.search.checkable import CheckableTask, numbered_words
@@ -31,6 +39,7 @@ from searncli.search.protocols import (
     ItemizesErrors,
     LearnsProse,
     PartialLabels,
+    PlacesStops,
     Usage,
 )
 from searncli.search.reading import LabelledWords
@@ -108,6 +117,7 @@ class Dependencies(
     ItemizesErrors,
     LearnsProse,
     PartialLabels,
+    PlacesStops,
 ):
     """Builds a labelled dependency tree by transitions."""
 
@@ -120,7 +130,7 @@ class Dependencies(
         ),
         tags=("upos", "xpos"),
         optional=("lemma", "feats"),
-        reads_encoder=True,
+        labels_words=True,
     )
     check_lengths = (5, 6)
 
@@ -224,6 +234,18 @@ class Dependencies(
     def output(self, state: Parse) -> Mapping[str, Column]:
         heads = self.lowering.heads(state.head, state.label, state.cells)
         return {"head": write_heads(heads), "deprel": self.lowering.relations(state.label)}
+
+    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+        """Attach each stop to its sentence's root, as Universal Dependencies does."""
+        heads, sentence = read_heads(output), owners(output.offsets)
+        roots, root_of = np.flatnonzero((heads == ROOT) & ~stops), np.zeros(len(output), np.int64)
+        root_of[sentence[roots]] = roots - output.offsets[sentence[roots]]
+        relations = output.column("deprel")
+        punct = Column(["punct"], np.where(relations.ids == MISSING, MISSING, 0))
+        return {
+            "head": write_heads(np.where(stops, root_of[sentence], heads)),
+            "deprel": filled_in(masked(relations, ~stops), punct),
+        }
 
     def oracle(self, truth: Corpus) -> ParseOracle:
         return self._oracle(self._exact_oracle_type, truth, self.settings.loss, self.settings.partial)

@@ -104,7 +104,8 @@ class Tagging(
         reader=LabelledWords(
             "a column file with the label last, or the CoNLL-U field that data.target names"
         ),
-        reads_encoder=True,
+        labels_words=True,
+        leans_on_case=True,
     )
     metric = "accuracy"
 

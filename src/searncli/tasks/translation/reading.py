@@ -12,7 +12,6 @@ from searncli.data.formats.parallel import (
     read_parallel,
     read_scored,
     references_only,
-    warn_if_shared,
 )
 from searncli.search.reading import DataReader, ReadRequest
 from searncli.tasks.translation.preparation import check_pairs
@@ -48,7 +47,3 @@ class ParallelText(DataReader):
 
     def check_answer_lengths(self, truth: Corpus, max_length: int) -> None:
         check_translation_lengths(truth, max_length)
-
-    def check_dev(self, train: Corpus, dev: Corpus) -> None:
-        """Warn of sentences that are in both, since a phrase table learns those by heart."""
-        warn_if_shared(train, dev)

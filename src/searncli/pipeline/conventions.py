@@ -1,0 +1,94 @@
+"""How a model's training text was written, and how to show it text that is written another way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.letter_case import TRAITS, case_traits, lacks_case
+from searncli.data.typography import plain_spelling
+from searncli.features.vocabulary import Vocabulary
+from searncli.features.word_cache import WordCache
+from searncli.runtime.arrays import Bools, Ints
+from searncli.text.characters import is_stop
+
+# A model has learned what a final stop means if it saw so many, or saw one in this share of its sentences.
+_ENOUGH_STOPS, _ENOUGH_STOPS_SHARE = 10, 0.05
+
+
+def is_stop_word(word: str) -> bool:
+    """Tell whether a token is made of marks that end a sentence, as `.` and `?!` are."""
+    rest = word.strip(".!?…")
+    return bool(word) and (not rest or (not rest.isascii() and all(map(is_stop, rest))))
+
+
+def final_stops(corpus: Corpus) -> Ints:
+    """Return [sentence]: how many stops it ends with. One that has nothing else counts as having none."""
+    form = corpus.column("form").compacted()
+    words = np.flatnonzero(~np.array([*map(is_stop_word, form.values), False])[form.ids])
+    ends = np.append(0, words + 1)[words.searchsorted(corpus.offsets[1:])]  # [sentence]; of its last word
+    return np.where(ends > corpus.offsets[:-1], corpus.offsets[1:] - ends, 0)
+
+
+def teaches_stops(train: Corpus) -> bool:
+    """Tell whether enough of these sentences end with a stop for a model to learn what that means."""
+    return int(np.count_nonzero(final_stops(train))) >= min(_ENOUGH_STOPS, _ENOUGH_STOPS_SHARE * len(train))
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """The spelling and the case of a model's vocabulary."""
+
+    words: Sequence[str]
+    known: Vocabulary  # the same words
+    # Whether the model only labels words. If it may copy them, a word is respelt only to make it a known one.
+    labels_words: bool
+
+    def respelt(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with the model's kind of quotes, and in its case if it knows only one."""
+        form = corpus.column("form")
+        text = "".join(form.values)
+        if self._typeset or not text.isascii():
+            spellings = list(map(self._spelling, form.values))
+            if spellings != form.values:
+                respelt = Column.of(spellings).take(form.ids)
+                corpus = corpus.with_columns({"form": respelt})
+        if self._only_case and text != self._only_case(text):
+            return corpus.with_columns({"form": corpus.column("form").map(self._only_case)}).with_vectors(
+                None
+            )
+        return corpus
+
+    def lacks_case(self, corpus: Corpus) -> Bools:
+        """Return [sentence]: whether the case of its letters says nothing."""
+        form, traits = corpus.column("form"), np.empty((corpus.tokens, TRAITS), np.int32)
+        self._case_traits.fill(form.values, form.ids, traits, 0)
+        return lacks_case(traits, corpus)
+
+    def _spelling(self, word: str) -> str:
+        plain = plain_spelling(word)
+        if (plain == word and not self._typeset) or self._is_known(word):
+            return word
+        return self._typeset.get(plain) or (plain if self.labels_words or self._is_known(plain) else word)
+
+    def _is_known(self, word: str) -> bool:
+        return self.known.number(word) != MISSING
+
+    @cached_property
+    def _typeset(self) -> dict[str, str]:
+        """Return the words that the model knows only with typeset marks, by their plain spelling."""
+        plain = {plain_spelling(word): word for word in self.words if not word.isascii()}
+        return {spelling: word for spelling, word in plain.items() if not self._is_known(spelling)}
+
+    @cached_property
+    def _only_case(self) -> Callable[[str], str] | None:
+        """Return `str.lower` if the model knows only small letters, or `str.upper` if only capitals."""
+        text = "".join(self.words)
+        changes = [change for change in (str.lower, str.upper) if change(text) == text]
+        return changes[0] if len(changes) == 1 and self.labels_words else None
+
+    @cached_property
+    def _case_traits(self) -> WordCache:
+        return WordCache(TRAITS, partial(case_traits, self._is_known))

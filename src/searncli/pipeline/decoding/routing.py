@@ -1,0 +1,101 @@
+"""Show each sentence to the stages that can read it, in the form that they were trained on.
+
+The words are respelt. A model that never saw a final stop decodes a sentence without it. A sentence in which
+capitals say nothing goes to the stages' caseless twins. The user's own text is never changed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from searncli.data.corpus import MISSING, Corpus
+from searncli.pipeline.conventions import final_stops
+from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.runtime.arrays import Ints, offsets_of, owners, ranges, run_sums, select_runs
+from searncli.search.protocols import FindsSpans, PlacesStops
+
+if TYPE_CHECKING:
+    from searncli.pipeline.model import Pipeline
+
+
+def run_in_parts(model: Pipeline, inputs: Corpus, options: DecodingOptions) -> Prediction:
+    """Decode a corpus, and return one prediction for all its words."""
+    words, stops = without_stops(model, model.conventions.respelt(inputs), options)
+    parts = list(by_case(model, words))
+    found = [stages.run_as_written(part, options) for stages, _, part in parts]
+    prediction = found[0] if len(parts) == 1 else _merged(found, [part[1] for part in parts], words.lengths)
+    return prediction if stops is None else _with_stops(model, prediction, words, stops, options)
+
+
+def by_case(model: Pipeline, corpus: Corpus) -> Iterator[tuple[Pipeline, Ints, Corpus]]:
+    """Yield each set of stages that has work to do, with the numbers of its sentences and those, encoded."""
+    is_caseless = model.conventions.lacks_case(corpus) if model.has_twins else None
+    if is_caseless is None or not is_caseless.any():
+        yield model, np.arange(len(corpus)), model.encoded(corpus)
+        return
+    for stages, is_own in (model, ~is_caseless), (model.for_caseless_text, is_caseless):
+        if len(sentences := is_own.nonzero()[0]):
+            part = corpus if len(sentences) == len(corpus) else corpus.take(sentences)
+            yield stages, sentences, stages.encoded(part)
+
+
+def without_stops(model: Pipeline, corpus: Corpus, options: DecodingOptions) -> tuple[Corpus, Corpus | None]:
+    """Return the sentences without any final stops that the model cannot read, and then those stops."""
+    if model.knows_stops or not model.task.info.labels_words:
+        return corpus, None
+    counts = final_stops(corpus)
+    if options.keep_labels:
+        counts[_labelled_stops(model, corpus, counts)] = 0
+    if not counts.any():
+        return corpus, None
+    lengths = np.column_stack([corpus.lengths - counts, counts]).ravel()
+    halves, firsts = replace(corpus, offsets=offsets_of(lengths), vectors=None), 2 * np.arange(len(corpus))
+    return halves.take(firsts), halves.take(firsts + 1)
+
+
+def _labelled_stops(model: Pipeline, corpus: Corpus, counts: Ints) -> Ints:
+    """Return the sentences in which a label that must be kept may concern the stops."""
+    labels = corpus.column(model.roles[-1])
+    if not isinstance(model.task, FindsSpans):  # Any word's label may point at a stop, as a head does.
+        return np.flatnonzero(run_sums(labels.ids != MISSING, corpus.offsets))
+    stops = ranges(corpus.offsets[1:] - counts, counts)
+    in_span = labels.map(lambda label: None if label == "O" else label).ids != MISSING
+    return np.unique(owners(corpus.offsets)[stops[in_span[stops]]])
+
+
+def _merged(found: Sequence[Prediction], sentences: Sequence[Ints], lengths: Ints) -> Prediction:
+    """Join the predictions for some sentences each, in the sentences' order. `lengths` is [sentence]."""
+    joined = Prediction.concatenate(found, offsets_of(np.array(list(map(len, sentences))))[:-1].tolist())
+    sentence = np.concatenate(sentences)
+    if joined.ranking:
+        sentence = sentence[joined.ranking[0]]
+    order = np.argsort(sentence, kind="stable")
+    ranking = joined.ranking and (sentence[order], joined.ranking[1][order])
+    return replace(joined.of_tokens(select_runs(offsets_of(lengths[sentence]), order)[1]), ranking=ranking)
+
+
+def _with_stops(
+    model: Pipeline, found: Prediction, words: Corpus, stops: Corpus, options: DecodingOptions
+) -> Prediction:
+    """Return the prediction for the words, with one for the stops after each output."""
+    sentence = found.ranking[0] if found.ranking else np.arange(len(words))
+    stops, plain = stops.take(sentence), DecodingOptions(1, confidence=options.confidence)
+    alone = model.unconstrained.run_as_written(
+        model.encoded(stops.take(np.flatnonzero(stops.lengths))), plain
+    )
+    lengths = np.append(words.lengths[sentence], stops.lengths)
+    _, tokens = select_runs(offsets_of(lengths), np.arange(len(lengths)).reshape(2, -1).T.ravel())
+    joined = Prediction.concatenate([replace(found, ranking=None), alone], [0, len(sentence)]).of_tokens(
+        tokens
+    )
+    offsets, columns = offsets_of(lengths.reshape(2, -1).sum(axis=0)), dict(joined.columns)
+    origin = np.zeros_like(tokens)
+    output = Corpus(offsets, columns, stops.files.take(origin), origin)
+    for stage in model.own_stages:
+        if isinstance(stage.task, PlacesStops):
+            columns |= stage.task.with_stops(output, tokens >= len(tokens) - stops.tokens)
+    return Prediction(columns, joined.tags, found.ranking)

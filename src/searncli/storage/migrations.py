@@ -1,0 +1,74 @@
+"""All that is known of the older formats: how to read their models, and how to go on from their checkpoints.
+
+Format 2 added encoders and networks. Format 3 added caseless twins, and prepares the training data otherwise.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from searncli.data.corpus import Corpus
+from searncli.data.holding_out import Split
+from searncli.data.tokens import DOCUMENT, GAP, TOKEN, document_numbers
+from searncli.pipeline.conventions import is_stop_word
+from searncli.pipeline.resolved_config import ResolvedConfig
+from searncli.runtime.arrays import Ints, offsets_of
+from searncli.runtime.random import seeds_of, uniform
+from searncli.storage.array_store import ArrayStore
+
+if TYPE_CHECKING:
+    from searncli.pipeline.training.preparation import Preparation, Prepared
+
+# Formats 1 and 2 dressed the stages that split prose as taggers, with these keys.
+_TAGGER_KEYS = ("loss", "data.target", "data.raw", "data.partial")
+
+
+def migrate_model(manifest: dict[str, Any], store: ArrayStore) -> None:
+    """Bring a model's manifest and arrays up to the newest format, in place."""
+    if manifest["format_version"] >= 3:
+        return
+    for stage in (manifest.get("splitter") or {}).get("stages", ()):
+        kept = {key: value for key, value in stage["settings"].items() if key not in _TAGGER_KEYS}
+        stage["settings"] = {**kept, "task": stage["kind"]}
+    for stage in manifest["stages"]:
+        if stage["settings"].get("method") == "pcfg":  # It had a template that nothing read.
+            stage["templates"], stage["vocabularies"] = [], {}
+    words = ArrayStore(dict(store.arrays)).take_lines(manifest["words"])
+    manifest["knows_stops"] = any(is_stop_word(word) for word in words if not word.isalnum())
+    manifest["fingerprints"] = store.put("fingerprints", np.zeros(0, np.uint32))
+
+
+def preparation_of(version: int, data_hashes: Mapping[str, str]) -> "Preparation":
+    """Return how a run prepared its data, given the format that it began in and its checkpoint's hashes."""
+    from searncli.pipeline.training.preparation import prepare
+
+    return prepare if version >= 3 else partial(_prepared_for_format_2, data_hashes.get("train"))
+
+
+def _prepared_for_format_2(
+    digest: str | None, resolved: ResolvedConfig, train: Corpus, dev: Corpus | None
+) -> "Prepared":
+    """Leave the words and their order alone. With no dev set, hold out a tenth for good."""
+    from searncli.pipeline.training.data_hashes import digest_of
+    from searncli.pipeline.training.preparation import Prepared
+
+    seed = resolved.data.split_seed
+    if dev is None:
+        # Only some kinds of file were divided by documents. The hash tells whether this one was.
+        by_document = _tenth(document_numbers(train), seed)
+        fits = digest_of(train.take(by_document.kept).without([TOKEN, GAP, DOCUMENT])) == digest
+        split = by_document if fits else _tenth(np.arange(len(train)), seed)
+        train, dev = train.take(split.kept), train.take(split.held) if len(split.held) else train
+    split = _tenth(np.arange(len(train)), seed)
+    return Prepared(train, dev, split if len(split.held) else Split(split.kept, split.kept))
+
+
+def _tenth(units: Ints, seed: int) -> Split:
+    """Hold out whole units, given each sentence's, until they have a tenth of the sentences or 500."""
+    sizes, wanted = np.bincount(units), min(int(len(units) * 0.1), 500)
+    order = np.argsort(uniform(seeds_of(seed, np.arange(len(sizes))), "split"), kind="stable")
+    order = order[sizes[order] <= 0.2 * len(units)]
+    held = np.isin(units, order[offsets_of(sizes[order])[:-1] < wanted])
+    return Split(np.flatnonzero(~held), np.flatnonzero(held))
