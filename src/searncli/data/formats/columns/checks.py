@@ -1,13 +1,14 @@
 """Refuse the files that look like column files, but would be read wrongly as such."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from searncli.data.chunk_labels import is_chunk_label
 from searncli.data.corpus import Column
+from searncli.data.formats.columns.advice import advice_on_roles, counts_up
 from searncli.data.formats.columns.dialect import EXPORT_SEPARATORS, SAMPLE_ROWS, export_separator
 from searncli.data.formats.contract import Request
 from searncli.data.role_names import role_named
@@ -96,21 +97,16 @@ def _header_error(row: list[str], where: str) -> SearnError:
     )
 
 
-def refuse_wordless(forms: list[str], width: int, where: str) -> None:
+def refuse_wordless(fields: Sequence[Column], request: Request, where: str) -> None:
     """Refuse a first column of labels, token numbers or sentence ids, which would be taken for words."""
-    sample, between = forms[:SAMPLE_ROWS], "ignore," * (width - 3)
-    if len(sample) >= 10 and all(map(is_chunk_label, sample)) and any(len(form) > 1 for form in sample):
-        raise SearnError(f"{where}: the first column holds labels; give roles, as in --columns label,form")
+    sample = fields[0].strings()[:SAMPLE_ROWS]
     repeats = sum(form == after for form, after in pairwise(sample))
-    if len(sample) >= 20 and repeats > 0.6 * len(sample) and all(form[-1].isdecimal() for form in sample):
-        raise SearnError(
-            f"{where}: the first column numbers the sentences; put a blank line between them, "
-            f"and give roles, as in --columns ignore,form,{between}label"
-        )
-    if len(sample) < 4 or not all(re.fullmatch("[0-9]{1,9}", form) for form in sample):
+    if len(sample) >= 10 and all(map(is_chunk_label, sample)) and any(len(form) > 1 for form in sample):
+        fault = "the first column holds labels;"
+    elif len(sample) >= 20 and repeats > 0.6 * len(sample) and all(form[-1].isdecimal() for form in sample):
+        fault = "the first column numbers the sentences; put a blank line between them, and"
+    elif counts_up(sample):
+        fault = "the first column numbers the tokens;"
+    else:
         return
-    if 2 * sum(int(sample[n]) == int(sample[n - 1]) + 1 for n in range(1, len(sample))) > len(sample):
-        raise SearnError(
-            f"{where}: the first column numbers the tokens; "
-            f"give roles, as in --columns ignore,form,{between}label"
-        )
+    raise SearnError(f"{where}: {fault} {advice_on_roles(fields, request)}")

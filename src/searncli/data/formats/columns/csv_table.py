@@ -128,7 +128,7 @@ def _roles(sample: Lines, heading: Heading, request: Request) -> list[str]:
         fields = [Column.of([row[place] for row in full]) for place in range(width)]
         roles = list(assign_roles(fields, request, where))
         if not request.columns and roles[0] == FORM and width > 1:
-            refuse_wordless(fields[0].strings(), width, where)
+            refuse_wordless(fields, request, where)
     if 2 * sum(_WHOLE_TEXT.search(row[roles.index(FORM)]) is not None for row in full) > len(full):
         raise SearnError(
             f"{where}: the column of words holds whole texts, and a table must have a token in each row; "

@@ -179,7 +179,7 @@ def _settle_roles(fields: list[Column], request: Request, where: str) -> tuple[s
     roles = assign_roles(fields, request, where)
     checks.refuse_header([field.strings() for field in fields], where)
     if not request.columns and roles[0] == FORM and len(fields) > 1:
-        checks.refuse_wordless(fields[0].strings(), len(fields), where)
+        checks.refuse_wordless(fields, request, where)
     return roles
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from searncli.data.corpus import Column
+from searncli.data.formats.columns.advice import advice_on_roles
 from searncli.data.formats.columns.layouts import FORM, HEAD, IGNORE, LABEL, tag_roles
 from searncli.data.formats.contract import Request
 from searncli.data.role_names import place_of, role_named
@@ -44,9 +46,10 @@ def roles_of(header: Sequence[str], rows: Sequence[Sequence[str]], request: Requ
     answers = {LABEL, HEAD} if request.heads else {LABEL, *request.roles[-1:]}
     if FORM not in roles or (request.expected is None and request.roles and answers.isdisjoint(roles)):
         lacking = "the labels" if FORM in roles else "the words"
+        fields = [Column.of([row[place] for row in rows]) for place in range(len(header))]
         raise SearnError(
             f"{where}: none of the header's names ({', '.join(header)[:200]}) tells where {lacking} are; "
-            "give each column's role with --columns, as in sentence,form,ignore,label"
+            + advice_on_roles(fields, request, roles)
         )
     return roles
 
