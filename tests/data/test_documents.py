@@ -84,13 +84,13 @@ def test_other_keys_are_named_by_the_user(write):
     assert read(path, keys=keys)[0].spans == SPANS[:1]
 
 
-def test_a_text_with_no_list_is_a_negative_example_and_a_rejected_one_is_set_aside(write):
+def test_a_text_with_no_list_is_set_aside_like_a_rejected_one(write):
     rejected = [
         {"text": "No", "spans": [], "answer": "reject"},
         {"data": {"text": "Unseen"}, "annotations": []},
     ]
     documents = read(write(lines(EXPORTS["doccano"], {"text": "Nothing"}, *rejected)))
-    assert [(each.spans, each.rejected) for each in documents[1:]] == [([], False), ([], True), ([], True)]
+    assert [(each.spans, each.rejected) for each in documents[1:]] == [([], True)] * 3
 
 
 def test_tokens_take_the_list_that_the_task_names_and_numbers_take_their_names(write):
@@ -105,12 +105,7 @@ def test_tokens_take_the_list_that_the_task_names_and_numbers_take_their_names(w
     ("second", "cause"),
     [
         ('{"text": "ab", "label": [[0, 3, "X"]]}', "not within the text"),
-        ('{"text": "😀 ab c", "spans": [{"start": 3, "end": 5, "label": "X", "text": "ab"}]}', "fit UTF-16"),
-        ('{"text": "é ab c", "spans": [{"start": 3, "end": 5, "label": "X", "text": "ab"}]}', "fit bytes"),
-        (
-            '{"text": "e ab c", "spans": [{"start": 2, "end": 3, "label": "X", "text": "ab"}]}',
-            "fit inclusive",
-        ),
+        ('{"text": "e ab c", "spans": [{"start": 0, "end": 1, "label": "X", "text": "ab"}]}', "data.offsets"),
         ('{"text": "ab", "label": [[0, 1]]}', "is not a span"),
         ('{"text": "ab", "label": [[0, 1, "a\\tb"]]}', "cannot be a label"),
         ('{"text": "ab", "label": []', "not valid JSON"),
@@ -164,29 +159,19 @@ def test_a_brat_folder_with_faults_names_them(write, tmp_path, caplog):
     with pytest.raises(SearnError, match=r"a.ann:1: .*'Bo', but the span says Al"):
         read(tmp_path)
     write("Al left", "a.txt"), write("Not yet annotated", "b.txt"), write("None", "c.txt"), write("", "c.ann")
-    assert [(each.id, len(each.spans)) for each in read(tmp_path)] == [("a", 1), ("c", 0)]
-    assert "left out 1 text(s) with no .ann" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("spans", "cause"),
-    [
-        ([[3, 5, "PER"], [11, 15, "LOC"]], "UTF-16"),
-        ([[2, 3, "PER"], [10, 13, "LOC"]], "inclusive"),
-        ([[2, 4, "PER"], [10, 12, "LOC"]], None),
-    ],
-)
-def test_offsets_that_cut_words_and_fit_another_counting_get_a_warning(write, caplog, spans, cause):
-    read(write(lines({"text": "😀 Al left Kiel today", "label": spans})))
-    assert cause in caplog.text if cause else not caplog.text
+    assert [(each.id, len(each.spans)) for each in read(tmp_path) if not each.rejected] == [
+        ("a", 1),
+        ("c", 0),
+    ]
+    assert "left out 1 of 3 texts" in caplog.text
 
 
 def test_spans_that_are_not_read_are_named_in_a_gold_and_not_in_a_prediction(write, caplog):
-    path = write(lines({"text": "Al left", "label": [[0, 2, "PER"]], "spans": []}))
+    path = write(lines({"text": "Al left", "mine": [[0, 2, "PER"]], "spans": []}))
     read_labelled([path], Reading(), roles=["ner"], predicted=True)
     assert not caplog.text
     read(path)
-    assert "data.keys.spans=label" in caplog.text
+    assert "data.keys.spans=mine" in caplog.text
 
 
 def test_a_task_that_label_studio_has_only_imported_is_set_aside(write):

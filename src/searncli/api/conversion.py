@@ -2,17 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from searncli.api.arguments import File, Settings, TaskName, combine, paths_of, resolve_config
 from searncli.api.protected_files import ProtectedFiles
+from searncli.data.annotated import each_labelled, tell_of_unannotated
 from searncli.data.chunks import SCHEMES
 from searncli.data.formats.blocks import Block
-from searncli.data.formats.contract import Expected
+from searncli.data.formats.contract import Batch, Expected
+from searncli.data.formats.documents.json_objects import without_rival_spans
 from searncli.data.formats.output import OUTPUT_FORMATS, writing
 from searncli.data.formats.reading import Reading, expanded, numbered, read_batches, with_file_id
 from searncli.data.formats.registry import FORMATS
+from searncli.data.streams.files import input_name
 from searncli.data.streams.inputs import Input
 from searncli.pipeline.conversion import Converter, document_blocks
 from searncli.pipeline.sections import DataSettings, GeneralSettings, check_keys
@@ -61,11 +65,8 @@ def convert(
     reading, paths = given.read(DataSettings, "data").reading, paths_of(source)
     files = expanded(paths, reading)
     with writing(os.fspath(output), output_format, ProtectedFiles(paths, config, settings)) as write:
-        blocks = list(
-            numbered(
-                with_file_id(block, path, paths) for path in files for block in _read(path, reading, roles)
-            )
-        )
+        inputs = each_labelled(files, partial(_read, reading=reading, roles=roles))
+        blocks = list(numbered(_blocks(inputs, paths, reading)))
         converter = Converter.of(blocks, roles, FORMATS[output_format], scheme, bare)
         lost, sentences = Counter[str](), 0
         for block in blocks:
@@ -76,13 +77,36 @@ def convert(
     return Conversion(sentences, sum(block.corpus.tokens for block in blocks), dict(sorted((+lost).items())))
 
 
-def _read(path: str, reading: Reading, roles: Sequence[str]) -> list[Block]:
-    """Return an input's blocks, with all the labels that it has."""
+def _read(path: str, reading: Reading, roles: Sequence[str]) -> list[Batch]:
+    """Return what an input holds, with all the labels that it has."""
     expected = Expected() if reading.format == "text" else None
     request = replace(reading.request, expected=expected, roles=tuple(roles), heads="head" in roles)
-    batches = read_batches(Input(path, reading.encoding), reading, request)
-    return [
-        block
-        for batch in batches
-        for block in (document_blocks(batch) if isinstance(batch, list) else [batch])
-    ]
+    return list(read_batches(Input(path, reading.encoding), reading, request))
+
+
+def _blocks(
+    inputs: Sequence[tuple[str, Sequence[Batch]]], paths: Sequence[str], reading: Reading
+) -> Iterator[Block]:
+    """Yield the blocks of these files. If any has labels, a text that is not gold is left out.
+
+    The output could not tell such a text from one with nothing to find.
+    """
+    batches = [(path, batch) for path, own in inputs for batch in own]
+    documents = [each for _, batch in batches if isinstance(batch, list) for each in batch]
+    has_tables = any(isinstance(batch, Block) and len(batch.corpus.columns) > 1 for _, batch in batches)
+    is_labelled = has_tables or any(each.has_labels for each in documents)
+    # The output is to be read without these settings, so it must not keep the lists that need them.
+    is_reread = reading.offsets != "auto" or reading.labels or reading.keys.keys() - {"id", "text"}
+    for path, batch in batches:
+        if isinstance(batch, list) and is_labelled:
+            if not any(each.has_labels for each in batch):
+                batch[:] = [replace(each, rejected=True) for each in batch]
+            tell_of_unannotated(input_name(path), batch)
+            batch[:] = [
+                without_rival_spans(each) if is_reread else each for each in batch if not each.rejected
+            ]
+        if batch:
+            blocks = document_blocks(batch) if isinstance(batch, list) else [batch]
+            yield from (with_file_id(block, path, paths) for block in blocks)
+    if documents and not any(batch for _, batch in batches):
+        raise SearnError(f"{documents[0].file}: no text is annotated and accepted; give labelled data")

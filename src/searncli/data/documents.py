@@ -82,10 +82,16 @@ class Document:
     sentences: Sequence[Sequence[Extent]] | None = None  # its words, if the file says where they are
     # For those words: their spellings under `form` where the text does not show them, and any labels.
     columns: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
-    rejected: bool = False  # its annotator set it aside, so it is neither trained on nor scored
+    rejected: bool = False  # it was set aside or never annotated, so it is never gold
+    is_finished: bool = False  # its file says that a person finished it, even if it has no spans
     record: dict[str, Any] | None = None  # the JSON object that it came from
     other_keys: int = 0  # how many of that object's keys were not read
     annotations: Sequence[str] = ()  # the lines of the brat file that it came from
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether it has a list of spans, or labels for its words."""
+        return self.spans is not None or bool(self.columns.keys() - {"form"})
 
     @property
     def is_named(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from searncli.config import Config, key
 from searncli.data.formats.documents.json_objects import KEYS
+from searncli.data.formats.documents.offsets import OFFSETS
 from searncli.data.formats.reading import FORMAT_NAMES, Reading
 from searncli.features.settings import FeatureSettings, split_roles
 from searncli.learners.linear.liblinear import LiblinearSettings
@@ -95,6 +96,12 @@ class DataSettings:
         "If the data's labels are numbers, the name of each in order from 0, as in `[O, B-PER, I-PER]`.",
         parse=_split_labels,
     )
+    offsets: str = key(
+        "auto",
+        "How the files count the offsets of spans. `auto` takes code points wherever they fit, and otherwise "
+        "the one other count that does.",
+        choices=OFFSETS,
+    )
     encoding: str = key("utf-8", "The files' encoding.")
     max_labels: int = key(
         1000,
@@ -106,7 +113,7 @@ class DataSettings:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.format, self.columns, self.encoding, self.keys, self.labels)
+        return Reading(self.format, self.columns, self.encoding, self.keys, self.labels, self.offsets)
 
 
 # The dataclass of each section, by the prefix of its keys.

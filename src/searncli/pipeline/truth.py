@@ -26,6 +26,7 @@ class TruthReader:
     task: type[Task[Any]]
     settings: Any  # the task's own
     reading: Reading
+    merges: bool = True  # whether the training documents that have one text become one document
 
     @classmethod
     def of(cls, resolved: ResolvedConfig, *, tokens: bool = False) -> "TruthReader":
@@ -47,16 +48,15 @@ class TruthReader:
         from searncli.text.documents import TextSplitting, labelled_corpus
         from searncli.text.span_splitter import SpanSplitter
 
-        splitter = SpanSplitter.learn(data)
+        splitter = SpanSplitter.learn([each for each in data if not each.rejected])
         return labelled_corpus(data, TextSplitting(splitter, splitter.wrapped), self.roles[-1], to_learn=True)
 
     def read_labelled(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Labelled:
         """Read the data as documents with spans, or as a corpus with its answers under the task's roles."""
         earlier = tuple(role for target in self.task.targets(self.settings)[:-1] for role in target.roles)
-        request, reader = (
-            ReadRequest(purpose, self.settings, self.reading, references, earlier, tuple(self.roles)),
-            self.task.info.reader,
-        )
+        reading = replace(self.reading, merges=self.merges and purpose == "train")
+        request = ReadRequest(purpose, self.settings, reading, references, earlier, tuple(self.roles))
+        reader = self.task.info.reader
         if isinstance(source, Sequence):
             corpus = reader.read_files(source, request)
         elif references:

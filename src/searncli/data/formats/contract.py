@@ -39,6 +39,8 @@ class Request:
     layout: tuple[str, ...] = ()  # the roles of the columns that a model was trained on
     keys: Mapping[str, str] = field(default_factory=dict)  # the user's `data.keys`
     last_two: bool = False  # the last two columns of a table are the gold and the prediction
+    offsets: str = "auto"  # the user's `data.offsets`
+    merges: bool = False  # all the annotations of one text are wanted, to be merged into one
 
     @property
     def wants_labels(self) -> bool:

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
+from searncli.data.annotated import each_labelled, merged, tell_of_unannotated
 from searncli.data.casing import recased
 from searncli.data.corpus import Corpus
 from searncli.data.documents import Document
@@ -15,7 +16,6 @@ from searncli.data.formats.blocks import Block
 from searncli.data.formats.columns.layouts import check_roles
 from searncli.data.formats.contract import Batch, Expected, Format, Request
 from searncli.data.formats.documents.block import DocumentBlock
-from searncli.data.formats.documents.offsets import warn_if_miscounted
 from searncli.data.formats.registry import FORMATS, recognize
 from searncli.data.formats.shape_checks import warn_of_breaks, warn_of_prefix
 from searncli.data.streams.files import files_in, input_name
@@ -39,7 +39,9 @@ class Reading:
     encoding: str = "utf-8"
     keys: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()  # the names of class numbers
-    tokens: bool = False  # as in `Request`
+    offsets: str = "auto"  # as in `Request`
+    tokens: bool = False  # likewise
+    merges: bool = False  # likewise
     layout: tuple[str, ...] = ()  # likewise
     last_two: bool = False  # likewise
     on_block: Callable[[Block], None] | None = None  # is given each block that a labelled corpus is made of
@@ -57,7 +59,13 @@ class Reading:
     def request(self) -> Request:
         """The request for labelled data under these options."""
         return Request(
-            self.columns, tokens=self.tokens, layout=self.layout, keys=self.keys, last_two=self.last_two
+            self.columns,
+            tokens=self.tokens,
+            layout=self.layout,
+            keys=self.keys,
+            last_two=self.last_two,
+            offsets=self.offsets,
+            merges=self.merges,
         )
 
 
@@ -74,8 +82,8 @@ def read_labelled(
     if not paths:
         raise SearnError("no data was given; name at least one file")
     request = replace(reading.request, predicted=predicted, heads=heads, earlier=earlier, roles=tuple(roles))
-    files = expanded(paths, reading)
-    parts = [_read_whole(path, reading, request) for path in files]
+    read = partial(_read_whole, reading=reading, request=request)
+    files, parts = zip(*each_labelled(expanded(paths, reading), read), strict=True)
     for path, part in zip(files, parts, strict=True):
         if _describe(part) != _describe(parts[0]) and (_has_layout(part) or _has_layout(parts[0])):
             raise SearnError(
@@ -84,7 +92,8 @@ def read_labelled(
             )
     first = parts[0]
     if isinstance(first, list):
-        return [document for part in parts if isinstance(part, list) for document in part]
+        documents = [document for part in parts if isinstance(part, list) for document in part]
+        return merged(documents) if reading.merges else documents
     return _joined([first, *(recased(part, first) for part in parts[1:] if isinstance(part, Corpus))])
 
 
@@ -158,8 +167,9 @@ def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
     """Return all that one input holds."""
     batches = list(read_batches(Input(path, reading.encoding), reading, request))
     documents = [document for batch in batches if isinstance(batch, list) for document in batch]
+    if documents and not request.predicted:
+        tell_of_unannotated(input_name(path), documents)
     if any(each.spans is not None for each in documents):
-        warn_if_miscounted(documents)
         return documents
     kept = [document for document in documents if not document.rejected]
     blocks = [batch for batch in batches if isinstance(batch, Block)] + list(DocumentBlock.as_given(kept))

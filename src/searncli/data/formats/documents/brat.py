@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from searncli.data.annotated import UnlabelledError
 from searncli.data.chunks import SPAN_ROLES
 from searncli.data.documents import Document
 from searncli.data.formats.contract import Format, Request
 from searncli.data.formats.documents.brat_writing import open_folder
-from searncli.data.formats.documents.offsets import GivenSpan, checked_spans
+from searncli.data.formats.documents.given_spans import GivenSpan, GivenSpans
+from searncli.data.formats.documents.offsets import settle_spans
 from searncli.data.streams import inputs
 from searncli.data.streams.files import files_in
 from searncli.data.streams.inputs import Input, read_lines
-from searncli.runtime.errors import SearnError, log
+from searncli.runtime.errors import SearnError
 
 _SPAN = re.compile(
     r"T\S*[ \t]+(\S+) +([0-9]{1,12} +[0-9]{1,12}(?: *; *[0-9]{1,12} +[0-9]{1,12})*)(?:[ \t](.*))?", re.DOTALL
@@ -37,22 +39,36 @@ def _claims(path: str) -> bool:
 
 
 def _read(source: Input, request: Request) -> Iterator[list[Document]]:
-    """Yield the documents of a folder, or the one of a file, in batches."""
+    """Yield the documents of a folder, or the one of a file. A text with no `.ann` is not annotated."""
     if source.path == "-":
         raise SearnError("brat's files come in pairs, and so not from standard input; name a folder")
-    batch, size = [], 0
-    for stem, name in _stems(source.path, request):
-        batch.append(_document(stem, name, source.encoding, request))
-        size += len(batch[-1].text) + 1
-        if size >= inputs.BATCH_BYTES:
-            yield batch
+    stems, batch, size = _stems(source.path), list[GivenSpans](), 0
+    is_labelled = request.expected is None and any(Path(f"{stem}.ann").exists() for stem, _ in stems)
+    if request.expected is None and request.roles and not is_labelled:
+        raise UnlabelledError(f"{stems[0][0]}.ann: no such file; brat keeps a text's spans there", len(stems))
+    for stem, name in stems:
+        batch.append(_document(stem, name, source.encoding))
+        document = batch[-1].document
+        if request.wants_labels and Path(f"{stem}.ann").exists():
+            document.spans = []
+        elif is_labelled:
+            document.spans, document.rejected = [], True
+        size += len(document.text) + 1
+        if size >= inputs.BATCH_BYTES and request.expected is not None:
+            yield _settled(batch, request)
             batch, size = [], 0
     if batch:
-        yield batch
+        yield _settled(batch, request)
 
 
-def _stems(path: str, request: Request) -> list[tuple[str, str]]:
-    """Return the path of each pair without its suffix, and its id. Labelled data needs both files."""
+def _settled(batch: Sequence[GivenSpans], request: Request) -> list[Document]:
+    if request.wants_labels:
+        settle_spans(batch, request.offsets)
+    return [each.document for each in batch]
+
+
+def _stems(path: str) -> list[tuple[str, str]]:
+    """Return the path of each pair without its suffix, and its id."""
     is_folder = Path(path).is_dir()
     files = [Path(file) for file in (files_in(path) if is_folder else [path])]
     stems = list(
@@ -62,25 +78,19 @@ def _stems(path: str, request: Request) -> list[tuple[str, str]]:
         raise SearnError(f"{path}: there is no .txt or .ann file here, as brat has them; check --format")
     if not is_folder and not files[0].exists():
         raise SearnError(f"{path}: no such file; check the path")
-    if request.expected is None and request.roles:
-        lone = [stem for stem in stems if not Path(f"{stem}.ann").exists()]
-        if lone and len(lone) < len(stems):
-            log.warning("%s: left out %d text(s) with no .ann file, such as %s.txt", path, len(lone), lone[0])
-            stems = [stem for stem in stems if Path(f"{stem}.ann").exists()]
     root = Path(path) if is_folder else Path(path).parent
     return [(stem, Path(stem).relative_to(root).as_posix()) for stem in stems]
 
 
-def _document(stem: str, name: str, encoding: str, request: Request) -> Document:
+def _document(stem: str, name: str, encoding: str) -> GivenSpans:
     if not Path(f"{stem}.txt").exists():
         raise SearnError(
             f"{stem}.ann: there is no {Path(stem).name}.txt beside it; brat keeps the text there"
         )
     text = Input(f"{stem}.txt", encoding)
     document = Document(name, text.text(), text.name, 1, fills_file=True)
-    is_needed = request.expected is None and bool(request.roles)
-    if not is_needed and not Path(f"{stem}.ann").exists():
-        return document
+    if not Path(f"{stem}.ann").exists():
+        return GivenSpans(document, ())
     lines, given = list[str](), list[GivenSpan]()
     for batch in read_lines(f"{stem}.ann", encoding):
         for index, line in enumerate(batch.texts):
@@ -99,9 +109,7 @@ def _document(stem: str, name: str, encoding: str, request: Request) -> Document
                 )
             lines.append(line)
     document.annotations = lines
-    if request.wants_labels:
-        document.spans = checked_spans(document.text, given, text.start.startswith(codecs.BOM_UTF8))
-    return document
+    return GivenSpans(document, given, text.start.startswith(codecs.BOM_UTF8))
 
 
 def _goes_on(span: GivenSpan, text: str) -> bool:

@@ -1,15 +1,24 @@
 """Read one JSON object as a document: a text with spans, or tokens with labels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from searncli.data.chunks import SPAN_ROLES
 from searncli.data.documents import Document, Extent, are_in_order, joined_words, locate_words
 from searncli.data.formats.contract import Request
-from searncli.data.formats.documents.json_spans import OURS, is_extent, is_rejected, key_of_spans, spans_in
-from searncli.data.formats.documents.offsets import checked_spans
+from searncli.data.formats.documents import label_studio
+from searncli.data.formats.documents.given_spans import GivenSpan
+from searncli.data.formats.documents.json_spans import (
+    OURS,
+    is_extent,
+    is_finished,
+    is_rejected,
+    keys_of_spans,
+    spans_in,
+)
 from searncli.data.formats.ptb import tree_columns
 from searncli.data.formats.tree_reader import TreeReader
 from searncli.data.formats.writing import FIELDS
@@ -34,8 +43,13 @@ _NOT_IN_A_CELL = re.compile("[\0\t\n\x1f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def document_of(value: Any, number: int, file: str, line: int, request: Request) -> Document:
-    """Return the document of a file's nth value, counted from 1."""
+def document_of(
+    value: Any, number: int, file: str, line: int, request: Request, unrelated: Collection[str] = ()
+) -> tuple[Document, Sequence[GivenSpan]]:
+    """Return the document of a file's nth value, counted from 1, and the spans that are to fill its list.
+
+    `unrelated` is as in `keys_of_spans`.
+    """
     record = value if type(value) is dict else _as_object(value, f"{file}:{line}")
     keys = request.keys
     text = own_text(record, keys)
@@ -44,8 +58,10 @@ def document_of(value: Any, number: int, file: str, line: int, request: Request)
     document = Document(
         str(record.get("id", number) if name is None else name), text or "", file, line, record=record
     )
+    if label_studio.is_stored_file(document.text):
+        raise _only_an_address(document)
     if text is not None and not tokens_keys and not request.wants_labels:
-        return document
+        return document, ()
     tokens = next((key for key in tokens_keys if _are_strings(record[key])), None)
     parts = [record] if tokens else _own_sentences(record, request)
     if text is None and not tokens:
@@ -55,21 +71,54 @@ def document_of(value: Any, number: int, file: str, line: int, request: Request)
             "name the right key with data.keys.text or data.keys.tokens"
         )
     used = {keys.get("id"), keys.get("text"), tokens, *_IDS, *_TEXTS, "offsets"}
-    wants_spans = not request.roles or request.roles[-1] in SPAN_ROLES
-    key = key_of_spans(record, request) if request.wants_labels and wants_spans and text is not None else None
     # Our own output for a tree has spans too, which only repeat it.
-    is_tree = not request.roles and TREE in record
-    if key and not is_tree and (record[key] or tokens is None or key == OURS):
-        document.spans = checked_spans(document.text, list(spans_in(record[key], keys, document.where)))
-        used.add(key)
+    wants_spans = request.roles[-1] in SPAN_ROLES if request.roles else TREE not in record
+    can_have_spans = request.wants_labels and wants_spans and text is not None
+    lists = keys_of_spans(record, request, unrelated) if can_have_spans else []
+    document.rejected = request.wants_labels and is_rejected(record, has_labels=bool(lists or parts))
+    given: list[GivenSpan] = []
+    is_empty_result = can_have_spans and not lists and label_studio.is_minimal(record)
+    if any(record[key] or key == OURS for key in lists) or (tokens is None and (lists or is_empty_result)):
+        document.spans = []
+        used.update(lists)
+        if request.predicted or not document.rejected:
+            given = _given_spans(document, [record[key] for key in lists], keys)
     if parts:
         _add_words(document, parts, tokens or "tokens", text is not None, request)
         used.update(_label_keys(record, request).values())
     if request.expected is None:
-        document.rejected, document.other_keys = is_rejected(record, key), len(record.keys() - used)
+        document.is_finished, document.other_keys = is_finished(record), len(record.keys() - used)
         if not document.text.isascii() and _SURROGATE.search(document.text):
             raise SearnError(f"{document.where}: the text has half of a character, a lone surrogate; mend it")
-    return document
+    elif document.rejected:  # Its labels are not to be kept.
+        document.columns = {role: values for role, values in document.columns.items() if role == "form"}
+    return document, given
+
+
+def without_rival_spans(document: Document) -> Document:
+    """Return the document without the lists in its object that would be read as gold in place of OURS."""
+    record = dict(document.record or {})
+    while (lists := keys_of_spans({**record, OURS: []}, Request())) not in ([], [OURS]):
+        record = {key: value for key, value in record.items() if key not in lists}
+    return replace(document, record=record) if document.record and document.spans is not None else document
+
+
+def _given_spans(document: Document, lists: Sequence[Any], keys: Mapping[str, str]) -> list[GivenSpan]:
+    """Return the spans of these lists. Refuse those that count in a file which the text only names."""
+    given = [span for items in lists for span in spans_in(items, keys, document.where)]
+    if given and label_studio.is_address(document.text):
+        # A URL may itself be what was annotated, and then Label Studio's spans repeat their parts of it.
+        is_studio = any(label_studio.are_annotations(each) or label_studio.are_values(each) for each in lists)
+        if not all(span.fits(document.text) and (span.text or not is_studio) for span in given):
+            raise _only_an_address(document)
+    return given
+
+
+def _only_an_address(document: Document) -> SearnError:
+    return SearnError(
+        f"{document.where}: {document.text[:100]!r} is the path or URL of a text, as Label Studio exports it "
+        'under valueType="url", and not the text itself; put the content of each file in its place'
+    )
 
 
 @lru_cache(64)

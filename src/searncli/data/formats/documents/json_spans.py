@@ -1,16 +1,19 @@
 """Find the spans in a JSON object, as doccano, Prodigy, Label Studio and spaCy write them."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from searncli.data.documents import Extent
 from searncli.data.formats.contract import Request
-from searncli.data.formats.documents.offsets import GivenSpan
+from searncli.data.formats.documents import label_studio
+from searncli.data.formats.documents.given_spans import GivenSpan
 from searncli.runtime.errors import SearnError
 
 OURS = "spans"  # the key that `decode` writes, which is Prodigy's too
-_LISTS = (OURS, "entities", "ents", "label", "labels", "annotations", "ner")
+# The keys under which other tools list what a person marked.
+_THEIRS = ("entities", "ents", "label", "labels", *label_studio.ANNOTATIONS, "annotation", "ner")
+_GUESSES = re.compile("pred|guess|suggest|model|silver|draft|^auto|^pre[_-]?(label|annot)", re.IGNORECASE)
+_FINISHED = ("validated", "completed", "submitted")  # values of `status`
 _FIELDS = {
     "start": ("start", "start_offset", "start_char", "begin"),
     "end": ("end", "end_offset", "end_char"),
@@ -18,56 +21,91 @@ _FIELDS = {
 }
 
 
-def key_of_spans(record: Mapping[str, Any], request: Request) -> str | None:
-    """Return the key under which the object lists its spans, or None.
+def keys_of_spans(record: Mapping[str, Any], request: Request, unrelated: Collection[str] = ()) -> list[str]:
+    """Return the keys under which the object lists its spans. Only Label Studio's JSON-MIN has several.
 
-    `decode` keeps an object's old spans beside its own, so in a prediction its own key comes first.
+    An annotation tool keeps the keys that it does not know, and so does `decode`. An object may therefore
+    have both a model's guesses, under OURS, and a person's corrections. A prediction is the first, and gold
+    is the second. `unrelated` are keys that hold something else in other objects of the file.
     """
-    named = request.keys.get("spans", OURS)
-    for key in (OURS, named) if request.predicted else (named, OURS):
-        if _lists_spans(record.get(key)):
-            return key
-    keys = [key for key in _LISTS if _lists_spans(record.get(key))]
-    return max(keys, key=lambda key: bool(record[key]), default=None)
+    named, has_ours = request.keys.get("spans", ""), _lists_spans(record.get(OURS))
+    if has_ours and request.predicted:
+        return [OURS]
+    if _lists_spans(record.get(named)):
+        return [named]
+    if has_ours and _is_last_from_prodigy(record):
+        return [OURS]
+    controls = [key for key in record if label_studio.are_values(record[key]) and not _GUESSES.search(key)]
+    if controls:
+        return controls
+    theirs = [key for key in _THEIRS if _lists_spans(record.get(key))]
+    if "Comments" in record:  # doccano writes its own list after those that were imported.
+        theirs = [key for key in record if key in theirs and key in ("label", "entities")][-1:] or theirs
+    elif request.expected is not None:  # Under `--keep-labels`, an empty list is only a place to fill.
+        theirs = [key for key in theirs if record[key]]
+    if related := [key for key in theirs if key not in unrelated]:
+        return [max(related, key=lambda key: bool(record[key]))]
+    if label_studio.is_minimal(record):  # It has no key for a control whose spans were all deleted.
+        return []
+    return [OURS] if has_ours else [key for key in theirs if record[key]][:1]
 
 
-def is_rejected(record: Mapping[str, Any], spans_key: str | None) -> bool:
-    """Return whether Prodigy's annotator set the example aside, or Label Studio's never finished it."""
-    if record.get("answer") in ("reject", "ignore"):
+def unrelated_keys(values: Iterable[Any], keys: Mapping[str, str]) -> set[str]:
+    """Return the usual keys of spans under which some of these objects list other things, such as classes."""
+    return {
+        key
+        for record in values
+        if isinstance(record, dict)
+        for key in _THEIRS
+        if isinstance(items := record.get(key), list) and items and not label_studio.are_annotations(items)
+        if not (label_studio.are_values(items) or _are_spans(items[:1], keys))
+    }
+
+
+def is_rejected(record: Mapping[str, Any], has_labels: bool) -> bool:
+    """Return whether the object's annotator set it aside, or a task of Label Studio's was never finished."""
+    if record.get("answer") in ("reject", "ignore") or record.get("status") in ("Discarded", "discarded"):
         return True
-    if not isinstance(record.get("data"), dict):
+    if label_studio.is_minimal(record):
+        return not (has_labels or is_finished(record)) or record.get("was_cancelled") is True
+    if not label_studio.is_task(record):
         return False
-    annotations = record.get("annotations")
-    if not isinstance(annotations, list):
-        return spans_key is None and "tokens" not in record and "sentences" not in record
-    return all(isinstance(each, dict) and each.get("was_cancelled") for each in annotations)
+    lists = [record[key] for key in label_studio.ANNOTATIONS if isinstance(record.get(key), list)]
+    return not any(map(label_studio.finished, lists)) if lists else not has_labels
 
 
-def unread_spans(record: Mapping[str, Any], request: Request) -> str | None:
-    """Return a key that is not read and lists other spans, since the user may have meant that one."""
-    read = key_of_spans(record, request)
-    if request.predicted or "spans" in request.keys:
-        return None
-
-    def spans(key: str | None) -> set[tuple[Extent, str]]:
-        with suppress(SearnError):
-            return {(each.extents[0], each.label) for each in spans_in(record[key] if key else [], {}, "")}
-        return set()
-
-    others = (
-        key for key in record if key not in (read, "predictions", "tokens") and _lists_spans(record[key])
+def is_finished(record: Mapping[str, Any]) -> bool:
+    """Return whether the object has a tool's mark that a person has finished it."""
+    return (
+        record.get("answer") == "accept"
+        or any(record.get(key) not in (None, "") for key in ("annotation_id", "annotator"))
+        or str(record.get("status")).lower() in _FINISHED
+        or (label_studio.is_task(record) and not is_rejected(record, has_labels=False))
     )
-    return next((key for key in others if spans(key) and spans(key) != spans(read)), None)
 
 
-def spans_in(items: list[Any], keys: Mapping[str, str], where: str) -> Iterator[GivenSpan]:
+def unread_keys(record: Mapping[str, Any], read: Collection[str], keys: Mapping[str, str]) -> list[str]:
+    """Return the other keys that list other spans, less those that seem to hold a model's guesses."""
+
+    def places(names: Iterable[str]) -> set[tuple[object, str]]:
+        lists = [record[name] for name in names if _are_spans(record[name], keys)]
+        return {(span.extents[0], span.label) for items in lists for span in spans_in(items, keys, "")}
+
+    return [
+        key
+        for key, items in record.items()
+        if key not in (*read, OURS, "tokens") and _lists_spans(items) and not _GUESSES.search(key)
+        if places([key]) and places([key]) != places(read)
+        if not all(isinstance(each, dict) and {"score", "confidence"} & each.keys() for each in items)
+    ]
+
+
+def spans_in(items: Sequence[Any], keys: Mapping[str, str], where: str) -> Iterator[GivenSpan]:
     """Yield the spans of a list whose items are `[start, end, label]`, objects, or Label Studio's results."""
-    if items and all(isinstance(each, dict) and isinstance(each.get("result"), list) for each in items):
-        finished = [each for each in items if not each.get("was_cancelled")]
-        best = sorted(finished, key=lambda each: not each.get("ground_truth"))
-        results = best[0]["result"] if best else []
-        values = (each.get("value") for each in results if isinstance(each, dict))
-        items = [value for value in values if isinstance(value, dict) and "labels" in value]
+    if label_studio.are_annotations(items):
+        items = list(label_studio.labelled_regions(label_studio.values_of(items), where))
+    elif label_studio.are_values(items):
+        items = list(label_studio.labelled_regions(items, where))
     for item in items:
         if isinstance(item, list) and len(item) >= 3:
             item = dict(zip(_FIELDS, item, strict=False))
@@ -97,6 +135,20 @@ def is_extent(value: Any) -> bool:
         and len(value) == 2
         and all(type(each) is int or (type(each) is float and each.is_integer()) for each in value)
     )
+
+
+def _is_last_from_prodigy(record: Mapping[str, Any]) -> bool:
+    """Return whether Prodigy, which corrects OURS in place, was the last tool to add its mark."""
+    marks = [key for key in record if key in ("answer", "Comments", "annotation_id")]
+    return marks[-1:] == ["answer"] and record["answer"] in ("accept", "reject", "ignore")
+
+
+def _are_spans(items: Sequence[Any], keys: Mapping[str, str]) -> bool:
+    try:
+        list(spans_in(items, keys, ""))
+    except SearnError:
+        return False
+    return True
 
 
 def _lists_spans(value: Any) -> bool:

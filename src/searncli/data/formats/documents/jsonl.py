@@ -1,15 +1,25 @@
 """JSON Lines, or one JSON array: an object for each document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
+from searncli.data.annotated import UnlabelledError
 from searncli.data.chunks import SPAN_ROLES
 from searncli.data.documents import Document
 from searncli.data.formats.contract import Format, Request
+from searncli.data.formats.documents.given_spans import GivenSpans
 from searncli.data.formats.documents.json_objects import document_of, own_text
-from searncli.data.formats.documents.json_spans import unread_spans
+from searncli.data.formats.documents.json_spans import (
+    OURS,
+    keys_of_spans,
+    unread_keys,
+    unrelated_keys,
+)
 from searncli.data.formats.documents.json_values import read_values
 from searncli.data.formats.documents.json_writing import write_objects
+from searncli.data.formats.documents.label_studio import by_annotation
+from searncli.data.formats.documents.offsets import settle_spans
 from searncli.data.streams.inputs import Input
 from searncli.data.streams.lines import Lines
 from searncli.runtime.errors import SearnError, log
@@ -27,60 +37,111 @@ def _recognizes(sample: Lines, request: Request) -> bool:
 
 
 def _read(source: Input, request: Request) -> Iterator[list[Document]]:
-    """Yield the documents in batches, each as soon as it is full or the input pauses."""
-    count, everything = 0, list[Document]()
-    for values in read_values(source):
-        numbered = enumerate(values, count + 1)
-        documents = [
-            document_of(value, number, source.name, line, request) for number, (line, value) in numbered
-        ]
-        count += len(documents)
+    """Yield a model's input in batches, each as soon as it is full or the input pauses.
+
+    Labelled data is one batch, since the whole file shows how its objects are to be read.
+    """
+    batches, count = read_values(source), 0
+    if request.expected is None:
+        batches = iter([[each for values in batches for each in values]])
+    for values in filter(None, batches):
+        unrelated = unrelated_keys((each for _, each in values), request.keys) if request.wants_labels else ()
+        documents = _documents(values, count + 1, source.name, request, unrelated)
+        count += len(values)
         if request.expected is None:
-            everything += documents
-        elif documents:
-            yield documents
-    if everything:
-        _warn_of_unread_spans(everything, request)
-        yield _labelled_alike(everything, request)
+            _label_alike(documents, request, unrelated)
+            if not request.predicted and "spans" not in request.keys and _wants_spans(request):
+                _tell_of_unread_spans(documents, request, unrelated)
+        yield documents
 
 
-def _warn_of_unread_spans(documents: list[Document], request: Request) -> None:
-    if request.roles and request.roles[-1] not in SPAN_ROLES:
-        return
-    for document in documents:
-        if key := unread_spans(document.record or {}, request):
-            remedy = f"to read them, set data.keys.spans={key}"
-            if own_text(document.record or {}, request.keys) is None:
-                remedy = "offsets need a `text` to count in"
-            log.warning("%s: the spans under %r are not read; %s", document.where, key, remedy)
-            return
+def _documents(
+    values: Sequence[tuple[int, Any]], first: int, file: str, request: Request, unrelated: Collection[str]
+) -> list[Document]:
+    """Return the documents of these values, which come with their lines and are numbered from `first`."""
+    pairs = [
+        document_of(each, number, file, line, request, unrelated)
+        for number, (line, value) in enumerate(values, first)
+        for each in (by_annotation(value) if request.merges else (value,))
+    ]
+    settle_spans([GivenSpans(document, given) for document, given in pairs if given], request.offsets)
+    return [document for document, _ in pairs]
 
 
-def _labelled_alike(documents: list[Document], request: Request) -> list[Document]:
-    """Return a file's documents, all with spans or all with labels. Tools may leave out an empty list."""
+def _wants_spans(request: Request) -> bool:
+    return not request.roles or request.roles[-1] in SPAN_ROLES
+
+
+def _label_alike(documents: Sequence[Document], request: Request, unrelated: Collection[str]) -> None:
+    """Give a file's documents all spans or all labels, and set aside those that nobody has annotated."""
     if all(each.spans is None for each in documents):
-        unlabelled = [each for each in documents if not each.columns.keys() - {"form"}]
-        if len(unlabelled) < len(documents):
-            unlabelled = [each for each in unlabelled if each.text.strip() and not each.rejected]
-        if unlabelled and request.roles:
+        unlabelled = [each for each in documents if not each.has_labels]
+        if len(unlabelled) == len(documents):
+            if request.roles:
+                raise UnlabelledError(_no_labels(documents, request), len(documents))
+            return
+        for document in unlabelled:
+            document.rejected |= bool(document.text.strip())
+        return
+    for document in (each for each in documents if each.spans is None):
+        labels = {value for role, values in document.columns.items() if role != "form" for value in values}
+        if labels - {"O", "*", None}:
             raise SearnError(
-                f"{unlabelled[0].where}: this object has no spans or labels for the task, only the keys "
-                f"{', '.join(unlabelled[0].record or ())[:200]}; "
-                "give spans beside a `text`, or name the right key with data.keys.spans or data.keys.labels"
+                f"{document.where}: this object has labels where others have spans; give all alike"
             )
-        return documents
-    for document in documents:
-        if document.spans is None:
-            labels = {
-                value for role, values in document.columns.items() if role != "form" for value in values
-            }
-            if labels - {"O", "*", None}:
-                raise SearnError(
-                    f"{document.where}: this object has labels where others have spans; give all alike"
-                )
-            document.spans = []
-            document.columns = {role: values for role, values in document.columns.items() if role == "form"}
-    return documents
+        # Tools leave out an empty list. A prediction needs no mark to say that it found nothing.
+        has_list = bool(labels or keys_of_spans(document.record or {}, request, unrelated))
+        if not (has_list or document.is_finished or request.predicted) and document.text.strip():
+            document.rejected = True
+        document.spans = []
+        document.columns = {role: values for role, values in document.columns.items() if role == "form"}
+
+
+def _no_labels(documents: Sequence[Document], request: Request) -> str:
+    """Return the message for a file in which no object has labels under a usual key."""
+    first = documents[0]
+    remedy = "give spans beside a `text`, or name the right key with data.keys.spans or data.keys.labels"
+    for document in documents if _wants_spans(request) else ():
+        if keys := unread_keys(document.record or {}, (), request.keys):
+            remedy = _how_to_read(document, keys, request)
+            break
+    return (
+        f"{first.where}: this object has no spans or labels for the task, only the keys "
+        f"{', '.join(first.record or ())[:200]}; {remedy}"
+    )
+
+
+def _tell_of_unread_spans(
+    documents: Sequence[Document], request: Request, unrelated: Collection[str]
+) -> None:
+    """Say which list was read where objects have several, since the user may have meant another."""
+    records = [(each, each.record or {}) for each in documents]
+    read = [keys_of_spans(record, request, unrelated) for _, record in records]
+    for (document, record), keys in zip(records, read, strict=True):
+        if others := unread_keys(record, keys, request.keys):
+            log.warning("%s: %s", document.where, _how_to_read(document, others, request))
+            break
+    for (document, record), keys in zip(records, read, strict=True):
+        if (
+            OURS not in keys
+            and document.spans is not None
+            and record.get(OURS)
+            and type(record[OURS]) is list
+        ):
+            (log.info if any(each.spans for each in documents) else log.warning)(
+                "%s: `spans` is taken for a model's guesses, and the gold is %s; "
+                "if `spans` is the gold, set data.keys.spans=spans",
+                document.where,
+                f"under `{keys[0]}`" if keys else "empty",
+            )
+            break
+
+
+def _how_to_read(document: Document, keys: Sequence[str], request: Request) -> str:
+    remedy = f"to read them, set {' or '.join(f'data.keys.spans={key}' for key in keys)}"
+    if own_text(document.record or {}, request.keys) is None:
+        remedy = "offsets need a `text` to count in"
+    return f"the spans under {' and '.join(map(repr, keys))} are not read; {remedy}"
 
 
 JSONL = Format("jsonl", _recognizes, _read, write_objects, nests=True)

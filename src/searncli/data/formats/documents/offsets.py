@@ -1,143 +1,235 @@
-"""Check the offsets that a file gives for its spans, and say how they were counted if they do not fit."""
+"""Find out how a file counts the offsets of its spans, and turn them into code points.
 
-import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import NamedTuple
-from unicodedata import normalize
+A count *fits* a document if every span lies in the text, and spells what the file says that it covers. Where
+spans do not repeat their text, several counts may fit. The evidence is then each count's *flaws*, which are
+the edges that it puts inside a word. Annotators cut words too, on purpose or by a slip, and another count may
+mend such a span by chance. So a count other than code points needs the support of the file as a whole.
+"""
 
-from searncli.data.chunks import IN_PARTS
-from searncli.data.documents import Document, Extent, Span
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import inf
+from typing import TYPE_CHECKING
+
+from searncli.data.formats.documents.given_spans import (
+    BYTES,
+    CODE_POINTS,
+    COUNTS,
+    CRLF_AS_ONE,
+    INCLUSIVE,
+    UTF_16,
+    WITH_MARK,
+    GivenSpan,
+    GivenSpans,
+    as_spans,
+)
 from searncli.runtime.errors import SearnError, log
 
-_NOT_IN_LABELS = re.compile(f"[\x00-\x1f\ud800-\udfff]|{re.escape(IN_PARTS)}")
-_INCLUSIVE = "inclusive ends"
-_SAMPLE = 2000  # documents
-_MOSTLY = 0.5
+if TYPE_CHECKING:
+    import regex
+
+AUTO = "auto"
+OFFSETS = (AUTO, *COUNTS)  # the values of `data.offsets`
+
+_OTHER_COUNTS = (UTF_16, BYTES, INCLUSIVE, CRLF_AS_ONE, WITH_MARK)
+_DESCRIPTIONS = {
+    CODE_POINTS: "code points",
+    UTF_16: "UTF-16 units",
+    BYTES: "bytes of UTF-8",
+    INCLUSIVE: "code points with inclusive ends",
+    CRLF_AS_ONE: "code points with one for each CRLF",
+    WITH_MARK: "code points with one for the byte-order mark",
+}
+_REMEDY = f"mend the offsets, or say how they are counted with data.offsets: {', '.join(COUNTS)}"
+_NEARLY_ALL = 0.9
+_SEVERAL = 3
+# A letter of a script that has spaces between its words.
+_LETTER = r"[\p{L}\p{M}--\p{lb=SA}--\p{lb=ID}--\p{lb=CJ}--\p{lb=NS}--\p{Tibetan}--\p{Variation_Selector}]"
+_START_IN_WORD = rf"(?<={_LETTER}){_LETTER}|(?<=\d)\d"
+# A Korean name is mostly followed by a particle of one syllable, so such an end is no evidence.
+_END_IN_WORD = rf"(?!\p{{Hangul}})(?:{_START_IN_WORD})"
 
 
-class GivenSpan(NamedTuple):
-    """A span as its file gives it."""
+@dataclass(frozen=True)
+class _Trial:
+    """One document's spans under one count."""
 
-    extents: Sequence[Extent]
-    label: str
-    text: str | None  # what the file says that it covers
-    where: str
+    spans: Sequence[GivenSpan] | None  # in code points; None if the count does not fit
+    flaws: float  # infinite if the count does not fit
+
+    @classmethod
+    def of(cls, given: GivenSpans, count: str) -> "_Trial":
+        spans, text = given.fitted(count), given.document.text
+        if spans is None or given.have_texts:
+            return cls(spans, inf if spans is None else 0)
+        extents = [extent for span in spans if span.text is None for extent in span.extents]
+        flaws = sum(sum(_cuts(text, start, end)) + (not text[start:end].strip()) for start, end in extents)
+        if count == INCLUSIVE:  # It turns a right span into one that ends in the following blank.
+            flaws += sum(text[end - 1 : end].isspace() for _, end in extents)
+        return cls(spans, flaws)
 
 
-Counting = Callable[[Sequence[Extent]], list[Extent] | None]  # from a file's offsets to code points
+_Trials = Mapping[str, _Trial]  # one document's, by count
 
 
-def checked_spans(text: str, given: Sequence[GivenSpan], has_mark: bool = False) -> list[Span]:
-    """Return the spans without the blanks at their edges, or raise SearnError at one that does not fit.
+def settle_spans(documents: Sequence[GivenSpans], offsets: str) -> None:
+    """Give the documents of one file or folder their spans, in code points. `offsets` is one of OFFSETS."""
+    documents = [each for each in documents if each.spans]
+    found = _detected(documents) if offsets == AUTO else [_as_named(each, offsets) for each in documents]
+    for each, spans in zip(documents, found, strict=True):
+        each.document.spans = as_spans(each.document.text, spans)
 
-    `has_mark` says that a byte-order mark stood before the text.
+
+def _as_named(given: GivenSpans, count: str) -> Sequence[GivenSpan]:
+    """Return the spans under the user's count. Those that spell their texts, as `decode`'s do, stand."""
+    spans = (given.have_texts and given.fitted(CODE_POINTS)) or given.fitted(count)
+    if not spans:
+        raise _misfit(given, count)
+    return spans
+
+
+def _detected(documents: Sequence[GivenSpans]) -> list[Sequence[GivenSpan]]:
+    """Return [document]: its spans under the count that the evidence supports."""
+    plain = [_Trial.of(each, CODE_POINTS) for each in documents]
+    if not any(trial.flaws for trial in plain):
+        _warn_if_undecided(documents)
+        return [each.spans for each in documents]
+    trials = [
+        {CODE_POINTS: own, **{count: _Trial.of(each, count) for count in _OTHER_COUNTS}}
+        for each, own in zip(documents, plain, strict=True)
+    ]
+    standing = {count: _standing(count, documents, trials) for count in _OTHER_COUNTS} | {CODE_POINTS: 1}
+    counts = [_best_count(each, own, standing) for each, own in zip(documents, trials, strict=True)]
+    found = [own[count].spans or () for count, own in zip(counts, trials, strict=True)]
+    _refuse_if_shifted(documents, found)
+    for count in filter(counts.__contains__, _OTHER_COUNTS):
+        where = documents[counts.index(count)].document.where
+        log.info("%s: read the offsets of %d text(s) as %s", where, counts.count(count), _DESCRIPTIONS[count])
+    return found
+
+
+def _standing(count: str, documents: Sequence[GivenSpans], trials: Sequence[_Trials]) -> int:
+    """Return how the file ranks a count, where code points have the rank 1.
+
+    It is 0 if the file does not support the count, and 1 if only some documents seem to have it. If all of
+    them do, it is greater, and grows with the evidence.
     """
-    if not all(_fits(text, span.extents, span.text) for span in given):
-        given = _recounted(text, given, has_mark)
-    spans = []
-    for each in given:
-        label = normalize("NFC", each.label.strip())
-        if not label or _NOT_IN_LABELS.search(label):
+    pairs = [
+        (len(each.spans), own[CODE_POINTS].flaws, own[count].flaws)
+        for each, own in zip(documents, trials, strict=True)
+        if own[count].spans != own[CODE_POINTS].spans
+    ]
+    flawed = sum(before > 0 for _, before, _ in pairs)
+    # Spans that are outside the text may come inside under any count, so that alone mends nothing.
+    mended = [size for size, before, after in pairs if after < before and (after == 0 or before < inf)]
+    harmed = sum(after > before for _, before, after in pairs)
+    if count == INCLUSIVE:
+        # A few spans that are one letter short are slips, or names without their endings.
+        cured = [size for size, before, after in pairs if after == 0 < before]
+        is_usual = sum(cured) > max(1, sum(len(each.spans) for each in documents) / 2)
+        is_repeated = sum(size > 1 for size in cured) >= _SEVERAL
+        is_supported = (is_usual or is_repeated) and len(mended) >= _NEARLY_ALL * flawed
+        if is_usual and not is_supported:
             raise SearnError(
-                f"{each.where}: {each.label[:60]!r} cannot be a label; give some text on one line"
+                f"{documents[0].document.file}: most spans end one letter before the end of a word, but "
+                "inclusive ends do not explain them all; set data.offsets=inclusive if the ends are "
+                "inclusive, and data.offsets=code-points if the spans are meant to cut words"
             )
-        if span := Span.of_extents(text, each.extents, label):
-            spans.append(span)
-        else:
-            log.warning("%s: a span of %s holds no text, and is left out", each.where, label)
-    return list(dict.fromkeys(spans))
-
-
-def _fits(text: str, extents: Sequence[Extent] | None, said: str | None) -> bool:
-    """Return whether the stretches lie in the text and spell what is said. Tools differ in their blanks."""
-    if extents is None or not all(0 <= start <= end <= len(text) for start, end in extents):
-        return False
-    covered = " ".join(text[start:end] for start, end in extents)
-    return said is None or said == covered or _bare(said) == _bare(covered)
-
-
-def _bare(text: str) -> str:
-    return normalize("NFC", "".join(text.replace("\\n", "").split()))  # Label Studio spells out a line break
-
-
-def _recounted(text: str, given: Sequence[GivenSpan], has_mark: bool) -> list[GivenSpan]:
-    """Return mended spans, if the text has since gained CRLF or a mark. Else raise SearnError."""
-
-    def all_fit(counting: Counting) -> bool:
-        return all(_fits(text, counting(span.extents), span.text) for span in given)
-
-    one_for_crlf = [int(text[place : place + 2] != "\r\n") for place in range(len(text))]
-    resaved = [_by_widths(one_for_crlf, 0), *([_by_widths([1] * len(text), 1)] if has_mark else [])]
-    if all(span.text is not None for span in given) and (counting := next(filter(all_fit, resaved), None)):
-        return [span._replace(extents=counting(span.extents) or ()) for span in given]
-    span = next(span for span in given if not _fits(text, span.extents, span.text))
-    start, end = span.extents[0][0], span.extents[-1][1]
-    if _fits(text, span.extents, None):
-        fault = (
-            f"the text from {start} to {end} is {text[start:end][:60]!r}, but the span says {span.text!s:.60}"
-        )
     else:
-        fault = f"a span from {start} to {end} is not within the text, which has {len(text)} characters"
-    cause = next(
-        (f". The offsets fit {name}" for name, each in _other_countings(text).items() if all_fit(each)), ""
-    )
-    raise SearnError(f"{span.where}: {fault}{cause}; count code points from 0, with the end exclusive")
+        is_supported = 2 * len(mended) > flawed and len(mended) >= min(2, harmed)
+    if not is_supported:
+        return 0
+    return 1 + len(mended) if harmed <= (1 - _NEARLY_ALL) * len(mended) else 1
 
 
-def warn_if_miscounted(documents: Sequence[Document]) -> None:
-    """Warn if spans often cut words, and would not if their offsets were counted in another way.
-
-    This is the only sign of that in a file whose spans do not repeat their text.
-    """
-    cutting, mended = 0, Counter[str]()
-    for document in documents[:_SAMPLE]:
-        text = document.text
-        edges = [
-            (edge, side) for span in document.spans or () for side, edge in enumerate((span.start, span.end))
-        ]
-        odd = [(edge, side) for edge, side in edges if _is_inside_word(text, edge)]
-        cutting += len(odd)
-        for name, counting in _other_countings(text).items() if odd else ():
-            recounted = (extents[0][side] for edge, side in odd if (extents := counting([(edge, edge)])))
-            mended[name] += sum(not _is_inside_word(text, edge) for edge in recounted)
-    spans = sum(len(document.spans or ()) for document in documents[:_SAMPLE])
-    for name, count in mended.most_common(1):
-        # A few spans that are one letter short are slips, but no slip depends on an emoji or an accent.
-        if count > max(1, _MOSTLY * (spans if name == _INCLUSIVE else cutting)):
-            log.warning(
-                "%s: %d edge(s) of spans lie inside a word, and would not if their offsets were %s; "
-                "count code points from 0, with the end exclusive",
-                documents[0].file,
-                count,
-                name,
-            )
-
-
-def _is_inside_word(text: str, offset: int) -> bool:
-    """Return whether an offset lies between two letters of a script that has cases."""
-    pair = text[max(offset - 1, 0) : offset + 1]
-    return len(pair) == 2 and pair.isalpha() and pair.lower() != pair.upper()
-
-
-def _other_countings(text: str) -> dict[str, Counting]:
-    return {
-        "UTF-16 units, as JavaScript counts": _by_widths([1 + (each > "\uffff") for each in text], 0),
-        "bytes of UTF-8": _by_widths([len(each.encode(errors="replace")) for each in text], 0),
-        _INCLUSIVE: lambda extents: [(start, end + 1) for start, end in extents],
+def _best_count(given: GivenSpans, trials: _Trials, standing: Mapping[str, int]) -> str:
+    """Return the count with the fewest flaws in one document. The file's evidence settles a tie."""
+    if given.have_texts and trials[CODE_POINTS].spans:
+        return CODE_POINTS
+    ranks = {
+        count: (trial.flaws, -standing[count], count != CODE_POINTS)
+        for count, trial in trials.items()
+        if trial.spans and (standing[count] or given.have_texts)
     }
+    if not ranks:
+        raise _misfit(given, CODE_POINTS)
+    best, *rivals = (count for count, rank in ranks.items() if rank == min(ranks.values()))
+    text = given.document.text
+    for rival in rivals:
+        if as_spans(text, trials[rival].spans or ()) != as_spans(text, trials[best].spans or ()):
+            raise SearnError(
+                f"{given.document.where}: the offsets do not fit code points, and fit both "
+                f"{_DESCRIPTIONS[best]} and {_DESCRIPTIONS[rival]}; {_REMEDY}"
+            )
+    return best
 
 
-def _by_widths(widths: Sequence[int], first: int) -> Counting:
-    """Return the counting in which each character takes up so many units, and the text begins at `first`."""
-    places: dict[int, int] = {}
-    for place, units in enumerate(accumulate(widths, initial=first)):
-        places.setdefault(units, place)
+def _refuse_if_shifted(documents: Sequence[GivenSpans], found: Sequence[Sequence[GivenSpan]]) -> None:
+    """Raise SearnError if most spans are beside their words under every count, as when counted from 1."""
+    shifted = [
+        (span.where, text[start:end])
+        for each, spans in zip(documents, found, strict=True)
+        for text in [each.document.text]
+        for span in spans
+        for start, end in span.extents[:1]
+        if span.text is None and _is_shifted(text, start, end)
+    ]
+    if len(shifted) > max(1, sum(map(len, found)) / 2):
+        where, covered = shifted[0]
+        raise SearnError(
+            f"{where}: a span covers {covered[:60]!r}, and {len(shifted) - 1} more also miss the edges of "
+            f"words at both ends; {_REMEDY}"
+        )
 
-    def counting(extents: Sequence[Extent]) -> list[Extent] | None:
-        if not all(start in places and end in places for start, end in extents):
-            return None
-        return [(places[start], places[end]) for start, end in extents]
 
-    return counting
+def _is_shifted(text: str, start: int, end: int) -> bool:
+    """Return whether a span cuts a word and is wrong at both ends, which no part of one word is."""
+    covered, (cuts_start, cuts_end) = text[start:end], _cuts(text, start, end)
+    if not (cuts_start or cuts_end) or not _compiled(r"\W").search(covered):
+        return False
+    return (cuts_start or not covered[0].isalnum()) and (cuts_end or not _compiled(r"\w").match(covered[-1]))
+
+
+def _warn_if_undecided(documents: Sequence[GivenSpans]) -> None:
+    """Warn of doccano's export if its own count fits as well as code points, and gives other spans."""
+    differing = [
+        (each, trial)
+        for each in documents
+        if "Comments" in (each.document.record or ()) and not each.have_texts
+        if (trial := _Trial.of(each, UTF_16)).spans != each.spans
+    ]
+    if differing and not any(trial.flaws for _, trial in differing):
+        log.warning(
+            "%s: the offsets after an emoji or a rare character fit both code points and doccano's UTF-16 "
+            "units, and are read as code points; set data.offsets to utf-16 or to code-points",
+            differing[0][0].document.where,
+        )
+
+
+def _misfit(given: GivenSpans, count: str) -> SearnError:
+    """Return the error for the first span that does not fit this count."""
+    text = given.document.text
+    pairs = zip(given.spans, given.recounted(count), strict=True)
+    span, recounted = next((span, recounted) for span, recounted in pairs if not recounted.fits(text))
+    place = f"from {span.extents[0][0]} to {span.extents[-1][1]}"
+    if count != CODE_POINTS:
+        place += f" in {_DESCRIPTIONS[count]}"
+    if recounted._replace(text=None).fits(text):
+        covered = text[recounted.extents[0][0] : recounted.extents[-1][1]]
+        fault = f"the text {place} is {covered[:60]!r}, but the span says {span.text!s:.60}"
+    else:
+        fault = f"a span {place} is not within the text, which has {len(text)} characters"
+    return SearnError(f"{span.where}: {fault}; {_REMEDY}")
+
+
+def _cuts(text: str, start: int, end: int) -> tuple[bool, bool]:
+    """Return whether a span's start, and whether its end, lies inside a word."""
+    return bool(_compiled(_START_IN_WORD).match(text, start)), bool(_compiled(_END_IN_WORD).match(text, end))
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex  # imported late, so that decoding does not pay for it
+
+    return regex.compile(pattern, regex.V1)

@@ -1,0 +1,106 @@
+"""What is particular to Label Studio's exports, JSON and JSON-MIN.
+
+In JSON a task has its text under `data`, and a list of `annotations` that each have a `result`. JSON-MIN has
+an object for each annotation, with the keys of `data` and a list of values for each control that was used.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from searncli.runtime.errors import SearnError
+
+ANNOTATIONS = ("annotations", "completions")  # the second is the name before version 1.0
+_STORED_FILES = ("/data/upload/", "/data/local-files/")
+_ADDRESS = re.compile(r"[a-z][a-z0-9+-]*://\S+|(?:[A-Z]:)?[^\s/\\]*[/\\][^\n]*\.(?:txt|html?|md|pdf|wav|mp3)")
+
+
+def is_task(record: Mapping[str, Any]) -> bool:
+    """Return whether an object is a task of the full export."""
+    return isinstance(record.get("data"), dict)
+
+
+def is_minimal(record: Mapping[str, Any]) -> bool:
+    """Return whether an object is from JSON-MIN."""
+    return "annotation_id" in record and "annotator" in record
+
+
+def are_annotations(items: Any) -> bool:
+    """Return whether this is a task's list of annotations, or of predictions."""
+    return isinstance(items, list) and all(
+        isinstance(each, dict) and isinstance(each.get("result"), list) for each in items
+    )
+
+
+def are_values(items: Any) -> bool:
+    """Return whether this is JSON-MIN's list of the regions that one control marked."""
+    return isinstance(items, list) and any(_is_region(each) and _label_kind(each) for each in items)
+
+
+def finished(annotations: Sequence[Any]) -> list[Any]:
+    """Return the annotations that were not skipped. If any is marked as ground truth, only that counts."""
+    done = [
+        each
+        for each in annotations
+        if not (isinstance(each, dict) and (each.get("was_cancelled") or each.get("skipped")))
+    ]
+    return [each for each in done if isinstance(each, dict) and each.get("ground_truth")][:1] or done
+
+
+def by_annotation(value: Any) -> list[Any]:
+    """Return a task with several finished annotations as a task for each. Any other value stays alone."""
+    if isinstance(value, dict) and is_task(value):
+        for key in ANNOTATIONS:
+            if are_annotations(value.get(key)) and (done := finished(value[key])):
+                return [{**value, key: [each]} for each in done]
+    return [value]
+
+
+def values_of(annotations: Sequence[Any]) -> list[Any]:
+    """Return the values of the annotation that counts, which is the first that is finished."""
+    results = (result for each in finished(annotations)[:1] for result in each["result"])
+    return [result.get("value") for result in results if isinstance(result, dict)]
+
+
+def labelled_regions(values: Sequence[Any], where: str) -> Iterator[dict[str, Any]]:
+    """Yield the values that are spans, each with its `labels`. Refuse a kind whose offsets are not a text's.
+
+    Other values are about the whole text, or are notes on a region.
+    """
+    labelled = [(each["start"], each.get("end")) for each in values if _is_region(each) and "labels" in each]
+    for value in values:
+        kind = _label_kind(value) if isinstance(value, dict) else None
+        if kind is None or (kind == "taxonomy" and not _is_region(value)):
+            continue
+        if "startOffset" in value or kind not in ("labels", "taxonomy"):
+            raise SearnError(
+                f"{where}: these are Label Studio's {'hypertext spans' if kind == 'labels' else kind}, which "
+                "point into HTML or other media, and not into plain text; annotate with <Text> and <Labels>"
+            )
+        if kind == "labels":
+            yield value
+        elif (value["start"], value.get("end")) not in labelled:  # Beside a label, it is only a note.
+            paths = value[kind] if isinstance(value[kind], list) else [None]
+            names = ["/".join(map(str, path)) if isinstance(path, list) else path for path in paths]
+            yield {**value, "labels": names}
+
+
+def is_stored_file(text: str) -> bool:
+    """Return whether a text is the path under which Label Studio serves a file."""
+    return text.startswith(_STORED_FILES)
+
+
+def is_address(text: str) -> bool:
+    """Return whether a text could be the path or the URL of a file."""
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def _is_region(value: Any) -> bool:
+    return isinstance(value, dict) and "start" in value
+
+
+def _label_kind(value: Mapping[str, Any]) -> str | None:
+    """Return the key of a value's labels, such as `labels`, `hypertextlabels` or `taxonomy`."""
+    if "label" in value:  # This is another tool's span.
+        return None
+    return next((key for key in value if key == "taxonomy" or re.fullmatch("[a-z]*labels", key)), None)
