@@ -13,7 +13,7 @@ from searncli.data.chunks import SCHEMES
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.contract import Batch, Expected
 from searncli.data.formats.documents.json_objects import without_rival_spans
-from searncli.data.formats.output import OUTPUT_FORMATS, writing
+from searncli.data.formats.output import OUTPUT_FORMATS, format_of, writing
 from searncli.data.formats.reading import Reading, expanded, numbered, read_batches, with_file_id
 from searncli.data.formats.registry import FORMATS
 from searncli.data.streams.files import input_name
@@ -37,7 +37,7 @@ def convert(
     source: File | Sequence[File] = "-",
     output: File = "-",
     *,
-    output_format: str,
+    output_format: str | None = None,
     scheme: str | None = None,
     task: TaskName | None = None,
     config: File | None = None,
@@ -46,8 +46,11 @@ def convert(
     """Write labelled data in another format, and count what that format cannot hold.
 
     `scheme` is that of the chunk labels to write. `task` says which labels are meant, where the input has
-    several kinds or does not name them.
+    several kinds or does not name them. Without an `output_format`, the suffix of `output` chooses one.
     """
+    output_format = output_format or format_of(os.fspath(output))
+    if output_format is None:
+        raise SearnError("no format is named; give --output-format, or an --output such as x.jsonl or x.csv")
     if output_format not in OUTPUT_FORMATS:
         raise SearnError(f"cannot write {output_format!r}; choose from {', '.join(OUTPUT_FORMATS)}")
     if scheme not in (None, *SCHEMES):

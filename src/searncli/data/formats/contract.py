@@ -9,6 +9,7 @@ from searncli.data.documents import Document
 from searncli.data.formats.blocks import Answers, Block
 from searncli.data.streams.inputs import Input
 from searncli.data.streams.lines import Lines
+from searncli.data.streams.privacy import Privacy
 
 Batch: TypeAlias = Block | list[Document]  # what a reader yields; documents have yet to be split
 Writer: TypeAlias = Callable[[Block, Answers], None]
@@ -65,4 +66,4 @@ class Format:
     nests: bool = False  # whether it holds spans that overlap
     # For a format that is a folder of files: whether a path is its own, and how to write to one.
     claims: Callable[[str], bool] = lambda _path: False
-    open_folder: Callable[[str], AbstractContextManager[Writer]] | None = None
+    open_folder: Callable[[str, Privacy], AbstractContextManager[Writer]] | None = None

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from searncli.data.blanks import code_points, line_breaks
-from searncli.data.chunks import Spans
+from searncli.data.chunks import Spans, within_depth
 from searncli.data.corpus import Column
 from searncli.data.documents import SEPARATOR, Document, Span
 from searncli.data.formats.blocks import SentenceText
@@ -61,11 +61,12 @@ class DocumentBlock(SplitBlock):
 
     def own_spans(self) -> Spans:
         """Return the documents' spans over the words, less any that do not start and end with words."""
-        return self.split.spans_at(
+        spans = self.split.spans_at(
             (origin + span.start, origin + span.end, span.type)
             for origin, document in zip(self.origins.tolist(), self.documents, strict=True)
             for span in document.spans or ()
         )
+        return within_depth(spans, self.corpus)
 
     def located(self, spans: Spans, words: Ints | None = None) -> Iterator[tuple[int, Span]]:
         """Yield each of these spans over the words as the index of its document, and its place there.
