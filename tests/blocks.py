@@ -26,4 +26,6 @@ def arriving(texts):
 
 
 def prose_blocks(texts, splitter):
-    return numbered(prose_format(TextSplitting(splitter)).read(arriving(texts), Request(expected=Expected())))
+    return numbered(
+        prose_format(TextSplitting(splitter, True)).read(arriving(texts), Request(expected=Expected()))
+    )

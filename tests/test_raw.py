@@ -16,7 +16,7 @@ from searncli import SearnError
 from searncli.data.formats.reading import Reading, read_labelled
 from searncli.data.split_text import cut_out
 from searncli.data.streams import inputs
-from searncli.pipeline.prose import splitter_of
+from searncli.pipeline.prose import splitting_of
 from searncli.search.exhaustive import Findings, check
 from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks import KINDS, kind_type
@@ -111,7 +111,7 @@ def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not(tagger, decode):
 
 @pytest.mark.parametrize("learned", [True, False])
 def test_the_result_does_not_depend_on_how_the_input_arrives_and_comes_early(tagger, learned):
-    splitter = splitter_of(tagger._pipeline) if learned else RuleSplitter({"Mr."})
+    splitter = splitting_of(tagger._pipeline).splitter if learned else RuleSplitter({"Mr."})
     lines, given = [*" ".join(TEXTS[:4]).split(), "", *TEXTS[4:9]], []
 
     def one_by_one():
@@ -166,8 +166,8 @@ def test_a_translator_writes_a_line_for_each_sentence(tmp_path, decode):
 
 
 def test_the_key_turns_the_learning_off(learn, decode):
-    model = learn([("We don't re-do.", "We|do|n't|re|-|do|.")], **{"data.raw": False})
-    assert forms(decode(model, "We don't re-do.")) == "We|do|n't|re-do|."
+    model = learn([("We don't go/do.", "We|do|n't|go|/|do|.")], **{"data.raw": False})
+    assert forms(decode(model, "We don't go/do.")) == "We|do|n't|go/do|."
 
 
 @pytest.mark.parametrize(

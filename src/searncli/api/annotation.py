@@ -32,6 +32,7 @@ from searncli.runtime.errors import SearnError
 from searncli.search.protocols import has_bare_labels
 from searncli.text.documents import TextSplitting
 from searncli.text.splitter import split_text, with_words
+from searncli.text.untokenized import sentence_among
 
 _BATCH_LENGTH = 500_000  # characters of prose, or words, after which a batch takes no further text
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -84,6 +85,8 @@ class Annotator:
     ) -> list[Document]:
         """Decode texts that are all prose or all tokens. Messages call them `name`, counted from `first`."""
         is_split = not isinstance(texts[0], str)
+        if is_split and name == "text":
+            self._refuse_sentences(texts[0])
         given = (self._from_tokens if is_split else self._from_prose)(texts, ListName(name), first)
         role = self.model.roles[-1]
         documents = [Document(text, [], [], role, is_split, self.translates) for text in given.texts]
@@ -100,6 +103,19 @@ class Annotator:
             if output.score is not None:
                 document.sentences[-1].nbest.append(output)
         return documents
+
+    def _refuse_sentences(self, tokens: Sequence[Any]) -> None:
+        """Raise SearnError if what was given as one sentence's words is a list of texts."""
+        sentence = sentence_among([each for each in tokens if isinstance(each, str)])
+        if sentence is not None and not self._knows_spaced_words:
+            raise SearnError(
+                f"text: a list is read as the words of one sentence, and {sentence[:40]!r} is not a word; "
+                "give a list of texts to model.pipe"
+            )
+
+    @cached_property
+    def _knows_spaced_words(self) -> bool:
+        return any(" " in word for word in self.model.words)
 
     def _from_prose(self, texts: Sequence[str], name: ListName, first: int) -> _Input:
         splitting = self.splitting

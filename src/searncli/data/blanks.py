@@ -1,4 +1,4 @@
-"""Find the white space in a text, a character at a time, in arrays."""
+"""Find the white space and the invisible marks in a text, a character at a time, in arrays."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from searncli.data.typography import INVISIBLE, JOINERS, plain_spelling
 from searncli.runtime.arrays import Bools, Ints
 
 Codes = NDArray[np.uint32]  # Unicode code points
 _LF, _CR, _SPACE = 10, 13, 32
+_NONE = np.zeros(0, np.int64)
 
 
 def code_points(text: str) -> Codes:
@@ -23,9 +25,19 @@ def text_of(codes: Codes) -> str:
 
 
 def are_blank(codes: Codes) -> Bools:
-    """Tell which characters are white space. NUL counts, and so does a byte-order mark that `cat` left."""
+    """Tell which characters are white space. NUL counts."""
     blank: Bools = _blank_table().take(codes, mode="clip")
     return blank
+
+
+def invisible_marks(text: str) -> Ints:
+    """Return the offsets of the characters that `plain_spelling` takes out of words."""
+    if text.isascii() or not (present := [ord(mark) for mark in INVISIBLE + JOINERS if mark in text]):
+        return _NONE
+    places = np.flatnonzero(np.isin(code_points(text), present)).tolist()
+    # Whether a joiner is taken out depends on the character before it.
+    pairs = (f"a{text[place - 1 : place]}{text[place]}" for place in places)
+    return np.compress([plain_spelling(each) == plain_spelling(each[:-1]) for each in pairs], places)
 
 
 def line_breaks(codes: Codes) -> Ints:
@@ -39,7 +51,10 @@ def line_breaks(codes: Codes) -> Ints:
 
 
 class SingleSpaced(NamedTuple):
-    """A text as splitters take it, with one space between words and a line feed after each paragraph."""
+    """A text as splitters take it, with one space between words and a line feed after each paragraph.
+
+    It has no invisible marks, so one that stands beside a word is not in that word's token.
+    """
 
     text: str
     places: Ints  # [character]; its offset in the original
@@ -47,7 +62,11 @@ class SingleSpaced(NamedTuple):
     @classmethod
     def of(cls, original: str, wrapped: bool) -> "SingleSpaced":
         """A line break ends a paragraph, unless the text is `wrapped`. A blank line always does."""
-        codes = code_points(original)
+        codes, marks = code_points(original), invisible_marks(original)
+        if len(marks):
+            visible = np.delete(np.arange(len(codes)), marks)
+            text, places = cls.of(text_of(codes[visible]), wrapped)
+            return cls(text, visible[places])
         blank, breaks = are_blank(codes), line_breaks(codes)
         dropped = blank.copy()  # each blank that opens the text, or follows another
         dropped[1:] &= blank[:-1]
@@ -63,6 +82,6 @@ class SingleSpaced(NamedTuple):
 @cache
 def _blank_table() -> Bools:
     """Return [code point], up to one past the last blank."""
-    table = np.zeros(0xFF01, np.bool_)
-    table[[0, 0xFEFF, *(code for code in range(0x3001) if chr(code).isspace())]] = True
+    table = np.zeros(0x3002, np.bool_)
+    table[[0, *(code for code in range(0x3001) if chr(code).isspace())]] = True
     return table

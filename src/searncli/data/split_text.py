@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from searncli.data._cells import number_slices
-from searncli.data.blanks import code_points
+from searncli.data.blanks import code_points, invisible_marks
 from searncli.data.chunks import Spans
 from searncli.data.corpus import Column
 from searncli.data.documents import SEPARATOR, Document, Extent, locate_words
@@ -99,6 +99,15 @@ class SplitText:
                 starts[own], ends[own] = np.array(extents).T + self.starts[each]
         return starts, ends
 
+    @cached_property
+    def marks(self) -> Ints:
+        """The offsets of the text's invisible marks."""
+        return invisible_marks(self.text)
+
+    def _visible(self, offsets: Ints) -> Ints:
+        """Count only visible characters, so that a span fits its words with or without a mark beside them."""
+        return offsets - self.marks.searchsorted(offsets)
+
     def fitted_to(self, extents: Sequence[Extent], edges: Iterable[int] = ()) -> SplitText:
         """Return it with tokens cut where these stretches start and end, and no sentence end inside one.
 
@@ -109,12 +118,14 @@ class SplitText:
         spans = np.array(extents, np.int64)
         edges = np.unique(np.append(spans, np.fromiter(edges, np.int64)))
         token = np.maximum(np.searchsorted(self.starts, edges, "right") - 1, 0)
-        cuts = edges[(self.starts[token] < edges) & (edges < self.ends[token])]
+        places, distinct = np.unique(self._visible(edges), return_index=True)
+        left, right = self._visible(self.starts[token[distinct]]), self._visible(self.ends[token[distinct]])
+        cuts = edges[distinct][(left < places) & (places < right)]
         # A sentence may begin only where as many stretches have ended as have begun.
         firsts = self.starts[self.offsets[:-1]]
         begun, ended = (
-            np.sort(spans[:, 0]).searchsorted(firsts),
-            np.sort(spans[:, 1]).searchsorted(firsts, "right"),
+            np.sort(self._visible(spans[:, 0])).searchsorted(self._visible(firsts)),
+            np.sort(self._visible(spans[:, 1])).searchsorted(self._visible(firsts), "right"),
         )
         starts, ends = np.sort(np.append(self.starts, cuts)), np.sort(np.append(self.ends, cuts))
         offsets = np.append(starts.searchsorted(firsts[begun == ended]), len(starts))
@@ -125,15 +136,15 @@ class SplitText:
 
         A span is left out unless it starts and ends where words of one sentence do.
         """
-        spans, (starts, ends) = Spans.of(rows), self.word_extents
+        spans, (starts, ends) = Spans.of(rows), map(self._visible, self.word_extents)
+        left, right = self._visible(spans.start), self._visible(spans.end)
         if not len(starts):
             return Spans.of([])
-        first = np.minimum(starts.searchsorted(spans.start), len(starts) - 1)
-        last = np.maximum(ends.searchsorted(spans.end, "right") - 1, 0)
+        first = np.minimum(starts.searchsorted(left), len(starts) - 1)
+        last = np.maximum(ends.searchsorted(right, "right") - 1, 0)
         sentence = owners(self.first_words[self.offsets])
-        fits = (
-            (starts[first] == spans.start) & (ends[last] == spans.end) & (sentence[first] == sentence[last])
-        )
+        fits = (starts[first] == left) & (ends[last] == right) & (sentence[first] == sentence[last])
+        fits &= first <= last
         return Spans(spans.types, first, last + 1, spans.type).take(np.flatnonzero(fits))
 
 

@@ -17,26 +17,25 @@ from searncli.runtime.arrays import ranges
 from searncli.runtime.errors import SearnError
 from searncli.search.protocols import FindsSpans, tokenizes
 from searncli.text.documents import TextSplitting
+from searncli.text.known_words import KnownWords
 from searncli.text.prose_reader import prose_format
 from searncli.text.rules import RuleSplitter
 from searncli.text.splitter import Splitter
 
 
 def splitting_of(model: Pipeline, raw: bool = False) -> TextSplitting:
-    """Return how the model splits text. With `raw`, a line break is only a space even in a document."""
-    wrapped = raw or (model.span_splitter is not None and model.span_splitter.wrapped)
-    words = "".join(model.words)
-    # A model that has never met a capital was trained on lower-cased text.
-    return TextSplitting(splitter_of(model), wrapped, lower_case=words == words.lower())
-
-
-def splitter_of(model: Pipeline) -> Splitter:
-    """Return the splitter that the model learned, or else one that works by rules."""
+    """Return how the model splits text: as it learned to, or else by rules. See `TextSplitting.of`."""
+    learned: Splitter | None = model.span_splitter
     if model.splitter is not None:
         from searncli.tasks.splitting.splitter import LearnedSplitter
 
-        return LearnedSplitter(model.splitter.endings, model.splitter.stages)
-    return model.span_splitter or RuleSplitter(model.words, words=not tokenizes(model.task))
+        learned = LearnedSplitter(model.splitter.endings, model.splitter.stages, KnownWords(model.words))
+    elif tokenizes(model.task):
+        rules = RuleSplitter(model.words, words=False)
+        return TextSplitting(rules, raw, lower_case=not KnownWords(model.words).has_capitals)
+    return TextSplitting.of(
+        model.words, learned, model.stages[-1].features.lexicon.patterns.values(), raw=raw
+    )
 
 
 def prose_formats(splitting: TextSplitting) -> Sequence[Format]:

@@ -55,7 +55,7 @@ class SplitterEntry(Struct):
     endings: list[str]
 
 
-class SpanSplitterEntry(Struct):
+class SpanSplitterEntry(Struct, omit_defaults=True):
     """How a model that was trained on documents splits text. `text.span_splitter` explains the fields."""
 
     wrapped: bool
@@ -63,6 +63,8 @@ class SpanSplitterEntry(Struct):
     prefixes: list[str]
     suffixes: list[str]
     cuts: dict[str, list[int]]
+    running_on: bool = False
+    patterns: list[str] = field(default_factory=list)
 
 
 class IterationEntry(Struct, forbid_unknown_fields=True):

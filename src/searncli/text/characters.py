@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searncli.data.blanks import Codes, code_points
+from searncli.data.typography import CURLY_QUOTES
 
 if TYPE_CHECKING:
     import regex
@@ -28,7 +29,7 @@ _SURE_END = (
     rf"(?:{_SURE_STOP}|\p{{Sentence_Terminal}}(?<={_UNSPACED_LETTER}.)(?![\p{{ASCII}}--[ \n!?]]))"
     r"""\p{Sentence_Terminal}*+(?:[\p{Pe}\p{Pf}]|["'](?=[ \n]))*+"""
 )
-_GOES_ON = r"[\p{Sentence_Break=SContinue}--\p{Dash}]|(?<=[\p{Pe}\p{Pf}])\p{Hiragana}"
+_GOES_ON = r"[\p{Sentence_Break=SContinue}--\p{Dash}]|(?<=[\p{Pe}\p{Pf}\x22])\p{Hiragana}"
 
 
 def kinds_of(text: str) -> NDArray[np.int8]:
@@ -47,7 +48,21 @@ def _kinds_of_codes(codes: Codes) -> NDArray[np.int8]:
 
 def is_stop(character: str) -> bool:
     """Return whether the character can end a sentence."""
+    if character.isascii():
+        return character in (".", "!", "?")
+    return character == "…" or _is_terminal(character)
+
+
+def _is_terminal(character: str) -> bool:
     return _compiled(r"\p{Sentence_Terminal}").match(character) is not None
+
+
+def with_straight_quotes(text: str) -> str:
+    """Return the text with a straight quote for each curly one, which moves no offset."""
+    for straight, curlies in () if text.isascii() else CURLY_QUOTES.items():
+        for curly in curlies:
+            text = text.replace(curly, straight)
+    return text
 
 
 def sure_stops(text: str) -> Iterator[tuple[int, int]]:
@@ -64,13 +79,17 @@ def sure_stops(text: str) -> Iterator[tuple[int, int]]:
     marks = np.unique(codes[wide[_kinds_of_codes(codes[wide]) == ALONE]]).tolist()
     after_wide = wide[wide + 1 < len(codes)] + 1
     starts = np.union1d(
-        wide[np.isin(codes[wide], [code for code in marks if is_stop(chr(code))])],
+        wide[np.isin(codes[wide], [code for code in marks if _is_terminal(chr(code))])],
         after_wide[np.isin(codes[after_wide], code_points(".!?"))],
     )
+    quotes, paragraphs = np.flatnonzero(codes == ord('"')), np.append(0, np.flatnonzero(codes == ord("\n")))
     done = 0
     for start in starts.tolist():
         if start >= done and (found := sure_end.match(text, start)):
             done = found.end()
+            if text.startswith('"', done):  # it closes, if an odd number of its paragraph's come before it
+                paragraph = paragraphs[paragraphs.searchsorted(done) - 1]
+                done += int(quotes.searchsorted(done) - quotes.searchsorted(paragraph)) % 2
             if not goes_on.match(text, done):
                 yield start, done
 

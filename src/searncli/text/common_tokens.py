@@ -1,7 +1,7 @@
 """Put several labellings of the same text on one set of tokens, so that spans are compared by their offsets.
 
-The sides may have other tokens, sentences and blanks. A place in the text is therefore found by counting only
-the other characters, with each accent counted apart from its letter.
+The sides may have other tokens, sentences, blanks and invisible marks. A place in the text is therefore found
+by counting only the other characters, with each accent counted apart from its letter.
 """
 
 from collections import defaultdict
@@ -11,14 +11,15 @@ from unicodedata import normalize
 
 import numpy as np
 
-from searncli.data.blanks import are_blank, code_points, text_of
+from searncli.data.blanks import are_blank, code_points, invisible_marks, text_of
 from searncli.data.chunks import read_all_spans, write_all_spans
 from searncli.data.corpus import Corpus
 from searncli.data.documents import Document, Span, joined_words
 from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data.formats.escapes import with_bracket_names
 from searncli.data.formats.reading import Labelled
 from searncli.data.split_text import laid_end_to_end
-from searncli.runtime.arrays import Ints, offsets_of
+from searncli.runtime.arrays import Bools, Ints, offsets_of
 from searncli.runtime.errors import SearnError
 from searncli.text.documents import TextSplitting, accepted
 from searncli.text.rules import RuleSplitter
@@ -71,16 +72,26 @@ def _as_documents(corpus: Corpus, role: str, bare: bool) -> list[Document]:
 
 def _letters(text: str) -> str:
     """Return the text as the sides must agree on it."""
-    codes = code_points(text)
-    return normalize("NFD", text_of(codes[~are_blank(codes)]))
+    return _spelt_out(text_of(code_points(text)[_are_counted(text)]))
+
+
+def _spelt_out(text: str) -> str:
+    """Return the text with its accents apart and its brackets by name, as some sides have `-LRB-` for `(`."""
+    return with_bracket_names(normalize("NFD", text))
+
+
+def _are_counted(text: str) -> Bools:
+    counted = ~are_blank(code_points(text))
+    counted[invisible_marks(text)] = False
+    return counted
 
 
 def _letters_before(text: str) -> Ints:
     """Return [offset]: how many of its `_letters` come before that place in the text."""
     codes = code_points(text)
     distinct, places = np.unique(codes, return_inverse=True)
-    sizes = np.array([len(normalize("NFD", chr(code))) for code in distinct.tolist()], np.int64)
-    return offsets_of(sizes[places] * ~are_blank(codes))
+    sizes = np.array([len(_spelt_out(chr(code))) for code in distinct.tolist()], np.int64)
+    return offsets_of(sizes[places] * _are_counted(text))
 
 
 def _in_order_of(gold: Sequence[Document], side: Sequence[Document]) -> list[Document]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -13,6 +13,11 @@ from searncli.data.documents import Document, Span
 from searncli.data.formats.documents.block import DocumentBlock
 from searncli.data.split_text import SplitText, laid_end_to_end
 from searncli.runtime.errors import SearnError, log
+from searncli.text.known_words import KnownWords
+from searncli.text.lines import LineSplitter, has_stops, without_stops
+from searncli.text.patterns import WholeMatches, about_marked_words
+from searncli.text.rules import RuleSplitter
+from searncli.text.span_splitter import SpanSplitter
 from searncli.text.splitter import Splitter, split_text, with_words
 
 
@@ -23,6 +28,34 @@ class TextSplitting:
     splitter: Splitter
     wrapped: bool = False  # whether a line break in a document is only a space
     lower_case: bool = False  # whether the model is to see the words in lower case
+    stopless: bool = False  # whether it is to see an abbreviation without its stop
+
+    @classmethod
+    def of(
+        cls,
+        words: Collection[str],
+        learned: Splitter | None,
+        patterns: Collection[str] = (),
+        *,
+        raw: bool = False,
+    ) -> TextSplitting:
+        """Return how a model splits text, given its words, any splitter that it learned, and its patterns.
+
+        With `raw`, a line break is only a space, unless training showed what one means.
+        """
+        known, splitter = KnownWords(words), learned or RuleSplitter(words)
+        # Thai has no stops, and a splitter learns from its treebanks where sentences end without them.
+        learned_ends = learned is not None and not isinstance(learned, SpanSplitter)
+        stopless = not has_stops(words) and not (learned_ends and known.are_unspaced)
+        wrapped = raw and not stopless
+        if isinstance(splitter, SpanSplitter):
+            splitter, wrapped = replace(splitter, known=known), splitter.wrapped
+        elif patterns := about_marked_words(patterns, words):
+            splitter = WholeMatches(splitter, patterns)
+        # A model that has never met a capital was trained on lower-cased text.
+        return cls(
+            LineSplitter(splitter) if stopless else splitter, wrapped, not known.has_capitals, stopless
+        )
 
     def blocks(self, documents: Sequence[Document]) -> Iterator[DocumentBlock]:
         """Yield the documents as blocks. Those that come with their tokens keep them."""
@@ -55,9 +88,11 @@ class TextSplitting:
 
     def as_seen(self, corpus: Corpus) -> Corpus:
         """Return words that were cut from a text as the model is to see them."""
-        return (
-            corpus.with_columns({"form": corpus.column("form").map(str.lower)}) if self.lower_case else corpus
-        )
+        if self.lower_case:
+            corpus = corpus.with_columns({"form": corpus.column("form").map(str.lower)})
+        if self.stopless:
+            corpus = corpus.with_columns({"form": corpus.column("form").map(without_stops)})
+        return corpus
 
 
 def accepted(documents: Sequence[Document]) -> list[Document]:

@@ -68,7 +68,7 @@ def _read(splitting: TextSplitting, source: Input, request: Request) -> Iterator
 
 def _split_settled(held: _Unfinished, splitting: TextSplitting) -> tuple[SplitText | None, int]:
     """Return the sentences that no further text can change, if any, and the offset of the text to keep."""
-    text, places = SingleSpaced.of(held.text, wrapped=True)
+    text, places = SingleSpaced.of(held.text, splitting.wrapped)
     done = int(places.searchsorted(held.done))
     limit = _context_start(text, len(text))  # a split after this may depend on text that has yet to come
     split = None

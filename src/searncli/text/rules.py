@@ -1,8 +1,8 @@
 """The rules that split prose by its punctuation, for `--raw` and for translation's `data.raw` alike.
 
-Only marks whose spacing `detokenize` can restore are split off. The rest (`3.5`, `e-mail`, `$5`, a URL)
-stay in their word, so the rules need to know no language. A script with no spaces is cut into the words
-that a model knows.
+The marks at a word's edges are split off, and words part at a dash or at markup. Other marks (`3.5`,
+`e-mail`, `$5`, a URL) stay in their word, so the rules need to know no language. A script with no spaces is
+cut into the words that a model knows.
 """
 
 import re
@@ -15,18 +15,21 @@ import numpy as np
 
 from searncli.data.blanks import code_points
 from searncli.data.corpus import Corpus
+from searncli.data.documents import Extent
 from searncli.data.punctuation import APOSTROPHES, peel
 from searncli.runtime.arrays import Bools, Ints
-from searncli.text.characters import BLANK, COMBINING, DIGIT, LETTER, kinds_of
+from searncli.text.characters import BLANK, COMBINING, DIGIT, LETTER, kinds_of, with_straight_quotes
+from searncli.text.known_words import KnownWords
+from searncli.text.markup import around_markup
 from searncli.text.sentence_ends import sentence_ends
 from searncli.text.unspaced import UnspacedWords
+from searncli.text.word_breaks import between_words, dashes
 
 ENCLITIC = re.compile(rf"[{APOSTROPHES}](?:s|t|m|d|ll|re|ve)", re.IGNORECASE)  # don't, geht's
 ELISION = re.compile(rf"(?:[cdjlmnst]|qu)[{APOSTROPHES}]", re.IGNORECASE)  # l'eau, qu'il
 _CLITICS = re.compile(rf"({ELISION.pattern}(?=\w))?(.*?\w)({ENCLITIC.pattern})?", re.IGNORECASE)
 _MARK = re.compile(r"\.+|.", re.DOTALL)  # a run of full stops is one token
 _ACRONYM = re.compile(r"(?:[^\W\d]\.){2,}")  # U.S. and z.B., which keep their last full stop
-_SINGLE_QUOTES = "'\u2018’"
 _REMEMBERED_PIECES = 50_000
 
 # A piece with no spaces; whether a single quote is open before it; whether the sentence goes on after it, and
@@ -42,20 +45,34 @@ class RuleSplitter:
     words: bool = True  # False leaves punctuation attached, for a model that splits it off itself
     # False makes each paragraph one sentence, and cuts no script that has no spaces, as for parallel text.
     sentences: bool = True
+    # False cuts only where `detokenize` can restore the spacing, as a translation's own words need.
+    parts_words: bool = True
     _cuts: dict[_Context, tuple[list[int], bool]] = field(default_factory=dict, compare=False)
 
     def split(self, text: str) -> tuple[Ints, Bools]:
-        """Find the sentences first, and then the tokens of each. See `Splitter.split`."""
-        kinds, codes = kinds_of(text), code_points(text)
-        is_last = codes == ord("\n")  # [offset]; whether a sentence ends there
+        """See `Splitter.split`."""
+        if not self.parts_words or self._is_by_characters:
+            return self._split(text)
+        ends, ends_sentence = around_markup(text, self._split, self._known.has)
+        kept = ends_sentence | self.words | (code_points(text)[ends] == ord(" "))
+        return ends[kept], ends_sentence[kept]
+
+    def _split(self, text: str) -> tuple[Ints, Bools]:
+        """Find the sentences first, and then the tokens of each."""
+        is_last = code_points(text) == ord("\n")  # [offset]; whether a sentence ends there
         if self.sentences:
-            is_last[sentence_ends(text, self._abbreviations.__contains__)] = True
+            is_last[sentence_ends(text, self._known.has_abbreviation, self._known.may_be_abbreviation)] = True
+        text = with_straight_quotes(text)
+        kinds, codes = kinds_of(text), code_points(text)
         is_end = (is_last | (kinds == BLANK)) & np.append(False, kinds[:-1] != BLANK)  # the same for a token
         if self.words and self._is_by_characters:
             is_end[1:] |= (kinds[:-1] != BLANK) & (kinds[1:] != COMBINING)
         elif self.words:
             if self.sentences and not text.isascii():
                 is_end[self._unspaced.ends(text, kinds)] = True
+            if self.parts_words:
+                edges = np.array(self._between_words(text), np.int64).ravel()
+                is_end[edges[kinds[edges - 1] != BLANK]] = True
             ends = np.flatnonzero(is_end)
             starts = np.append(0, ends + (kinds[ends] == BLANK))[:-1]
             marked = np.unique(
@@ -63,9 +80,7 @@ class RuleSplitter:
                     np.flatnonzero((kinds != BLANK) & (kinds != LETTER) & (kinds != DIGIT)), "right"
                 )
             )
-            marked = marked[
-                (ends - starts > 1)[marked] | np.isin(codes[starts[marked]], code_points(_SINGLE_QUOTES))
-            ]
+            marked = marked[(ends - starts > 1)[marked] | (codes[starts[marked]] == ord("'"))]
             sentence = np.flatnonzero(is_last).searchsorted(ends[marked])
             is_end[self._inner_ends(text, starts[marked], ends[marked], sentence, is_last[ends[marked]])] = (
                 True
@@ -76,6 +91,14 @@ class RuleSplitter:
     def expand(self, tokens: Corpus) -> None:
         """The rules make no multiword tokens."""
         return
+
+    def _between_words(self, text: str) -> list[Extent]:
+        """Return where the dashes lie, and any hyphens that the model's training data would have split."""
+        found = dashes(text, self._known.has)
+        if self._known.split_hyphens:
+            hyphens = (each.span() for each in self._known.split_hyphens.finditer(text))
+            found += between_words(text, hyphens, self._known.has)
+        return found
 
     def _inner_ends(self, text: str, starts: Ints, ends: Ints, sentences: Ints, are_last: Bools) -> list[int]:
         """Return the offsets at which tokens end within these pieces, each of which has some punctuation."""
@@ -89,7 +112,7 @@ class RuleSplitter:
                 text[start:end],
                 quoting == sentence,
                 not is_last,
-                not is_last and text[end + 1].islower(),
+                not is_last and text[end] == " " and text[end + 1].islower(),
             )
             if (known := self._cuts.get(context)) is None:
                 known = self._cuts[context] = self._cut(*context)
@@ -100,8 +123,8 @@ class RuleSplitter:
     def _cut(self, piece: str, quoting: bool, goes_on: bool, lower_follows: bool) -> tuple[list[int], bool]:
         """Return where the tokens within a piece end, and whether a single quote is open after it."""
         before, word, after = peel(piece)
-        quoting = quoting or "'" in before or "\u2018" in before
-        if word and not quoting and after.startswith(tuple(APOSTROPHES)):  # the dogs' bowls
+        quoting = quoting or "'" in before
+        if word and not quoting and after.startswith("'"):  # the dogs' bowls
             word, after = word + after[0], after[1:]
         if _keeps_full_stop(word, after, lower_follows):
             word, after = word + ".", after[1:]
@@ -109,13 +132,11 @@ class RuleSplitter:
         parts = [*before, *self._without_clitics(word), *_MARK.findall(after)]
         for number, token in enumerate(parts, 1):
             is_inner_stop = token == "." and tokens and (goes_on or number < len(parts))
-            if is_inner_stop and tokens[-1] + token in self._abbreviations:
+            if is_inner_stop and self._known.has_abbreviation(tokens[-1] + token):
                 tokens[-1] += token
             else:
                 tokens.append(token)
-        return list(accumulate(map(len, tokens[:-1]))), quoting and not any(
-            mark in after for mark in APOSTROPHES
-        )
+        return list(accumulate(map(len, tokens[:-1]))), quoting and "'" not in after
 
     def _without_clitics(self, word: str) -> list[str]:
         """Return the word's parts: any elided word such as `l'`, the stem, and any enclitic such as `'s`."""
@@ -132,8 +153,8 @@ class RuleSplitter:
         longest ending. No other cut is tried, since it would find `it's` in `bandit's`.
         """
         cuts = [(stem[:place], stem[place:] + enclitic) for place in (0, len(stem) - 1, len(stem))]
-        fitting = [cut for cut in cuts if _fold(cut[1]) in self._folded]
-        return max(fitting, key=lambda cut: _fold(cut[0]) in self._folded, default=(stem, enclitic))
+        fitting = [cut for cut in cuts if self._known.has(cut[1])]
+        return max(fitting, key=lambda cut: self._known.has(cut[0]), default=(stem, enclitic))
 
     @cached_property
     def _is_by_characters(self) -> bool:
@@ -145,12 +166,8 @@ class RuleSplitter:
         return UnspacedWords(self.known)
 
     @cached_property
-    def _abbreviations(self) -> frozenset[str]:
-        return frozenset(word for word in self.known if word.endswith(".") and word[:1].isalpha())
-
-    @cached_property
-    def _folded(self) -> frozenset[str]:
-        return frozenset(map(_fold, self.known))
+    def _known(self) -> KnownWords:
+        return KnownWords(self.known)
 
 
 def _keeps_full_stop(word: str, after: str, lower_follows: bool) -> bool:
@@ -162,8 +179,3 @@ def _keeps_full_stop(word: str, after: str, lower_follows: bool) -> bool:
         return False
     goes_on = after.startswith(".,") or (after == "." and lower_follows)
     return goes_on or bool(_ACRONYM.fullmatch(word + "."))
-
-
-def _fold(word: str) -> str:
-    """Return the word in lower case and with straight apostrophes, for looking it up."""
-    return word.lower().replace("’", "'")

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from searncli.data.blanks import code_points, text_of
 from searncli.runtime.arrays import Bools
-from searncli.text.characters import ALONE, BLANK, COMBINING, UNSPACED
+from searncli.text.characters import ALONE, BLANK, COMBINING, DIGIT, LETTER, UNSPACED, kinds_of
 
 
 def with_base_kinds(kinds: NDArray[np.int8]) -> NDArray[np.int8]:
@@ -24,3 +25,10 @@ def ends_run(kinds: NDArray[np.int8]) -> Bools:
     changes = (here != following) | (here == ALONE) | (here == UNSPACED) | (following == BLANK)
     ends: Bools = (kinds[:-1] != BLANK) & (following != COMBINING) & changes
     return ends
+
+
+def spaced_out(lines: str) -> str:
+    """Return single-spaced lines with a space between any two runs. Letters and digits make one run."""
+    kinds = kinds_of(lines)
+    joined = ends_run(np.where(kinds == DIGIT, np.int8(LETTER), kinds)) & (kinds[1:] != BLANK)
+    return text_of(np.insert(code_points(lines), np.flatnonzero(joined) + 1, ord(" ")))

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 
@@ -20,8 +20,12 @@ from searncli.data.blanks import SingleSpaced, code_points
 from searncli.data.corpus import Corpus
 from searncli.data.documents import Document
 from searncli.data.split_text import column_of_slices, laid_end_to_end
+from searncli.data.typography import plain_spelling
 from searncli.runtime.arrays import Bools, Ints, offsets_of, select_runs
-from searncli.text.characters import DIGIT, LETTER, kinds_of
+from searncli.text.characters import DIGIT, LETTER, kinds_of, with_straight_quotes
+from searncli.text.known_words import KnownWords, is_short
+from searncli.text.markup import around_markup
+from searncli.text.patterns import inside_matches
 from searncli.text.runs import ends_run
 from searncli.text.sentence_ends import sentence_ends
 from searncli.text.splitter import gaps_after, starts_of
@@ -32,7 +36,9 @@ _FEWEST_STEMS = 2  # that an affix must have been cut from
 _LEAST_SHARE = 0.03  # of the distinct words with an affix must have been cut there, for all to be
 _LEAST_OWN_SHARE = 0.1  # of one word's uses
 _WRAPPED_SHARE = 0.002  # of spans must cross a line break, so that a slip among thousands changes nothing
-_SHORT_TITLE = re.compile(r"[^\W\d]{1,3}\.")  # as `Mr.` and `St.` are, if it has a capital
+_RUNNING_ON_SHARE = 0.02  # of one label's spans must run over a sentence's end, for stops to end none
+_LONGEST_NAME = 6  # words. In a longer span, a stop is more likely a sentence's than an abbreviation's
+_MOST_HIDDEN = 0.05  # of a pattern's matches may hold the edge of a span, for its matches to be kept whole
 _INNER_STOP = re.compile(r"(?<!\S)\S+[.!?](?=\s)")
 
 
@@ -45,27 +51,37 @@ class SpanSplitter:
     prefixes: Sequence[str] = ()  # cut from the start of any word
     suffixes: Sequence[str] = ()  # cut from the end of any word
     cuts: Mapping[str, Sequence[int]] = field(default_factory=dict)  # where particular words are cut
+    running_on: bool = False  # whether spans run over the ends of sentences, so that only paragraphs part
+    patterns: Sequence[str] = ()  # the user's patterns whose matches are kept in one token
+    known: KnownWords = field(default_factory=KnownWords)  # the trained model's words, which it saves itself
 
     def __post_init__(self) -> None:
         for word, places in self.cuts.items():
             if not all(first < second for first, second in pairwise([0, *places, len(word)])):
                 raise ValueError("a word's cuts are out of order, or outside it")
+        for pattern in self.patterns:
+            try:
+                re.compile(pattern)
+            except (re.error, RecursionError, OverflowError):
+                raise ValueError("a pattern is not a regular expression") from None
 
     @classmethod
-    def learn(cls, documents: Sequence[Document]) -> SpanSplitter:
+    def learn(cls, documents: Sequence[Document], patterns: Collection[str] = ()) -> SpanSplitter:
         """Learn from the spans of those documents that do not come with their tokens."""
         documents = [each for each in documents if each.sentences is None]
         covered = [
-            each.text[span.start : span.end]
+            plain_spelling(each.text[span.start : span.end])
             for each in documents
             for span in each.spans or ()
             if not span.parts
         ]
         crossing = sum("\n" in text or "\r" in text for text in covered)
         abbreviations = sorted({word for text in covered for word in _INNER_STOP.findall(text)})
-        uses, cuts = _cuts_in_words(documents)
-        return cls(
-            crossing > _WRAPPED_SHARE * len(covered),
+        wrapped = crossing > _WRAPPED_SHARE * len(covered)
+        text, spans, labels = _as_one_text(documents, wrapped)
+        uses, cuts = _cuts_in_words(text, spans)
+        splitter = cls(
+            wrapped,
             abbreviations,
             [
                 prefix[::-1]
@@ -76,10 +92,18 @@ class SpanSplitter:
             ],
             _common_endings(((word, place) for word, place, opens in cuts if not opens), uses),
             _own_cuts(uses, cuts),
+            patterns=[pattern for pattern in sorted(patterns) if _joins_safely(pattern, text, spans)],
         )
+        if _run_on(text, spans, labels, cls()._sentence_ends(text)):
+            return replace(splitter, abbreviations=[], running_on=True)
+        return splitter
 
     def split(self, text: str) -> tuple[Ints, Bools]:
         """See `Splitter.split`."""
+        is_last = code_points(text) == ord("\n")
+        if not self.running_on:
+            is_last[self._sentence_ends(text)] = True
+        text = with_straight_quotes(text)
         ends = _word_ends(text)
         if self.cuts or self.prefixes or self.suffixes:
             starts = starts_of(ends, gaps_after(text, ends))
@@ -91,8 +115,8 @@ class SpanSplitter:
                 np.repeat(starts, np.diff(offsets)) + np.fromiter(chain.from_iterable(places), np.int64)[cuts]
             )
             ends = np.insert(ends, ends.searchsorted(inner), inner)
-        is_last = np.zeros(len(text), np.bool_)
-        is_last[sentence_ends(text, self._is_abbreviation)] = True
+        if self.patterns:
+            ends = ends[is_last[ends] | ~inside_matches(text, ends, self.patterns)]
         return ends, is_last[ends]
 
     def expand(self, tokens: Corpus) -> None:
@@ -108,9 +132,33 @@ class SpanSplitter:
         last = [len(word) - size for size in sizes if word[-size:] in suffixes][:1] if suffixes else []
         return sorted({*first, *last})
 
+    def _sentence_ends(self, text: str) -> Ints:
+        def sentences(clean: str) -> tuple[Ints, Bools]:
+            ends = sentence_ends(clean, self._is_abbreviation, self._may_be_abbreviation)
+            return ends, np.ones(len(ends), np.bool_)
+
+        ends, ends_sentence = around_markup(text, sentences, lambda _word: False)
+        return ends[ends_sentence]
+
     def _is_abbreviation(self, word: str) -> bool:
         """A sentence that is left too long loses little, and one that ends inside a name loses the name."""
-        return word in self._abbreviations or (word.istitle() and _SHORT_TITLE.fullmatch(word) is not None)
+        if word in self._abbreviations or (word.istitle() and is_short(word)):
+            return True
+        return word.isupper() and word.capitalize() in self._titles
+
+    def _may_be_abbreviation(self, word: str) -> bool:
+        """If the model learned from text with no capitals, its sentences did not end before lower case."""
+        return not self.known.has_capitals or self.known.may_be_abbreviation(word) or word in self._folded
+
+    @cached_property
+    def _titles(self) -> frozenset[str]:
+        """The abbreviations that can be told in capitals too, since they spell no common word."""
+        short = (f"{word}." for word in self.known.words if len(word) < 4 and word.istitle())
+        return frozenset([*filter(self.known.may_be_abbreviation, short), *self._abbreviations])
+
+    @cached_property
+    def _folded(self) -> frozenset[str]:
+        return frozenset(map(str.lower, self._abbreviations))
 
     @cached_property
     def _affixes(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -118,7 +166,7 @@ class SpanSplitter:
 
     @cached_property
     def _abbreviations(self) -> frozenset[str]:
-        return frozenset(self.abbreviations)
+        return frozenset(map(plain_spelling, self.abbreviations))
 
 
 def _word_ends(text: str) -> Ints:
@@ -130,22 +178,61 @@ def _word_ends(text: str) -> Ints:
     return np.flatnonzero(ending) + 1
 
 
-def _cuts_in_words(documents: Sequence[Document]) -> tuple[Mapping[str, int], Counter[tuple[str, int, bool]]]:
-    """Count each word's uses, and how often a span starts (True) or ends (False) at each place inside it."""
+def _as_one_text(documents: Sequence[Document], wrapped: bool) -> tuple[str, Ints, list[str]]:
+    """Return the documents as `split` takes them, each span's start and end in that text, and its label."""
     original, origins = laid_end_to_end(documents)
-    spaced = SingleSpaced.of(original, wrapped=True)
-    ends = _word_ends(spaced.text)
-    starts = starts_of(ends, gaps_after(spaced.text, ends))
-    words = column_of_slices(spaced.text, starts, ends)
-    edges = {
-        (origin + edge, opens)
+    text, places = SingleSpaced.of(original, wrapped)
+    spans = [
+        (origin, span)
         for origin, document in zip(origins.tolist(), documents, strict=False)
         for span in document.spans or ()
-        for edge, opens in ((span.start, True), (span.end, False))
-    }
+    ]
+    extents = np.array([(origin + span.start, origin + span.end) for origin, span in spans], np.int64)
+    return text, places.searchsorted(extents.reshape(-1, 2)), [span.label for _, span in spans]
+
+
+def _run_on(text: str, spans: Ints, labels: Sequence[str], ends: Ints) -> bool:
+    """Return whether enough spans of some label hold one of these ends of sentences.
+
+    A stop in a name does not count, since its word is learned as an abbreviation. That is a stop before a
+    space in a short span, after a word that ends no sentence outside the spans.
+    """
+    ends = ends[code_points(text)[ends] != ord("\n")]
+    firsts, lasts = ends.searchsorted(spans[:, 0], "right"), ends.searchsorted(spans[:, 1])
+    holding = np.flatnonzero(firsts < lasts).tolist()
+    if not holding:
+        return False
+    words = [text[max(end - 40, 0) : end].split()[-1] for end in ends.tolist()]
+    begun, ended = (np.sort(edges).searchsorted(ends - 1) for edges in spans.T)
+    outside = {words[end] for end in np.flatnonzero(begun == ended).tolist()}
+    counts = Counter(
+        labels[span]
+        for span in holding
+        if text.count(" ", *spans[span]) >= _LONGEST_NAME
+        or any(text[ends[end]] != " " or words[end] in outside for end in range(firsts[span], lasts[span]))
+    )
+    totals = Counter(labels)
+    return any(count > max(1, _RUNNING_ON_SHARE * totals[label]) for label, count in counts.items())
+
+
+def _joins_safely(pattern: str, text: str, spans: Ints) -> bool:
+    """Return whether the pattern matches across tokens, and joining those would hardly hide a span's edge."""
+    text = with_straight_quotes(text)
+    ends = _word_ends(text)
+    inside = inside_matches(text, ends, [pattern])
+    matches = np.count_nonzero(inside[:-1] & ~inside[1:])
+    return bool(np.isin(ends[inside], spans).sum() < _MOST_HIDDEN * matches)
+
+
+def _cuts_in_words(text: str, spans: Ints) -> tuple[Mapping[str, int], Counter[tuple[str, int, bool]]]:
+    """Count each word's uses, and how often a span starts (True) or ends (False) at each place inside it."""
+    text = with_straight_quotes(text)
+    ends = _word_ends(text)
+    starts = starts_of(ends, gaps_after(text, ends))
+    words = column_of_slices(text, starts, ends)
+    edges = {edge for start, end in spans.tolist() for edge in ((start, True), (end, False))}
     cuts = Counter[tuple[str, int, bool]]()
-    for edge, opens in sorted(edges):
-        place = int(spaced.places.searchsorted(edge))
+    for place, opens in sorted(edges):
         word = int(starts.searchsorted(place, "right")) - 1
         if starts[word] < place < ends[word]:
             cuts[words.values[words.ids[word]], place - int(starts[word]), opens] += 1

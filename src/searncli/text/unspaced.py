@@ -48,4 +48,4 @@ class UnspacedWords:
 def _stands_alone(mark: str) -> bool:
     """Return whether a mark has no space beside it even between words, as a full-width comma has none."""
     is_wide = unicodedata.east_asian_width(mark) in ("W", "F", "H") and unicodedata.category(mark)[0] == "P"
-    return not mark.isascii() and (is_wide or is_stop(mark))
+    return not mark.isascii() and (is_wide or (is_stop(mark) and mark != "…"))

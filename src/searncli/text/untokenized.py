@@ -1,4 +1,4 @@
-"""Notice prose that was given where tokens were expected, so that a warning can name `--raw`."""
+"""Notice prose that was given where tokens were expected, and tokens that were given for prose."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,11 @@ from searncli.data.punctuation import CLOSERS, TRAILING
 _ATTACHED_MARK = re.compile(r"\w\w[)\"”»]?[.,!?;।؟،][)\"”»]?$")
 _ATTACHED_STOP = re.compile(r"\w\w[.!?]\W*$")
 _CLAUSE = 6  # letters in a row; few words of Chinese or Japanese are so long
+_LONGEST_NAME = 3  # words, in a token that a program has merged
+_WIDE_MARKS = "。、\uff0c\uff01\uff1f"
+_LONE_MARK = re.compile(rf"\S [.,!?;:।؟،{_WIDE_MARKS}](?!\S)")
+# A full stop within a line may be an abbreviation's, and so is a sign only at the line's end.
+_MARK_OF_PROSE = re.compile(rf"\w[)\"”»]?(?:[,;।؟،](?!\S)|[{_WIDE_MARKS}])|\w\w[.!?][)\"”»]?$")
 _PROSE_SHARE = 0.2  # of sentences. Nearly all show a sign in prose, and nearly none in lower-cased tokens.
 
 
@@ -21,6 +26,27 @@ def looks_like_prose(corpus: Corpus) -> bool:
         for words in sentences
     )
     return signs > _PROSE_SHARE * len(sentences)
+
+
+def looks_tokenised(lines: Sequence[str]) -> bool:
+    """Return whether more lines have their punctuation set apart than have any of it attached."""
+    prose = [bool(_MARK_OF_PROSE.search(line)) for line in lines]
+    apart = [line for line, is_prose in zip(lines, prose, strict=True) if not is_prose]
+    return sum(bool(_LONE_MARK.search(line)) for line in apart) > sum(prose)
+
+
+def sentence_among(words: Sequence[str]) -> str | None:
+    """Return an item that shows a supposed list of words to be a list of texts, if there is one.
+
+    A name such as `New York` may be one token among others.
+    """
+    several = [word for word in words if len(word.split()) > 1]
+    if 2 * len(several) < len(words):
+        several = [
+            word for word in several if len(word.split()) > _LONGEST_NAME or _ATTACHED_STOP.search(word)
+        ]
+    ended = [word for word in words if word[-1:] in _WIDE_MARKS and word[-2:-1].isalpha()]
+    return next(iter(several or ended), None)
 
 
 def unsplit_words(words: Sequence[str]) -> list[str]:

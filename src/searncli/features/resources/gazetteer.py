@@ -1,11 +1,14 @@
 """Gazetteers: lists of names, matched against the words of each sentence without regard to case.
 
+Nor does it matter how either is split at punctuation: `St. Ives` matches `St`, `.` and `Ives` too.
+
 A word's attribute is its position in a match: B (begins), I (inside), L (last), U (unit) or O (outside).
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,15 +16,18 @@ import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.streams.inputs import Input
+from searncli.data.typography import plain_spelling
 from searncli.features.resources.resource import Resource
 from searncli.features.resources.words import as_in_corpora, filled_lines
 from searncli.runtime.arrays import owners
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
+from searncli.text.runs import spaced_out
 
 _POSITIONS = "OBILU"
 _OUT, _BEGIN, _IN, _LAST, _UNIT = range(5)
 _LONGEST = 50  # words in an entry; it bounds the work at each token
+_MOST_PARTS = 200  # words and marks in an entry that can match
 _QUOTED = re.compile(r'"(.*[,;"].*)"')  # as a spreadsheet saves a cell that holds a separator
 
 
@@ -63,12 +69,17 @@ class Gazetteer(Resource):
     @cached_property
     def _is_entry(self) -> dict[str, bool]:
         """A map from each entry to True, and from each other run of words that starts an entry to False."""
-        starts = (accumulate(entry.split(" ")[:-1], "{} {}".format) for entry in self._entries)
-        return {start: False for each in starts for start in each} | dict.fromkeys(self._entries, True)
+        entries = [each for each in _in_parts(self._entries) if each.count(" ") < _MOST_PARTS]
+        # A model whose training texts had no stops sees `St Ives`, and many treebanks have `do n't`.
+        for usual, other in (" . ", " "), ("n ' t", " n ' t"):
+            entries += [entry.replace(usual, other) for entry in entries if usual in entry]
+        starts = (accumulate(entry.split(" ")[:-1], "{} {}".format) for entry in entries)
+        return {start: False for each in starts for start in each} | dict.fromkeys(entries, True)
 
     def column(self, corpus: Corpus) -> Column:
         """Return each word's position in a match. Among overlapping matches the leftmost longest wins."""
         form = corpus.column("form").compacted().map(str.casefold)
+        form = form.map(dict(zip(form.values, _in_parts(form.values), strict=True)).get)
         words, is_entry = form.strings(), self._is_entry
         positions = np.full(corpus.tokens, _OUT)
         matched_to = 0  # the end of the last match
@@ -89,3 +100,9 @@ class Gazetteer(Resource):
                 positions[start] = _BEGIN
                 positions[matched_to - 1] = _LAST
         return Column(list(_POSITIONS), positions)
+
+
+def _in_parts(texts: Sequence[str]) -> list[str]:
+    """Return each text in its plain spelling, with a space wherever some splitter might cut it."""
+    lines = "\n".join(plain_spelling(text).replace("\n", " ") for text in texts)
+    return spaced_out(lines).split("\n") if texts else []

@@ -9,19 +9,23 @@ from typing import TYPE_CHECKING
 
 from searncli.data.documents import Document
 from searncli.data.formats.blocks import Block
-from searncli.data.formats.contract import Expected, Format
+from searncli.data.formats.columns.dialect import has_tokens
+from searncli.data.formats.contract import Batch, Expected, Format, Request
 from searncli.data.formats.documents.brat import BRAT, read_text
 from searncli.data.formats.documents.jsonl import JSONL
 from searncli.data.formats.plain_text import TEXT
 from searncli.data.formats.reading import Reading, stream
 from searncli.data.formats.registry import FORMATS
+from searncli.data.streams.inputs import Input
 from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import SearnError, log
-from searncli.text.untokenized import unspaced_clauses, unsplit_words
+from searncli.text.untokenized import looks_tokenised, unspaced_clauses, unsplit_words
 
 if TYPE_CHECKING:
     from searncli.text.documents import TextSplitting
+
+_SAMPLE_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,20 @@ class InputReader:
             from searncli.pipeline.prose import prose_formats
 
             formats = [BRAT, JSONL, *prose_formats(self._splitting)]
-        return [*formats[:-1], replace(TEXT, read=partial(read_text, paths))] if self.whole_texts else formats
+        if self.whole_texts:
+            return [*formats[:-1], replace(TEXT, read=partial(read_text, paths))]
+        has_fields = self.keep_labels or self.reading.columns or self.reading.format != "auto"
+        if self.model.span_splitter is not None and not self.raw and not has_fields:
+            return [*formats[:-1], replace(TEXT, read=self._read_prose_or_tokens)]
+        return formats
+
+    def _read_prose_or_tokens(self, source: Input, request: Request) -> Iterator[Batch]:
+        """Split text as the model's training documents were split, unless it is tokenised already."""
+        from searncli.text.prose_reader import prose_format
+
+        sample = source.opening(has_tokens, patient=False)
+        is_split = sample is None or looks_tokenised(sample.texts[:_SAMPLE_LINES])
+        return (TEXT if is_split else prose_format(self._splitting)).read(source, request)
 
     def _split(self, documents: list[Document]) -> Iterator[Block]:
         from searncli.pipeline.prose import with_given_spans

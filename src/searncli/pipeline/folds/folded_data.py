@@ -22,7 +22,7 @@ from searncli.pipeline.training.preparation import Prepared, as_read_by, prepare
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.arrays import Ints
 from searncli.text.documents import TextSplitting, accepted
-from searncli.text.rules import RuleSplitter
+from searncli.text.lines import vocabulary_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class FoldedData:
         reader = TruthReader.of(resolved)
         reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append))
         labelled = reader.read_labelled(resolved.training_source, "train")
-        train, splitter = as_sentences(labelled, resolved.roles[-1])
+        train, splitter = as_sentences(labelled, resolved)
         dev, documents = read_dev(resolved, train, splitter), document_numbers(train)
         seed, resplit = resolved.data.split_seed, []
         division = (
@@ -53,9 +53,7 @@ class FoldedData:
         )
         if to_score and isinstance(labelled, list):
             # Training cuts tokens to fit the spans. Held-out text may not have that help.
-            splitting = (
-                TextSplitting(splitter, splitter.wrapped) if splitter else TextSplitting(RuleSplitter())
-            )
+            splitting = TextSplitting.of(vocabulary_of(train), splitter)
             blocks = list(splitting.blocks(accepted(labelled)))
             resplit = [Corpus.concatenate([block.corpus for block in blocks])]
         plain = [as_read_by(resolved, corpus) for corpus in (train, *resplit)]

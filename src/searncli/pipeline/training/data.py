@@ -26,7 +26,7 @@ from searncli.runtime.extras import require_extra
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
 from searncli.text.documents import TextSplitting, labelled_corpus
-from searncli.text.rules import RuleSplitter
+from searncli.text.lines import vocabulary_of
 from searncli.text.span_splitter import SpanSplitter
 
 
@@ -55,7 +55,7 @@ def checked_data(
     check_learner(resolved)
     tokens = issubclass(resolved.task, LearnsProse) and resolved.task.learns_prose(resolved.task_settings)
     labelled = TruthReader.of(resolved, tokens=tokens).read_labelled(resolved.training_source, "train")
-    train, span_splitter = as_sentences(labelled, resolved.roles[-1])
+    train, span_splitter = as_sentences(labelled, resolved)
     prepared = preparation(resolved, train, read_dev(resolved, train, span_splitter))
     data = with_resources(resolved, prepared, span_splitter, executor, thorough=thorough)
     return replace(data, text=train.only(["form", TOKEN, GAP]))
@@ -128,11 +128,12 @@ def with_resources(
     )
 
 
-def as_sentences(labelled: Labelled, role: str) -> tuple[Corpus, SpanSplitter | None]:
+def as_sentences(labelled: Labelled, resolved: ResolvedConfig) -> tuple[Corpus, SpanSplitter | None]:
     """Return training data as sentences, with the splitter that was learned from any documents."""
     if isinstance(labelled, Corpus):
         return labelled, None
-    learned = SpanSplitter.learn([document for document in labelled if not document.rejected])
+    kept, role = [document for document in labelled if not document.rejected], resolved.roles[-1]
+    learned = SpanSplitter.learn(kept, resolved.features.patterns.values())
     splitter = learned if any(document.sentences is None for document in labelled) else None
     return labelled_corpus(labelled, TextSplitting(learned, learned.wrapped), role, to_learn=True), splitter
 
@@ -144,10 +145,8 @@ def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | N
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
     dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
     if isinstance(dev, list):
-        rules = TextSplitting(RuleSplitter(train.column("form").values))
-        dev = labelled_corpus(
-            dev, TextSplitting(splitter, splitter.wrapped) if splitter else rules, role, to_learn=False
-        )
+        splitting = TextSplitting.of(vocabulary_of(train), splitter, resolved.features.patterns.values())
+        dev = labelled_corpus(dev, splitting, role, to_learn=False)
     dev = dev and recased(dev, train)
     for corpus in filter(None, [train, dev]):
         for target in resolved.targets:

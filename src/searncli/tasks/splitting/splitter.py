@@ -1,20 +1,28 @@
 """The splitter that a model learns from a treebank's text: what its stages learn from, and how they split."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any, Protocol
 
 import numpy as np
 
+from searncli.data.blanks import invisible_marks
 from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.fields import normalized
 from searncli.data.split_text import cut_out
-from searncli.data.tokens import GAP, GAPS, WORD_BREAK, running_text, token_offsets
-from searncli.runtime.arrays import Bools, Ints
+from searncli.data.tokens import GAP, GAPS, TOKEN, WORD_BREAK, running_text, token_offsets
+from searncli.data.typography import plain_spelling
+from searncli.runtime.arrays import Bools, Ints, owners, ranges
 from searncli.tasks.splitting.multiwords import WORDS_ROLE, are_words
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
-from searncli.text.characters import sure_stops
+from searncli.tasks.tagging.shortlists import pairs_of
+from searncli.text.capitals import in_sentence_case
+from searncli.text.characters import sure_stops, with_straight_quotes
+from searncli.text.known_words import KnownWords
+from searncli.text.markup import around_markup
+from searncli.text.word_breaks import addresses, dashes
 
 _BOUNDARIES, _EXPANDING = "boundaries", "expanding"  # entries of `tasks.KINDS`
 
@@ -43,6 +51,7 @@ class LearnedSplitter:
 
     endings: Sequence[str]  # tokens that may begin inside a run of letters, such as `n't`
     stages: Sequence[TrainedStage]
+    known: KnownWords = field(default_factory=KnownWords)
 
     def check(self) -> None:
         """Raise ValueError unless its parts are as training makes them."""
@@ -54,14 +63,27 @@ class LearnedSplitter:
 
     def split(self, text: str) -> tuple[Ints, Bools]:
         """Return the offset at which each token ends, and whether a sentence ends there too."""
-        ends = piece_ends(text, self.endings)
+        return around_markup(text, self._split, self.known.has)
+
+    def _split(self, written: str) -> tuple[Ints, Bools]:
+        text = in_sentence_case(with_straight_quotes(written), self.known)
+        ends = piece_ends(text, list(map(plain_spelling, self.endings)))
         rows, _ = windows(text, ends)
         labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
+        # A treebank may have too few of these to learn from.
+        whole = addresses(text)
+        if apart := [*whole, *dashes(text, self.known.has)]:
+            labels[np.isin(ends, apart) & (labels == NOTHING)] = TOKEN_END
+        for start, end in whole:
+            labels[ends.searchsorted(start, "right") : ends.searchsorted(end)] = NOTHING
         # A treebank's text shows each stop with only one kind of spacing, and prose may have any.
-        sure = list(sure_stops(text))
+        sure = list(sure_stops(written))
         if sure:
             last = np.isin(ends, [end for _, end in sure])
             labels[np.isin(ends, [start for start, _ in sure]) & (labels == NOTHING)] = TOKEN_END
+            first = ends.searchsorted([start for start, _ in sure], "right")
+            within = ranges(first, np.maximum(ends.searchsorted([end for _, end in sure]) - first, 0))
+            labels[within] = np.minimum(labels[within], TOKEN_END)
             labels[last] = SENTENCE_END
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
@@ -70,17 +92,38 @@ class LearnedSplitter:
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
-        forms = normalized(written)
+        forms = _in_usual_case(normalized(written).map(plain_spelling), tokens.offsets)
         # Most single sentences leave the stage nothing to decide, and it is slow to start.
-        if not any(map(self.stages[1].task.may_expand, forms.values)):
+        if not any(map(self.stages[1].task.may_expand, forms.counts())):
             return None
         found = self.stages[1].predict(tokens.with_columns({"form": forms}))[WORDS_ROLE]
         if not any(map(are_words, found.counts())):
             return None
-        both = Column.concatenate([found, written])
-        sound = list(map(are_words, both.values))  # the other tokens stay as written
-        expanded = np.array(sound, bool)[both.ids[: tokens.tokens]]
-        return both.take(np.arange(tokens.tokens) + tokens.tokens * ~expanded)
+        pairs, places = pairs_of(written, found.ids, len(found.values))
+        return Column.of([_as_written(token, found.values[words]) for token, words in pairs]).take(places)
+
+
+def _in_usual_case(forms: Column, offsets: Ints) -> Column:
+    """Return the tokens in lower case where capitals say nothing: in `DIDN'T`, or in a whole sentence."""
+    if not any(each[1:] != each[1:].lower() for each in forms.values):
+        return forms
+    has_lower = np.array([each != each.upper() for each in forms.values])[forms.ids]
+    is_clitic = np.array(["'" in each and each[-1].isupper() for each in forms.values])[forms.ids]
+    in_capitals = (np.diff(offsets) > 2) & ~np.logical_or.reduceat(has_lower, offsets[:-1])
+    both = Column.concatenate([forms, forms.map(str.lower)])
+    return both.take(np.arange(len(forms.ids)) + len(forms.ids) * (is_clitic | in_capitals[owners(offsets)]))
+
+
+def _as_written(token: str, words: str) -> str:
+    """Return a token's words. If they spell it, they get back its case, curly quotes and invisible marks."""
+    if not are_words(words):
+        return token
+    parts = words.split(WORD_BREAK)
+    if plain_spelling(token).lower() != plain_spelling("".join(parts)).lower():
+        return words.upper() if len(token) > 1 and token.isupper() else words
+    visible = np.delete(np.arange(len(token) + 1), invisible_marks(token))
+    bounds = np.take(visible, [0, *accumulate(map(len, parts))], mode="clip").tolist()
+    return WORD_BREAK.join(token[start:end] for start, end in pairwise(bounds))
 
 
 @dataclass(frozen=True)
@@ -99,6 +142,7 @@ def shows_its_text(words: Corpus) -> bool:
 
 def splitter_data(words: Corpus) -> SplitterData:
     """Label a treebank's text with the ends of its tokens and sentences, and each token with its words."""
+    words = words.with_columns({role: words.column(role).map(plain_spelling) for role in ("form", TOKEN)})
     # The text is one paragraph, since few treebanks mark theirs and much prose has lost them.
     text, token_starts, token_ends = running_text(words)
     first_words = token_offsets(words)  # [token + 1]

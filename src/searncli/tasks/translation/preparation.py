@@ -28,7 +28,8 @@ from searncli.text.splitter import tokenize
 from searncli.text.truecasing import Truecaser, learn_casing
 
 Words = list[str]
-_RULES = RuleSplitter(sentences=False)  # a line is translated whole, however many sentences it has
+# A line is translated whole, however many sentences it has. The target's spacing must be restored afterwards.
+_RULES = {"source": RuleSplitter(sentences=False), "target": RuleSplitter(sentences=False, parts_words=False)}
 _PRACTICE_SHARE = 0.2
 _MOST_LACKING = 0.5  # of the source tokens
 _MOST_UNKNOWN = 0.3  # of the target tokens, in a language model that the user gave
@@ -37,19 +38,19 @@ _MOST_UNKNOWN = 0.3  # of the target tokens, in a language model that the user g
 _LONGEST_PRACTICE = 500
 
 
-def splitter(raw: bool, casing: Sequence[str]) -> Callable[[str], Words]:
-    """Return the function that turns a line into the model's words."""
+def splitter(raw: bool, casing: Sequence[str], side: str) -> Callable[[str], Words]:
+    """Return the function that turns a line of the source or the target into the model's words."""
     if not raw:
         return tokens_of
     truecaser = Truecaser(casing)
-    return lambda line: truecaser.apply(tokenize(line, _RULES))
+    return lambda line: truecaser.apply(tokenize(line, _RULES[side]))
 
 
-def _words_and_casing(lines: Sequence[str], raw: bool) -> tuple[Sequence[str], Iterable[Words]]:
+def _words_and_casing(lines: Sequence[str], raw: bool, side: str) -> tuple[Sequence[str], Iterable[Words]]:
     """Return the usual casing of the words in these lines, and each line as the model's words."""
     if not raw:
         return [], map(tokens_of, lines)
-    tokenized = [tokenize(line, _RULES) for line in lines]
+    tokenized = [tokenize(line, _RULES[side]) for line in lines]
     casing = learn_casing(tokenized)
     return casing, map(Truecaser(casing).apply, tokenized)
 
@@ -65,8 +66,8 @@ class Bitext:
         further = [line for corpus in more for lines in translations_of(corpus) for line in lines]
         self.source_words: dict[str, int] = {}
         self.target_words = {word: place for place, word in enumerate(RESERVED)}
-        self.source_casing, source = _words_and_casing(sources, settings.raw)
-        self.target_casing, target = _words_and_casing(targets + further, settings.raw)
+        self.source_casing, source = _words_and_casing(sources, settings.raw, "source")
+        self.target_casing, target = _words_and_casing(targets + further, settings.raw, "target")
         self.source = number(source, self.source_words)
         self.target = number(target, self.target_words)  # the further text follows the pairs' targets
         self.pairs = np.flatnonzero(

@@ -146,7 +146,7 @@ class Translation(
         return (text := " ".join(self._source_words)) == text.lower()
 
     def _splitter(self, side: str) -> Callable[[str], list[str]]:
-        return splitter(self.settings.raw, self._casings[side])
+        return splitter(self.settings.raw, self._casings[side], side)
 
     def warn_if_unprepared(self, corpus: Corpus) -> bool:
         if corpus.tokens and warn_if_unsplit(

@@ -18,12 +18,14 @@ from searncli.data.formats.fields import normalized, with_plain_brackets
 from searncli.data.formats.writing import FORM, ID, MISC, WIDTH
 from searncli.data.split_text import SplitText, cut_out
 from searncli.data.tokens import NO_SPACE
+from searncli.data.typography import INVISIBLE, JOINERS
 from searncli.runtime.arrays import Ints, owners, ranges
 
 _LINE_END = re.compile(
     r"[ \t]*(?:\r{0,2}\n|\r)"
 )  # trailing blanks and the kind of line end make no difference
-_BLANKS = re.compile(r"[\s\0\ufeff]+")
+# White space, with any invisible marks that touch no word, and any byte-order mark that `cat` left.
+_BLANKS = re.compile(rf"[\s\0](?:[{INVISIBLE}{JOINERS}]*[\s\0]|\ufeff)*")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\ufeff": ""}  # as UD has them in `SpacesAfter`
 
 
@@ -65,15 +67,32 @@ class SplitBlock(Block):
     def sentences(self) -> Iterator[SentenceText]:
         """A sentence's text has one space for each run of blanks, as in CoNLL-U's `# text`."""
         extents = list(zip(*(side.tolist() for side in self.word_extents), strict=True))
+        words = self.spellings.strings() if len(self.split.marks) else []
         rows = zip(
             self._as_conllu().sentences(), pairwise(self.corpus.offsets.tolist()), self.doc_ids(), strict=True
         )
         for sentence, (start, end), doc_id in rows:
+            if words:
+                sentence = _narrowed(sentence, words[start:end])
             yield sentence._replace(doc_id=doc_id, doc_offsets=extents[start:end])
+
+    @cached_property
+    def _with_marks(self) -> SplitText:
+        """The tokens with the invisible marks that touch them, since CoNLL-U's forms must spell its text."""
+        split = self.split
+        if not len(split.marks):
+            return split
+        is_mark, codes = np.zeros(len(split.text) + 1, np.bool_), code_points(split.text)
+        is_mark[split.marks] = True
+        others = np.flatnonzero(~is_mark)
+        ends = others[others.searchsorted(split.ends)]
+        others = np.append(-1, np.flatnonzero(~is_mark[:-1] | (codes == 0xFEFF)))
+        starts = np.maximum(others[others.searchsorted(split.starts) - 1] + 1, np.append(0, ends)[:-1])
+        return replace(split, starts=starts, ends=ends)
 
     def _as_conllu(self) -> ConlluBlock:
         """Lay out the tokens as CoNLL-U. The words' own lines stay empty until the block is written."""
-        split, offsets = self.split, self.corpus.offsets
+        split, offsets = self._with_marks, self.corpus.offsets
         token = owners(split.first_words)  # [word]; the token that it is in
         numbers = ranges(1, np.diff(offsets))  # [word]; its id in CoNLL-U
         multiword = np.diff(split.first_words) > 1  # [token]
@@ -98,15 +117,19 @@ class SplitBlock(Block):
 
         fields = [Column.missing(len(token))] * WIDTH
         fields[ID] = Column(list(map(str, range(numbers.max(initial=0) + 1))), numbers)
-        fields[FORM] = self.spellings
+        fields[FORM] = forms = self.spellings
+        if split is not self.split:
+            both = Column.concatenate([forms, split.tokens])
+            fields[FORM] = forms = both.take(
+                np.where(multiword[token], np.arange(len(token)), len(token) + token)
+            )
         fields[MISC] = replace(spacing, ids=np.where(multiword, -1, spacing.ids)[token])
-        return ConlluBlock(
-            self.corpus, self.spellings, lines, rows, fields, {-1: ""}, preceding=self.preceding
-        )
+        return ConlluBlock(self.corpus, forms, lines, rows, fields, {-1: ""}, preceding=self.preceding)
 
     def _comments(self) -> Iterator[list[str]]:
         """Yield the comments of each sentence."""
-        text, starts, ends, offsets = self.split.text, self.split.starts, self.split.ends, self.split.offsets
+        split = self._with_marks
+        text, starts, ends, offsets = split.text, split.starts, split.ends, split.offsets
         last, previous_end = 0 if self.continues else -1, 0
         rows = zip(
             self.document_of.tolist(),
@@ -116,7 +139,7 @@ class SplitBlock(Block):
         )
         for number, (document, start, end) in enumerate(rows, self.preceding + 1):
             before = text[previous_end:start]
-            gap = before[len(before.rstrip()) :]
+            gap = before[len(before.rstrip("\ufeff").rstrip()) :]
             name = " ".join((self.ids[document] or self.file_id).split())
             comments = [f"# newdoc id = {name}" if name else "# newdoc"] if document != last else []
             if comments or _ends_paragraph(gap) or len(gap) == start:
@@ -126,9 +149,9 @@ class SplitBlock(Block):
 
     def _spacing(self) -> Column:
         """Return [token]: what the last field says of the blanks after it. One space goes without saying."""
-        text, ends = self.split.text, self.split.ends
+        text, starts, ends = self.split.text, self._with_marks.starts, self._with_marks.ends
         after = _BLANKS.match(text, int(ends[-1])) if len(ends) else None
-        nexts = np.append(self.split.starts[1:], after.end() if after else ends[-1:])
+        nexts = np.append(starts[1:], after.end() if after else ends[-1:])
         gaps = np.full(len(ends), " ", object)
         odd = np.flatnonzero((nexts - ends != 1) | (code_points(text)[ends] != ord(" ")))
         gaps[odd] = cut_out(text, ends[odd], nexts[odd])
@@ -140,6 +163,15 @@ def corpus_of(split: SplitText, files: Column, lines: Ints) -> Corpus:
     token = owners(split.first_words)
     columns = {"form": with_plain_brackets(normalized(split.words))}
     return Corpus(split.first_words[split.offsets], columns, files.take(token), lines[token])
+
+
+def _narrowed(sentence: SentenceText, words: Sequence[str]) -> SentenceText:
+    """Return the sentence with these words, which are its own less any invisible marks at their edges."""
+    offsets = []
+    for word, wide, (start, end) in zip(words, sentence.words, sentence.offsets, strict=True):
+        before = max(wide.find(word), 0)
+        offsets.append((start + before, end - (len(wide) - before - len(word))))
+    return sentence._replace(words=words, offsets=offsets)
 
 
 def _ends_paragraph(gap: str) -> bool:

@@ -1,0 +1,57 @@
+"""Make text whose case says nothing look like ordinary text, for a splitter that reads case."""
+
+import re
+
+import numpy as np
+
+from searncli.data.blanks import code_points, text_of
+from searncli.text.known_words import KnownWords
+from searncli.text.sentence_ends import sentence_ends
+
+_FEWEST_WORDS = 12  # capitalised words in a row, to be more than a name
+_FEWEST_IN_PARAGRAPH = 6  # if they are all of it
+_FIRST_LETTER = re.compile(r"(?:^|[.!?]\W* )\W*\w")
+_AFTER_STOP = re.compile(r"[.!?] [^\W\dA-Z_]")
+
+
+def in_sentence_case(text: str, known: KnownWords) -> str:
+    """Return a text, as `Splitter.split` takes it, in the case of the model's words. No offset moves."""
+    return _without_runs_of_capitals(_with_first_capitals(text, known)) if known.has_capitals else text
+
+
+def _with_first_capitals(text: str, known: KnownWords) -> str:
+    """Return the text with a capital after each sentence that the rules end before a lower-case word."""
+    if not any(found[0][-1].islower() for found in _AFTER_STOP.finditer(text)):
+        return text
+    codes = code_points(text).copy()
+    ends = sentence_ends(text, known.has_abbreviation, known.may_be_abbreviation)
+    for first in (ends[codes[ends] == ord(" ")] + 1).tolist():
+        codes[first] = ord(text[first].upper()[0])
+    return text_of(codes)
+
+
+def _without_runs_of_capitals(text: str) -> str:
+    """Return the text with each long run of capitalised words in lower case, except after a stop."""
+    if text.count(" ") < _FEWEST_IN_PARAGRAPH - 1:
+        return text
+    codes = code_points(text)
+    starts = np.append(0, np.flatnonzero((codes == ord(" ")) | (codes == ord("\n"))) + 1)  # [word + 1]
+    initials, places = np.unique(codes[starts[:-1]], return_inverse=True)
+    is_lower, is_upper = (
+        np.array([test(chr(code)) for code in initials.tolist()])[places]
+        for test in (str.islower, str.isupper)
+    )
+    opens = codes[starts - 1] == ord("\n")  # [word + 1]; whether a paragraph starts with it
+    bounds = np.flatnonzero(opens | np.append(is_lower, False) | np.append(False, is_lower))
+    counts = np.add.reduceat(is_upper, bounds[:-1], dtype=np.int64)
+    fewest = np.where(opens[bounds[:-1]] & opens[bounds[1:]], _FEWEST_IN_PARAGRAPH, _FEWEST_WORDS)
+    parts, done = [], 0
+    for run in np.flatnonzero(counts >= fewest).tolist():
+        start, end = starts[bounds[run : run + 2]].tolist()
+        written = text[start:end]
+        letters = [each if len(lower := each.lower()) > 1 else lower for each in written]
+        for first in _FIRST_LETTER.finditer(written):
+            letters[first.end() - 1] = first[0][-1]
+        parts += [text[done:start], *letters]
+        done = end
+    return "".join([*parts, text[done:]])

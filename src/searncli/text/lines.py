@@ -1,0 +1,71 @@
+"""How text is split for a model whose training texts had no stops, such as typed or spoken requests."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.data.blanks import code_points
+from searncli.data.corpus import Column, Corpus
+from searncli.data.punctuation import CLOSING_QUOTES
+from searncli.runtime.arrays import Bools, Ints
+from searncli.text.characters import is_stop
+from searncli.text.splitter import Splitter
+
+# Such a model knows no abbreviations, so a short word is taken for one if its line goes on after the stop.
+_ABBREVIATION = re.compile(r"(?:[^\W\d_]{1,3}\.)+|[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]{4}\.")
+_BEFORE_INNER_STOP = re.compile(r"(?<![\w.])[\w.]*\w\.(?=[ ,])")
+_CLOSING = "".join(CLOSING_QUOTES)
+_MOST_ATTACHED = 0.02  # of the distinct words, in data whose only stops are those of names such as `Yahoo!`
+_FEWEST_STOPS = 0.03  # for each sentence, for a model to learn anything of them
+
+
+def vocabulary_of(train: Corpus) -> list[str]:
+    """Return the words that a model saves. Stops are left out if they are rare, for `has_stops` to go by."""
+    counts = train.column("form").counts()
+    stops = {word for word in counts if is_stop(word[-1:]) and all(map(is_stop, word))}
+    are_rare = sum(counts[stop] for stop in stops) < _FEWEST_STOPS * len(train)
+    return sorted(counts.keys() - stops if are_rare else counts)
+
+
+def has_stops(words: Collection[str]) -> bool:
+    """Return whether a model's words show that its training sentences ended with stops."""
+    stops = set(filter(is_stop, {word.rstrip(_CLOSING)[-1:] for word in words}))
+    if not stops.isdisjoint(words):
+        return True
+    ending = (word for word in words if word.rstrip(_CLOSING)[-1:] in stops)
+    return sum(not _ABBREVIATION.fullmatch(word) for word in ending) > _MOST_ATTACHED * len(words)
+
+
+@dataclass(frozen=True)
+class LineSplitter:
+    """A `Splitter` that makes each line one sentence, with any final stop as a token of its own."""
+
+    inner: Splitter  # finds the tokens
+
+    def split(self, text: str) -> tuple[Ints, Bools]:
+        """See `Splitter.split`."""
+        is_end, is_last = np.zeros(len(text), np.bool_), code_points(text) == ord("\n")  # [offset]
+        is_end[self.inner.split(text)[0]] = True
+        for found in _BEFORE_INNER_STOP.finditer(text) if ". " in text or ".," in text else ():
+            if _ABBREVIATION.fullmatch(found[0]):
+                is_end[found.start() + 1 : found.end()] = False
+            else:
+                is_end[found.end() - 1] = True
+        for end in np.flatnonzero(is_last).tolist():
+            start = end
+            while start and is_stop(text[start - 1]):
+                start -= 1
+            is_end[start + 1 : end] = False
+            is_end[start] |= start > 0 and text[start - 1] not in " \n"
+        ends = np.flatnonzero(is_end)
+        return ends, is_last[ends]
+
+    def expand(self, tokens: Corpus) -> Column | None:
+        return self.inner.expand(tokens)
+
+
+def without_stops(word: str) -> str:
+    """Return an abbreviation as such a model's training texts would have it: `St.` as `St`."""
+    return word.replace(".", "") if word.endswith(".") and _ABBREVIATION.fullmatch(word) else word
