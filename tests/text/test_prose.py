@@ -32,12 +32,13 @@ TOKENISED = {
     "¿Qué? ¡Sí!": "¿ Qué ? ¡ Sí !",
     "यह घर है।": "यह घर है ।",
     "10\u00a0km": "10\u00a0km",
+    "Get ’em—now.": "Get ’em—now .",
     "": "",
 }
 
 
 def tokenize(line):
-    return splitter.tokenize(line, RuleSplitter(sentences=False))
+    return splitter.tokenize(line, RuleSplitter(sentences=False, parts_words=False))
 
 
 @pytest.mark.parametrize(("line", "words"), TOKENISED.items())

@@ -31,6 +31,8 @@ def vocabulary_of(train: Corpus) -> list[str]:
 
 def has_stops(words: Collection[str]) -> bool:
     """Return whether a model's words show that its training sentences ended with stops."""
+    if "." in words:
+        return True
     stops = set(filter(is_stop, {word.rstrip(_CLOSING)[-1:] for word in words}))
     if not stops.isdisjoint(words):
         return True

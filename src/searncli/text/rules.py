@@ -30,6 +30,8 @@ ELISION = re.compile(rf"(?:[cdjlmnst]|qu)[{APOSTROPHES}]", re.IGNORECASE)  # l'e
 _CLITICS = re.compile(rf"({ELISION.pattern}(?=\w))?(.*?\w)({ENCLITIC.pattern})?", re.IGNORECASE)
 _MARK = re.compile(r"\.+|.", re.DOTALL)  # a run of full stops is one token
 _ACRONYM = re.compile(r"(?:[^\W\d]\.){2,}")  # U.S. and z.B., which keep their last full stop
+# A quote that `detokenize` would not put back before its word, as in ’em. It is taken for a letter.
+_UNRESTORED_QUOTE = re.compile(r"(?<!\S)[’”](?=\w)|[\u02bc\u201b\u201f]")
 _REMEMBERED_PIECES = 50_000
 
 # A piece with no spaces; whether a single quote is open before it; whether the sentence goes on after it, and
@@ -62,7 +64,7 @@ class RuleSplitter:
         is_last = code_points(text) == ord("\n")  # [offset]; whether a sentence ends there
         if self.sentences:
             is_last[sentence_ends(text, self._known.has_abbreviation, self._known.may_be_abbreviation)] = True
-        text = with_straight_quotes(text)
+        text = with_straight_quotes(text if self.parts_words else _UNRESTORED_QUOTE.sub("a", text))
         kinds, codes = kinds_of(text), code_points(text)
         is_end = (is_last | (kinds == BLANK)) & np.append(False, kinds[:-1] != BLANK)  # the same for a token
         if self.words and self._is_by_characters:

@@ -22,7 +22,7 @@ _ADDRESS = re.compile(
     rf"|{_HOST}(?:(?<=\.com|\.org|\.net|\.edu|\.gov))(?:/{_PATH}*)?|www\.{_HOST}(?:/{_PATH}*)?)",
     re.IGNORECASE,
 )
-_LONGEST_START = 100  # characters of an address before its first sign
+_LONGEST_START, _LONGEST_END = 100, 2000  # characters of an address before its first sign, and after
 _LONGEST_PIECE = 200  # characters on either side of a mark that are looked at
 
 
@@ -35,7 +35,7 @@ def addresses(text: str) -> list[Extent]:
             continue
         earliest = max(done, sign.start() - _LONGEST_START)
         starts = range(max(earliest, text.rfind(" ", earliest, sign.start()) + 1), sign.start())
-        tries = (_ADDRESS.match(text, start) for start in starts)
+        tries = (_ADDRESS.match(text, start, sign.end() + _LONGEST_END) for start in starts)
         done = sign.start()
         if address := next((each for each in tries if each and each.end() >= sign.end()), None):
             done = address.start() + len(peel(address[0])[1])
