@@ -32,7 +32,7 @@ def read_output(reader: TruthReader, source: Source, gold: Labelled | None = Non
 
 
 def without_later_outputs(source: Source, encoding: str) -> tuple[Source, list[int]]:
-    """Return a source with one output for each sentence, and their numbers if the original is n-best lists."""
+    """Return a source with one output for each sentence, and their numbers if it had n-best lists."""
     if not isinstance(source, Sequence) or is_in_memory(source):
         return source, []
     (path,) = source
@@ -50,7 +50,7 @@ def without_later_outputs(source: Source, encoding: str) -> tuple[Source, list[i
 
 
 def _with_skipped(read: Labelled, listed: Ints, gold: Corpus) -> Labelled:
-    """Return the outputs, which are for the sentences `listed`, with the gold's other sentences unlabelled."""
+    """Return the outputs, which are for the sentences `listed`, and the gold's others without labels."""
     absent = np.setdiff1d(np.arange(len(gold)), listed)
     order = np.argsort(np.concatenate([listed, absent]))
     skipped = gold.only(["form"]).take(absent)

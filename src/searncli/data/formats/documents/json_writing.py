@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from searncli.data.formats.blocks import Answers, Block, SentenceText
 from searncli.data.formats.documents.block import DocumentBlock
 from searncli.data.formats.documents.json_objects import own_text
 from searncli.data.formats.documents.json_relations import with_relations_moved
+from searncli.data.formats.escapes import escaped
 from searncli.data.formats.nbest import ranks_of
 from searncli.data.formats.plain_text import TEXT
 from searncli.data.formats.ptb import PTB
@@ -86,13 +87,14 @@ def _documents(block: DocumentBlock, answers: Answers) -> Iterator[Object]:
 def _no_output(document: Document, answers: Answers) -> Object:
     """Return the fields of a sentence that has no n-best list. They hide any answers that its object had."""
     role, nothing = _last_role(answers), [None] * sum(map(len, document.sentences or ()))
-    fields: Object = {"labels": nothing} if role else {}
+    fields: Object = {"labels": nothing} if role not in ("", TREE) else {}
     if "head" in answers.columns:
         fields["heads"] = nothing
     if role in SPAN_ROLES:
         fields["spans"] = []
     elif role == TREE:
-        fields |= {TREE: None, "spans": []}
+        words = (escaped(document.text[start:end]) for start, end in chain(*document.sentences or ()))
+        fields |= {TREE: f"(ROOT{''.join(f' (XX {word})' for word in words)})", "spans": []}
     return fields
 
 
