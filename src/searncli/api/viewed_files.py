@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from searncli.api.arguments import TaskName, resolve_config
+from searncli.api.scored_outputs import read_output
 from searncli.config import Config
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Block
@@ -57,7 +58,7 @@ def read_viewed(paths: Sequence[str], task: TaskName | None, given: Config) -> V
         return _translations(paths, resolved)
     reader = TruthReader.of(resolved)
     sides = [reader.read_labelled(paths[:1], "gold")]
-    sides += [reader.read_labelled([path], "predicted") for path in paths[1:]]
+    sides += [read_output(reader, [path], sides[0]) for path in paths[1:]]
     return _compared(sides, resolved.roles, has_bare_labels(resolved.task, resolved.task_settings))
 
 

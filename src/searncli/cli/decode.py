@@ -35,8 +35,8 @@ from searncli.runtime.allocator import keep_freed_memory
 @click.option(
     "--output-format",
     type=click.Choice(OUTPUT_FORMATS),
-    help="Write in this format. The default is the input's format where it can hold the predictions, else "
-    "the task's usual one.",
+    help="Write in this format. By default a suffix of --output such as .csv decides, or else the input's "
+    "format if it can hold the predictions, or else the task's usual one.",
 )
 @raw_option
 @beam_option

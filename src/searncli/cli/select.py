@@ -43,8 +43,8 @@ from searncli.runtime.errors import SearnError, log
 @click.option(
     "--output-format",
     type=click.Choice(OUTPUT_FORMATS),
-    help="Write in this format. The default is the pool's format where it can hold the guesses, else the "
-    "task's usual one.",
+    help="Write in this format. By default a suffix of --output such as .csv decides, or else the pool's "
+    "format if it can hold the guesses, or else the task's usual one.",
 )
 @click.option(
     "--exclude",
