@@ -34,7 +34,11 @@ def splitting_of(model: Pipeline, raw: bool = False) -> TextSplitting:
         rules = RuleSplitter(model.words, words=False)
         return TextSplitting(rules, raw, lower_case=not KnownWords(model.words).has_capitals)
     return TextSplitting.of(
-        model.words, learned, model.stages[-1].features.lexicon.patterns.values(), raw=raw
+        model.words,
+        learned,
+        model.stages[-1].features.lexicon.patterns.values(),
+        knows_stops=model.knows_stops,
+        raw=raw,
     )
 
 

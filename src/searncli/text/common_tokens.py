@@ -34,7 +34,7 @@ def on_common_tokens(sides: Sequence[Labelled], role: str, bare: bool) -> list[C
         side if isinstance(side, list) else _as_documents(side, role, bare) for side in sides
     )
     gold = accepted(everything)
-    moved = [_moved_onto(gold, _in_order_of(everything, side)) for side in others]
+    moved = [_moved_onto_accepted(everything, gold, side) for side in others]
     together = [[span for side in moved for span in side[number]] for number in range(len(gold))]
     parts: list[list[Corpus]] = [[] for _ in sides]
     done = 0
@@ -112,6 +112,21 @@ def _in_order_of(gold: Sequence[Document], side: Sequence[Document]) -> list[Doc
     if any(not each.rejected for text, rest in by_text.items() if text for each in rest):
         return [each for each in side if not each.rejected]
     return found[: sum(not each.rejected for each in gold)]
+
+
+def _moved_onto_accepted(
+    everything: Sequence[Document], gold: Sequence[Document], side: Sequence[Document]
+) -> list[list[Span]]:
+    """Return [gold document]: the side's spans. `everything` is the gold with its rejected documents.
+
+    A side may have the rejected texts with no mark on them, as `decode` writes them in columns.
+    """
+    if len(gold) < len(everything):
+        ours, theirs = (_letters(laid_end_to_end(each)[0]) for each in (everything, side))
+        if ours == theirs:
+            moved = zip(everything, _moved_onto(everything, side), strict=True)
+            return [spans for document, spans in moved if not document.rejected]
+    return _moved_onto(gold, _in_order_of(everything, side))
 
 
 def _moved_onto(gold: Sequence[Document], side: Sequence[Document]) -> list[list[Span]]:

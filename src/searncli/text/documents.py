@@ -14,7 +14,7 @@ from searncli.data.formats.documents.block import DocumentBlock
 from searncli.data.split_text import SplitText, laid_end_to_end
 from searncli.runtime.errors import SearnError, log
 from searncli.text.known_words import KnownWords
-from searncli.text.lines import LineSplitter, has_stops, without_stops
+from searncli.text.lines import LineSplitter, have_stops_attached, without_stops
 from searncli.text.patterns import WholeMatches, about_marked_words
 from searncli.text.rules import RuleSplitter
 from searncli.text.span_splitter import SpanSplitter
@@ -37,6 +37,7 @@ class TextSplitting:
         learned: Splitter | None,
         patterns: Collection[str] = (),
         *,
+        knows_stops: bool,
         raw: bool = False,
     ) -> TextSplitting:
         """Return how a model splits text, given its words, any splitter that it learned, and its patterns.
@@ -46,7 +47,7 @@ class TextSplitting:
         known, splitter = KnownWords(words), learned or RuleSplitter(words)
         # Thai has no stops, and a splitter learns from its treebanks where sentences end without them.
         learned_ends = learned is not None and not isinstance(learned, SpanSplitter)
-        stopless = not has_stops(words) and not (learned_ends and known.are_unspaced)
+        stopless = not (knows_stops or have_stops_attached(words) or (learned_ends and known.are_unspaced))
         wrapped = raw and not stopless
         if isinstance(splitter, SpanSplitter):
             splitter, wrapped = replace(splitter, known=known), splitter.wrapped
@@ -101,10 +102,6 @@ def accepted(documents: Sequence[Document]) -> list[Document]:
     if not any(each.text.strip() for each in kept):
         raise SearnError(
             f"{documents[0].file}: the file is empty of accepted text; give one with labelled data"
-        )
-    if len(kept) < len(documents):
-        log.info(
-            "%s: left out %d rejected or unfinished example(s)", documents[0].file, len(documents) - len(kept)
         )
     return kept
 

@@ -18,25 +18,11 @@ _ABBREVIATION = re.compile(r"(?:[^\W\d_]{1,3}\.)+|[b-df-hj-np-tv-xzB-DF-HJ-NP-TV
 _BEFORE_INNER_STOP = re.compile(r"(?<![\w.])[\w.]*\w\.(?=[ ,])")
 _CLOSING = "".join(CLOSING_QUOTES)
 _MOST_ATTACHED = 0.02  # of the distinct words, in data whose only stops are those of names such as `Yahoo!`
-_FEWEST_STOPS = 0.03  # for each sentence, for a model to learn anything of them
 
 
-def vocabulary_of(train: Corpus) -> list[str]:
-    """Return the words that a model saves. Stops are left out if they are rare, for `has_stops` to go by."""
-    counts = train.column("form").counts()
-    stops = {word for word in counts if is_stop(word[-1:]) and all(map(is_stop, word))}
-    are_rare = sum(counts[stop] for stop in stops) < _FEWEST_STOPS * len(train)
-    return sorted(counts.keys() - stops if are_rare else counts)
-
-
-def has_stops(words: Collection[str]) -> bool:
-    """Return whether a model's words show that its training sentences ended with stops."""
-    if "." in words:
-        return True
-    stops = set(filter(is_stop, {word.rstrip(_CLOSING)[-1:] for word in words}))
-    if not stops.isdisjoint(words):
-        return True
-    ending = (word for word in words if word.rstrip(_CLOSING)[-1:] in stops)
+def have_stops_attached(words: Collection[str]) -> bool:
+    """Return whether a model's words show that its sentences had stops, left on their last words."""
+    ending = (word for word in words if is_stop(word.rstrip(_CLOSING)[-1:]) and any(map(str.isalnum, word)))
     return sum(not _ABBREVIATION.fullmatch(word) for word in ending) > _MOST_ATTACHED * len(words)
 
 

@@ -16,13 +16,13 @@ from searncli.pipeline.training.data import (
     as_sentences,
     check_learner,
     read_dev,
+    splitting_after,
     with_resources,
 )
 from searncli.pipeline.training.preparation import Prepared, as_read_by, prepare
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.arrays import Ints
-from searncli.text.documents import TextSplitting, accepted
-from searncli.text.lines import vocabulary_of
+from searncli.text.documents import accepted
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class FoldedData:
         check_learner(resolved)
         blocks: list[Block] = []
         reader = TruthReader.of(resolved)
-        reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append))
+        # An audit is to show where the records of one text disagree, so it does not merge them.
+        reader = replace(reader, reading=replace(reader.reading, on_block=blocks.append), merges=to_score)
         labelled = reader.read_labelled(resolved.training_source, "train")
         train, splitter = as_sentences(labelled, resolved)
         dev, documents = read_dev(resolved, train, splitter), document_numbers(train)
@@ -53,7 +54,7 @@ class FoldedData:
         )
         if to_score and isinstance(labelled, list):
             # Training cuts tokens to fit the spans. Held-out text may not have that help.
-            splitting = TextSplitting.of(vocabulary_of(train), splitter)
+            splitting = splitting_after(resolved, train, splitter)
             blocks = list(splitting.blocks(accepted(labelled)))
             resplit = [Corpus.concatenate([block.corpus for block in blocks])]
         plain = [as_read_by(resolved, corpus) for corpus in (train, *resplit)]

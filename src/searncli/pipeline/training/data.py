@@ -13,6 +13,7 @@ from searncli.data.formats.reading import Labelled
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
+from searncli.pipeline.conventions import teaches_stops
 from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sentence_lists import like_training
@@ -26,7 +27,6 @@ from searncli.runtime.extras import require_extra
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
 from searncli.text.documents import TextSplitting, labelled_corpus
-from searncli.text.lines import vocabulary_of
 from searncli.text.span_splitter import SpanSplitter
 
 
@@ -138,6 +138,12 @@ def as_sentences(labelled: Labelled, resolved: ResolvedConfig) -> tuple[Corpus, 
     return labelled_corpus(labelled, TextSplitting(learned, learned.wrapped), role, to_learn=True), splitter
 
 
+def splitting_after(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> TextSplitting:
+    """Return how the model that is trained on these sentences will split documents."""
+    words, patterns = list(train.column("form").counts()), resolved.features.patterns.values()
+    return TextSplitting.of(words, splitter, patterns, knows_stops=teaches_stops(train))
+
+
 def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> Corpus | None:
     """Return the user's dev set, if there is one, and check the labels of both sets."""
     lists, role = resolved.sentence_lists, resolved.roles[-1]
@@ -145,7 +151,7 @@ def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | N
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
     dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
     if isinstance(dev, list):
-        splitting = TextSplitting.of(vocabulary_of(train), splitter, resolved.features.patterns.values())
+        splitting = splitting_after(resolved, train, splitter)
         dev = labelled_corpus(dev, splitting, role, to_learn=False)
     dev = dev and recased(dev, train)
     for corpus in filter(None, [train, dev]):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, Protocol
 
@@ -12,14 +13,14 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.formats.fields import normalized
 from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAP, GAPS, TOKEN, WORD_BREAK, running_text, token_offsets
-from searncli.data.typography import plain_spelling
+from searncli.data.typography import CURLY_QUOTES, plain_spelling
 from searncli.runtime.arrays import Bools, Ints, owners, ranges
 from searncli.tasks.splitting.multiwords import WORDS_ROLE, are_words
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
 from searncli.tasks.tagging.shortlists import pairs_of
 from searncli.text.capitals import in_sentence_case
-from searncli.text.characters import sure_stops, with_straight_quotes
+from searncli.text.characters import sure_stops
 from searncli.text.known_words import KnownWords
 from searncli.text.markup import around_markup
 from searncli.text.word_breaks import addresses, dashes
@@ -38,6 +39,9 @@ class TrainedStage(Protocol):
 
     @property
     def task(self) -> Any: ...
+
+    @property
+    def features(self) -> Any: ...
 
     def predict(self, corpus: Corpus) -> Mapping[str, Column]: ...
 
@@ -66,8 +70,8 @@ class LearnedSplitter:
         return around_markup(text, self._split, self.known.has)
 
     def _split(self, written: str) -> tuple[Ints, Bools]:
-        text = in_sentence_case(with_straight_quotes(written), self.known)
-        ends = piece_ends(text, list(map(plain_spelling, self.endings)))
+        text = self._with_own_quotes(in_sentence_case(written, self.known))
+        ends = piece_ends(text, list(map(self._with_own_quotes, self.endings)))
         rows, _ = windows(text, ends)
         labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
         # A treebank may have too few of these to learn from.
@@ -87,12 +91,32 @@ class LearnedSplitter:
             labels[last] = SENTENCE_END
         return ends[labels != NOTHING], labels[labels != NOTHING] == SENTENCE_END
 
+    def _with_own_quotes(self, text: str) -> str:
+        """Return the text with the kind of quotes that the stages were mostly trained on."""
+        for straight, curlies in CURLY_QUOTES.items():
+            if straight in self._typeset:
+                text = text.replace(straight, curlies[0])
+            elif not text.isascii():
+                for curly in curlies:
+                    text = text.replace(curly, straight)
+        return text
+
+    @cached_property
+    def _typeset(self) -> list[str]:
+        """The quotes that were mostly curly in training. Only a model of format 1 or 2 can have any."""
+        vocabularies = self.stages[0].features.lexicon.vocabularies
+        seen = "".join(each for name in ("left.norm", "right.norm") for each in vocabularies.get(name, ()))
+        return [
+            each for each, curlies in CURLY_QUOTES.items() if sum(map(seen.count, curlies)) > seen.count(each)
+        ]
+
     def expand(self, tokens: Corpus) -> Column | None:
         """Return each token's words, or None if no token has several."""
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
         forms = _in_usual_case(normalized(written).map(plain_spelling), tokens.offsets)
+        forms = forms.map(self._with_own_quotes) if self._typeset else forms
         # Most single sentences leave the stage nothing to decide, and it is slow to start.
         if not any(map(self.stages[1].task.may_expand, forms.counts())):
             return None
