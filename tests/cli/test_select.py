@@ -109,7 +109,7 @@ def test_a_brat_pool_gives_brat_pairs(trained, tmp_path):
     searncli.convert(DOCUMENTS, tmp_path / "pool", output_format="brat")
     select(trained("ner"), tmp_path / "pool", 3, tmp_path / "chosen", jobs=1)
     trained("ner").decode(tmp_path / "pool", tmp_path / "all", output_format="brat", jobs=1)
-    files = list((tmp_path / "chosen").iterdir())
+    files = list((tmp_path / "chosen").glob("[!.]*"))
     assert len(files) == 6
     assert all(each.read_text() == (tmp_path / "all" / each.name).read_text() for each in files)
 

@@ -54,6 +54,16 @@ def test_a_persons_files_stay_theirs_after_a_run_that_would_have_written_the_sam
         convert(a="Mo left.")
 
 
+def test_a_text_with_no_labels_gets_no_annotations_and_keeps_none_of_another_texts():
+    convert(a="Al left.")
+    Path("in.jsonl").write_text('{"id": "a", "text": "Jo came."}')
+    searncli.convert("in.jsonl", "out", output_format="brat")
+    assert "a.ann" not in contents()
+    Path("out/a.ann").write_text("T1\tPER 0 2\tJo\n")
+    searncli.convert("in.jsonl", "out", output_format="brat")
+    assert contents()["a.ann"] == "T1\tPER 0 2\tJo\n"
+
+
 def test_select_and_decode_leave_corrections_alone(recogniser):
     Path("pool.jsonl").write_text('{"id": "a", "text": "Zora flew to Bergen."}\n')
     searncli.select(recogniser, "pool.jsonl", 1, "out", output_format="brat", jobs=1)

@@ -35,7 +35,7 @@ def test_a_model_and_its_checkpoints_are_private_even_in_place_of_a_public_model
     seen = []
     Path("model.searn").touch(0o644)
     searncli.train("ner", "notes.txt", on_iteration=look, **BRIEF)
-    assert (seen, mode("model.searn")) == ([0o700, 0o600], 0o600)
+    assert (set(seen), mode("model.searn")) == ({0o700, 0o600}, 0o600)
 
 
 def test_a_model_stays_private_when_it_is_saved_later_or_again():

@@ -63,7 +63,7 @@ def test_spans_nest_three_deep_and_the_same_words_take_two_types(nested, tmp_pat
 
 
 def test_a_format_with_one_layer_gets_the_outermost_spans_and_a_warning(nested, tmp_path, caplog):
-    output = decoded(nested, tmp_path, "the mayor of Kiel spoke\n")
+    output = decoded(nested, tmp_path, "the mayor of Kiel spoke\n", output_format="columns")
     assert output.split()[1::2] == ["B-PER", "I-PER", "I-PER", "I-PER", "O"]
     assert "only the outermost" in caplog.text
     assert nested.predict([["the", "mayor", "of", "Kiel", "spoke"]]) == [{"ner": output.split()[1::2]}]

@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from searncli.pipeline.decoding.explanation import Explanation
     from searncli.pipeline.decoding.inspection import Inspection
 
-READING_KEYS = ("data.format", "data.columns", "data.encoding", "data.keys", "data.labels")
+READING_KEYS = ("data.format", "data.columns", "data.encoding", "data.keys", "data.labels", "data.offsets")
 SCORING_KEYS = ("eval", "data.partial")
 
 
@@ -235,7 +235,7 @@ class Model:
 
     def _for_input(self, config: File | None, settings: Settings | None) -> tuple[Pipeline, Reading]:
         """Return the pipeline under these settings, and how to read its input."""
-        given = for_trained(config, settings, "data.encoding", "data.keys", "data.labels")
+        given = for_trained(config, settings, "data.encoding", "data.keys", "data.labels", "data.offsets")
         return self._pipeline.with_settings(given), reading_of(given, self)
 
     @cached_property

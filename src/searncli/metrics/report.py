@@ -128,27 +128,14 @@ class Report:
             rows = [[label, *map(format_score, scores.values())] for label, scores in self.labels.items()]
             parts.append(format_columns([heading, *rows]))
         parts.append(format_columns([[name, format_score(value)] for name, value in self.metrics.items()]))
-        if self.note_on_tags:
-            parts.append(self.note_on_tags)
+        if self.from_words is not None:
+            parts.append(note_on_tags(self.from_words))
         parts.append(self.signature)
         if self.changes is not None:
             parts.append(str(self.changes))
         if self.baseline is not None:
             parts.append(str(self.baseline))
         return "\n\n".join(parts)
-
-    @property
-    def note_on_tags(self) -> str:
-        """The sentences that set the scores from words beside the others, or "" if there are none."""
-        if self.from_words is None:
-            return ""
-        scores = (
-            f"{name} {value:.2f}" for name, value in self.from_words.items() if isinstance(value, float)
-        )
-        return (
-            "For these scores the model had the gold's tags, as it has when it decodes that file.\n"
-            f"From the words alone, as with --retag: {', '.join(scores)}"
-        )
 
     def value(self, name: str) -> float | int:
         """Return an overall score, such as `f1`, or one label's, such as `f1.PER`, or `from_words.f1`.
@@ -174,6 +161,15 @@ class Report:
             f"unknown metric {name!r}{suggestion}. "
             f"Use one of {', '.join(self.metrics)}, or METRIC.LABEL for a label in the data"
         )
+
+
+def note_on_tags(from_words: Scores) -> str:
+    """Return the sentences that set a report's scores from words beside its others."""
+    scores = (f"{name} {value:.2f}" for name, value in from_words.items() if isinstance(value, float))
+    return (
+        "For these scores the model had the gold's tags, as it has when it decodes that file.\n"
+        f"From the words alone, as with --retag: {', '.join(scores)}"
+    )
 
 
 def signed(report: Report, **facts: object) -> Report:

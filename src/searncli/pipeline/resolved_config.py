@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
-_ABOUT_FILES = ("data.format", "data.encoding")  # keys that a model does not record
+_ABOUT_FILES = ("data.format", "data.encoding", "data.offsets")  # keys that a model does not record
 # Keys that it records only if they are set, since the first release would refuse a model that has them.
 _IF_GIVEN = ("data.labels", "bias", "searn.eagerness")
 # Keys that it records only if the user set them. The encoder's own tables say what they were.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from searncli.metrics.breakdown import Breakdown
 from searncli.metrics.changes import changes, worsened
 from searncli.metrics.folds import Folds
-from searncli.metrics.report import SHOWN_CONFUSIONS, Report
+from searncli.metrics.report import SHOWN_CONFUSIONS, Report, note_on_tags
 from searncli.pipeline.model import Iteration
 from searncli.report.curve import lay_out_charts, lay_out_size_chart
 from searncli.report.drawing import lay_out_sentence
@@ -41,6 +41,7 @@ def render_page(
         "document.html",
         gold_name=name,
         report=report,
+        note_on_tags=report.from_words and note_on_tags(report.from_words),
         main_metric=breakdown.metric,
         changes=None if baseline is None else report.changes or changes(breakdown, baseline),
         most_labels=_SHOWN_LABELS,

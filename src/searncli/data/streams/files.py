@@ -98,9 +98,13 @@ class Replacements:
     def __init__(self, privacy: Privacy) -> None:
         self._privacy = privacy
         self._temporaries: dict[Path, Path] = {}  # by the file that each is to replace
+        self._deleted: list[Path] = []
 
-    def add(self, path: Path, content: bytes) -> None:
-        """Write a file's new content beside it, under a hidden name."""
+    def add(self, path: Path, content: bytes | None) -> None:
+        """Write a file's new content beside it, under a hidden name. With None, the file is to be deleted."""
+        if content is None:
+            self._deleted.append(path)
+            return
         target = Path(os.path.realpath(path))
         temporary = self._temporaries[target] = _temporary_beside(target)
         try:
@@ -116,7 +120,11 @@ class Replacements:
 
         All the old files step aside first, so that not even a power cut leaves an old one beside a new one.
         """
-        old = {target: _temporary_beside(target) for target in self._temporaries if target.exists()}
+        old = {
+            target: _temporary_beside(target)
+            for target in (*self._temporaries, *self._deleted)
+            if target.exists()
+        }
         try:
             with ExitStack() as undo:
                 for source, destination in [

@@ -21,17 +21,19 @@ class BratFolder:
     def __init__(self, path: Path, privacy: Privacy, files: Replacements) -> None:
         self._path, self._privacy, self._files = path, privacy, files
         self._earlier = self._recorded()
-        self._written: dict[str, str] = {}  # the checksum of each new file, by its path in the folder
+        self._written: dict[str, str | None] = {}  # each new file's checksum, or None for one to delete
 
-    def add(self, name: str, text: bytes, annotations: bytes) -> None:
-        """Add the pair with this name, which may have slashes."""
-        contents = {f"{name}.txt": text, f"{name}.ann": annotations}
-        new = {file: sha256(content).hexdigest() for file, content in contents.items()}
-        same = {file for file, checksum in new.items() if self._checksum(file) == checksum}
-        if same == new.keys() and not new.items() <= self._earlier.items():
-            return  # The pair needs no change, and stays a person's work.
-        if (own := f"{name}.txt") in same and self._earlier.get(own) != new[own]:
-            del new[own]  # It is a person's text, which needs no change.
+    def add(self, name: str, text: bytes, annotations: bytes | None) -> None:
+        """Add the pair with this name, which may have slashes. A text with no labels yet gets no `.ann`."""
+        txt, ann = f"{name}.txt", f"{name}.ann"
+        contents = {txt: text, ann: annotations}
+        new = {file: None if each is None else sha256(each).hexdigest() for file, each in contents.items()}
+        if self._checksum(txt) == new[txt]:
+            # A person's file that needs no change stays theirs, so it gets no checksum.
+            needless = [txt, ann] if annotations is None or self._checksum(ann) == new[ann] else [txt]
+            new = {
+                file: each for file, each in new.items() if not (file in needless and self._is_edited(file))
+            }
         self._refuse_edited(new)
         with _reporting(self._path):
             (self._path / name).parent.mkdir(
@@ -44,17 +46,21 @@ class BratFolder:
     def commit(self) -> None:
         """Put all the pairs in place."""
         self._refuse_edited(self._written)  # again, since someone may be at work in the folder
-        lines = (f"{checksum}  {file}\n" for file, checksum in (self._recorded() | self._written).items())
+        checksums = {**self._recorded(), **self._written}
+        lines = (f"{checksum}  {file}\n" for file, checksum in checksums.items() if checksum)
         self._files.add(self._path / _CHECKSUMS, "".join(lines).encode())
         self._files.commit()
 
     def _refuse_edited(self, files: Iterable[str]) -> None:
         for file in files:
-            if self._checksum(file) not in (None, self._earlier.get(file)):
+            if self._is_edited(file):
                 raise SearnError(
                     f"{self._path / file}: someone has edited this file, or searn has no record of writing "
                     "it, so nothing was written; choose another folder, or move the file away"
                 )
+
+    def _is_edited(self, file: str) -> bool:
+        return self._checksum(file) not in (None, self._earlier.get(file))
 
     def _checksum(self, file: str) -> str | None:
         """Return the checksum of a file as it is now, or None if there is no such file."""

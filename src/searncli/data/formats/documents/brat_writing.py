@@ -43,7 +43,13 @@ class _Documents:
             for index, span in block.located(spans):
                 found[index].append(span)
             for document, own in zip(block.documents, found, strict=True):
-                self._save(document.id, document.text, _annotations(document.text, own, document))
+                # An empty `.ann` file would say that the text has no spans.
+                is_labelled = role is not None or bool(document.annotations)
+                self._save(
+                    document.id,
+                    document.text,
+                    _annotations(document.text, own, document) if is_labelled else None,
+                )
         else:
             self._add_sentences(block, spans)
 
@@ -75,15 +81,15 @@ class _Documents:
             self._lines.append(sentence.text + "\n")
             self._size += len(self._lines[-1])
 
-    def _save(self, doc_id: str, text: str, annotations: Sequence[str]) -> None:
+    def _save(self, doc_id: str, text: str, annotations: Sequence[str] | None) -> None:
         """Write a pair of files. An id that has slashes makes subfolders, and can name nothing outside."""
         name = "/".join(_UNSAFE.sub("_", part)[:60] for part in doc_id.split("/", 8))
         name = next(
             each for n in count(1) if (each := name if n == 1 else f"{name}-{n}").lower() not in self._names
         )
         self._names.add(name.lower())
-        lines = "".join(f"{line}\n" for line in annotations)
-        self._folder.add(name, text.encode(errors="replace"), lines.encode(errors="replace"))
+        lines = "".join(f"{line}\n" for line in annotations or ()).encode(errors="replace")
+        self._folder.add(name, text.encode(errors="replace"), None if annotations is None else lines)
 
 
 @contextmanager
