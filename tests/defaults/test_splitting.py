@@ -102,8 +102,8 @@ def test_an_invisible_mark_moves_no_cut_and_is_in_a_token_only_within_a_word(mod
 
 
 @pytest.mark.parametrize("word", ["می\u200cگفتم", "അവന്\u200d", "👩\u200d🔬"])
-def test_a_joiner_that_spells_a_word_stays_in_it(by_rules, word):
-    assert words(by_rules, f"We {word} left") == ["We", word, "left"]
+def test_a_joiner_that_spells_a_word_stays_in_it(model, word):
+    assert words(model, f"We {word} left") == ["We", word, "left"]
 
 
 def test_a_mark_beside_a_name_is_outside_its_span_and_still_in_the_text(by_rules):

@@ -36,10 +36,10 @@ def _without_runs_of_capitals(text: str) -> str:
         return text
     codes = code_points(text)
     starts = np.append(0, np.flatnonzero((codes == ord(" ")) | (codes == ord("\n"))) + 1)  # [word + 1]
-    initials, places = np.unique(codes[starts[:-1]], return_inverse=True)
+    initials = codes[starts[:-1]]
+    distinct = list(map(chr, np.flatnonzero(np.bincount(initials)).tolist()))
     is_lower, is_upper = (
-        np.array([test(chr(code)) for code in initials.tolist()])[places]
-        for test in (str.islower, str.isupper)
+        np.isin(initials, code_points("".join(filter(test, distinct)))) for test in (str.islower, str.isupper)
     )
     opens = codes[starts - 1] == ord("\n")  # [word + 1]; whether a paragraph starts with it
     bounds = np.flatnonzero(opens | np.append(is_lower, False) | np.append(False, is_lower))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # The kinds of character. An ALONE one is a mark of punctuation or a symbol.
 BLANK, LETTER, DIGIT, ALONE, COMBINING, UNSPACED = range(6)
 _UNKNOWN = -1
+_FIRST_EMOJI = 0x2190
 
 # Thai, Lao, Khmer and Burmese are `Complex_Context`: their lines are broken with a dictionary.
 _UNSPACED_SCRIPTS = (
@@ -34,7 +35,11 @@ _GOES_ON = r"[\p{Sentence_Break=SContinue}--\p{Dash}]|(?<=[\p{Pe}\p{Pf}\x22])\p{
 
 def kinds_of(text: str) -> NDArray[np.int8]:
     """Return the kind of each character of a text whose only blanks are spaces and line feeds."""
-    return _kinds_of_codes(code_points(text))
+    kinds = _kinds_of_codes(codes := code_points(text))
+    if "\u200d" in text:  # A zero-width joiner makes one emoji of those on either side of it.
+        joined = np.flatnonzero(codes[:-1] == 0x200D) + 1
+        kinds[joined[(kinds[joined] == ALONE) & (codes[joined] >= _FIRST_EMOJI)]] = COMBINING
+    return kinds
 
 
 def _kinds_of_codes(codes: Codes) -> NDArray[np.int8]:

@@ -1,6 +1,6 @@
 """The splitter that a model learns from a treebank's text: what its stages learn from, and how they split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -18,7 +18,6 @@ from searncli.runtime.arrays import Bools, Ints, owners, ranges
 from searncli.tasks.splitting.multiwords import WORDS_ROLE, are_words
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
 from searncli.tasks.splitting.task import END_ROLE, ENDS, NOTHING, SENTENCE_END, TOKEN_END
-from searncli.tasks.tagging.shortlists import pairs_of
 from searncli.text.capitals import in_sentence_case
 from searncli.text.characters import sure_stops
 from searncli.text.known_words import KnownWords
@@ -115,33 +114,42 @@ class LearnedSplitter:
         if len(self.stages) == 1:
             return None
         written = tokens.column("form")
-        forms = _in_usual_case(normalized(written).map(plain_spelling), tokens.offsets)
+        forms = _in_usual_case(normalized(written), tokens.offsets)
         forms = forms.map(self._with_own_quotes) if self._typeset else forms
         # Most single sentences leave the stage nothing to decide, and it is slow to start.
         if not any(map(self.stages[1].task.may_expand, forms.counts())):
             return None
         found = self.stages[1].predict(tokens.with_columns({"form": forms}))[WORDS_ROLE]
-        if not any(map(are_words, found.counts())):
+        expanded = np.flatnonzero(np.array(list(map(are_words, found.values)), np.bool_)[found.ids])
+        if not len(expanded):
             return None
-        pairs, places = pairs_of(written, found.ids, len(found.values))
-        return Column.of([_as_written(token, found.values[words]) for token, words in pairs]).take(places)
+        pairs = list(zip(written.take(expanded).strings(), found.take(expanded).strings(), strict=True))
+        spelt = {pair: _as_written(*pair) for pair in set(pairs)}
+        return _replaced(written, expanded, (spelt[pair] for pair in pairs))
 
 
 def _in_usual_case(forms: Column, offsets: Ints) -> Column:
-    """Return the tokens in lower case where capitals say nothing: in `DIDN'T`, or in a whole sentence."""
-    if not any(each[1:] != each[1:].lower() for each in forms.values):
-        return forms
+    """Return the tokens in plain spelling, and in lower case in `DIDN'T` or in a sentence of capitals."""
+    if not "".join(forms.values).isascii():
+        forms = forms.map(plain_spelling)
     has_lower = np.array([each != each.upper() for each in forms.values])[forms.ids]
     is_clitic = np.array(["'" in each and each[-1].isupper() for each in forms.values])[forms.ids]
     in_capitals = (np.diff(offsets) > 2) & ~np.logical_or.reduceat(has_lower, offsets[:-1])
-    both = Column.concatenate([forms, forms.map(str.lower)])
-    return both.take(np.arange(len(forms.ids)) + len(forms.ids) * (is_clitic | in_capitals[owners(offsets)]))
+    lowered = np.flatnonzero(is_clitic | in_capitals[owners(offsets)])
+    return _replaced(forms, lowered, map(str.lower, forms.take(lowered).strings()))
+
+
+def _replaced(column: Column, tokens: Ints, values: Iterable[str]) -> Column:
+    """Return the column with these values at these tokens."""
+    if not len(tokens):
+        return column
+    places = np.arange(len(column.ids))
+    places[tokens] = len(places) + np.arange(len(tokens))
+    return Column.concatenate([column, Column.of(values)]).take(places)
 
 
 def _as_written(token: str, words: str) -> str:
     """Return a token's words. If they spell it, they get back its case, curly quotes and invisible marks."""
-    if not are_words(words):
-        return token
     parts = words.split(WORD_BREAK)
     if plain_spelling(token).lower() != plain_spelling("".join(parts)).lower():
         return words.upper() if len(token) > 1 and token.isupper() else words
