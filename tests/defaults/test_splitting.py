@@ -294,3 +294,10 @@ def test_words_may_hold_spaces(by_rules, tmp_path):
     assert len(by_rules(["We", "left", "New York"]).tokens) == 3
     model = trained(tmp_path, "ner", "train.txt", columns(FRAMES).replace("Alta", "Hà Nội"))
     assert len(model(["Chúng tôi", "Hà Nội"]).tokens) == 2
+
+
+def test_text_in_capitals_is_not_taken_for_another_language(by_treebank, caplog):
+    decoded(by_treebank, "THE DOG SLEPT IN THE HOUSE .\n" * 20)
+    assert "unknown" not in caplog.text
+    decoded(by_treebank, "HUNDEN SOV INNE HELE DAGEN\n" * 20)
+    assert "unknown" in caplog.text

@@ -46,9 +46,14 @@ def warn_if_foreign(model: Pipeline, corpus: Corpus) -> bool:
         return True
     if corpus.tokens < _FEWEST_WORDS:
         return False
-    sample = corpus.column("form").take(np.arange(0, corpus.tokens, 1 + corpus.tokens // _MOST_WORDS))
-    unknown = np.mean(model.known_words.numbers(sample.compacted()) == MISSING)
-    foreign = bool(unknown > (1 + model.unknown_share) / 2)
+    form = model.conventions.respelt(corpus).column("form")
+    sample = form.take(np.arange(0, corpus.tokens, 1 + corpus.tokens // _MOST_WORDS)).compacted()
+    most_unknown = (1 + model.unknown_share) / 2
+    foreign = bool(np.mean(model.known_words.numbers(sample) == MISSING) > most_unknown)
+    if foreign and model.has_twins:  # Such a model reads text in any case.
+        from searncli.text.known_words import KnownWords
+
+        foreign = bool(1 - np.mean(list(map(KnownWords(model.words).has, sample.strings()))) > most_unknown)
     if foreign:
         name = corpus.files.values[0]
         log.warning(
