@@ -28,6 +28,7 @@ class FirstOutputs(NamedTuple):
 
 def first_outputs(text: str) -> FirstOutputs | None:
     """Return the first output of each list, or None if the text is no n-best list."""
+    text = text.removesuffix("\n") + "\n"
     if header := _TABLE_HEADER.match(text):
         return _first_rows(text, _DOCUMENT_ROW if header["document"] else _TABLE_ROW)
     if text.startswith("#"):
