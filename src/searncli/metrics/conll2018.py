@@ -5,6 +5,7 @@ word matches if it covers the same span of those characters. The words of a mult
 `el` for Spanish `del`, have no spans of their own, and so are aligned by their forms.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +17,7 @@ from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.tokens import TOKEN, token_offsets
+from searncli.data.typography import INVISIBLE, JOINERS
 from searncli.metrics.report import Report, Scores, f_scores
 from searncli.metrics.skipped import predicted_heads, skipped_tag_words, warn_of_skipped
 from searncli.metrics.tags import number_jointly
@@ -28,6 +30,7 @@ _UNIVERSAL_FEATURES = frozenset(
     "Polite Poss PronType Reflex Tense VerbForm Voice".split()
 )
 _UNALIGNED = -2  # stands for the gold partner of a word that has none; it must differ from ROOT
+_UNSEEN = re.compile(rf"[\s{INVISIBLE}{JOINERS}]")  # Splitting makes no token of an invisible mark.
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class _Segmentation:
         first_words = token_offsets(corpus)  # [token + 1]
         token_of = owners(first_words)  # [word]
         surface = corpus.column(TOKEN if TOKEN in corpus.columns else "form").take(first_words[:-1])
-        written = surface.map(lambda token: normalize("NFD", "".join(token.split()))).strings()
+        written = surface.map(lambda token: normalize("NFD", _UNSEEN.sub("", token))).strings()
         tokens = offsets_of(np.array(list(map(len, written)), np.int64))
         multiword: list[bool] = (np.diff(first_words) > 1)[token_of].tolist()
         forms = [
