@@ -103,7 +103,7 @@ def refuse_wordless(fields: Sequence[Column], request: Request, where: str) -> N
     repeats = sum(form == after for form, after in pairwise(sample))
     if len(sample) >= 10 and all(map(is_chunk_label, sample)) and any(len(form) > 1 for form in sample):
         fault = "the first column holds labels;"
-    elif len(sample) >= 20 and repeats > 0.6 * len(sample) and all(form[-1].isdecimal() for form in sample):
+    elif len(sample) >= 20 and repeats > 0.6 * len(sample) and all(form[-1:].isdecimal() for form in sample):
         fault = "the first column numbers the sentences; put a blank line between them, and"
     elif counts_up(sample):
         fault = "the first column numbers the tokens;"
