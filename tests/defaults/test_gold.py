@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from toys import ENTITIES
 
 import searncli
 from searncli import SearnError
@@ -149,6 +150,20 @@ def test_training_on_several_records_of_a_text_is_training_on_their_merger(caplo
     assert "1 text(s) come several times" in caplog.text
     assert "2 span(s) overlap" in caplog.text
     assert searncli.evaluate(several, several, task="ner").value("gold") == 6
+
+
+def test_the_loop_through_doccano_learns_the_corrections_and_not_the_guesses():
+    lines = (ENTITIES.parent / "documents" / "train.jsonl").read_text(encoding="utf-8").splitlines()
+    sample = {each["id"]: each for each in map(json.loads, lines[:25])}
+    export = saved("export.jsonl", *list(sample.values())[:15])
+    pool = saved("pool.jsonl", *({"id": n, "text": sample[n]["text"]} for n in list(sample)[15:]))
+    searncli.select(searncli.train("ner", export, dev=export, **BRIEF), pool, 5, "next.jsonl", jobs=1)
+    guessed = list(map(json.loads, Path("next.jsonl").read_text(encoding="utf-8").splitlines()))
+    right = [sample[each["id"]] for each in guessed]
+    assert searncli.evaluate(right, guessed, task="ner").value("f1") < 80
+    exported = (each | {"label": sample[each["id"]]["label"], "Comments": []} for each in guessed)
+    model = searncli.train("ner", [export, saved("corrected.jsonl", *exported)], dev=export, **BRIEF)
+    assert searncli.evaluate(right, model, jobs=1).value("f1") > 95
 
 
 def test_a_taxonomy_is_a_label_unless_its_region_has_one():
