@@ -204,6 +204,6 @@ def test_a_known_format_that_is_not_read_is_named_with_a_way_out(labelled, conte
 
 
 def test_the_advised_columns_fit_a_file_that_numbers_its_tokens(labelled):
-    content = "".join(f"{n}\tw\tx\ty\tO\n" for n in range(1, 6))
+    content = "".join(f"{n}\tw{n}\tx\ty\tO\n" for n in range(1, 6))
     with pytest.raises(SearnError, match=r"--columns ignore,form,ignore,ignore,label$"):
         labelled(content)

@@ -39,6 +39,8 @@ def advice_on_roles(fields: Sequence[Column], request: Request, known: Sequence[
     else:
         words = fields[roles.index(FORM)]
         free = [place for place in free if _could_be_tags(fields[place], words)] or free
+    # A short file may have no span, and so nothing but O.
+    free = free or [place for place, field in enumerate(fields) if list(field.values) == ["O"]]
     if LABEL in roles or not free:
         lacking = "" if {LABEL, HEAD} & set(roles) or request.expected else f", with {LABEL} for the labels"
         return f"give roles, as in --columns {','.join(roles)}{lacking}"
