@@ -94,7 +94,7 @@ def learn(train, dev, *, task=None, templates=((), ("w.form",), ("w-1.label",)),
     chosen, rounds = searn_settings(**settings), Rounds()
     learner = LiblinearLearner(LiblinearSettings(solver=4, c=1, epsilon=0.1), chosen.reduction)
     with ThreadPoolExecutor(1) as executor:
-        policy, kept = Searn(*problems, chosen, learner, 1, 0, executor).learn(rounds)
+        policy, kept = Searn(*problems, None, chosen, learner, 1, 0, executor).learn(rounds)
     return policy, kept, rounds, problems[1]
 
 

@@ -46,17 +46,17 @@ def test_documents_are_scored_by_offsets(searn, output_format):
 
 def conllu(documents):
     return "".join(
-        f"# newdoc id = {word}\n" + f"1\t{word}\t_\t{tag}\t_\t_\t0\troot\t_\t_\n\n" * 6
+        f"# newdoc id = {word}\n" + "".join(f"1\t{word}{number}\t_\t{tag}\t_\t_\t0\troot\t_\t_\n\n" for number in range(6))
         for word, tag in documents
     )
 
 
 def columns(documents):
-    return "".join("-DOCSTART- O\n\n" + f"{word} {tag}\n\n" * 6 for word, tag in documents)
+    return "".join("-DOCSTART- O\n\n" + "".join(f"{word}{number} {tag}\n\n" for number in range(6)) for word, tag in documents)
 
 
 def table(documents):
-    rows = (f"{word},{number},{word},{tag}\n" for word, tag in documents for number in range(6))
+    rows = (f"{word},{number},{word}{number},{tag}\n" for word, tag in documents for number in range(6))
     return "document,sentence,word,label\n" + "".join(rows)
 
 
@@ -118,7 +118,7 @@ def test_the_number_of_jobs_changes_nothing(jobs):
 
 
 def test_sentences_in_memory_serve_too():
-    sentences = [[{"form": "the", "label": "D"}, {"form": "dog", "label": "N"}]] * 10
+    sentences = [[{"form": "the", "label": "D"}, {"form": f"dog{number}", "label": "N"}] for number in range(10)]
     assert searncli.cross_validate("pos", sentences, folds=2, jobs=1).pooled.value("accuracy") == 100
 
 
@@ -136,7 +136,7 @@ def test_an_encoder_sees_each_sentence_once(tiny_encoder, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [
-        ("--folds 31", "30 sentence(s) cannot fill 31 folds"),
+        ("--folds 31", "30 distinct sentence(s) cannot fill 31 folds"),
         ("--sizes 25,50", "a size cannot be 25.0"),
         ("--sizes half", "not a list of shares"),
         ("--output -", "give --output a file"),
@@ -154,13 +154,16 @@ def test_mistakes_are_refused_and_the_data_is_kept(searn, options, phrase):
     assert Path("data").read_bytes() == content
 
 
-def test_copies_in_other_folds_are_warned_of(searn):
-    assert "several folds" not in searn(*TAGS, "--folds", 2).err
-    assert "occur in several folds" in searn(*TAGS, "--train", labelled("pos", "dev"), "--folds", 3).err
+def test_copies_of_the_data_do_not_raise_the_score(searn):
+    once, twice = (
+        json.loads(searn(*TAGS, *more, "--folds", 3, "--json").out)["accuracy"]
+        for more in ((), ("--train", labelled("pos", "dev")))
+    )
+    assert twice < once + 5 < 95
 
 
 def test_a_fault_of_one_fold_is_not_blamed_on_the_whole_data(searn):
-    Path("data").write_text("Ann B-PER\n\n" + "ran O\n\n" * 3)
+    Path("data").write_text("Ann B-PER\n\n" + "ran O\n\nsat O\n\nate O\n\n")
     assert searn("cross-validate", "--task", "ner", "--train", "data", "--folds", 2, *QUICK).refused(
         "one fold's model"
     )

@@ -1,19 +1,12 @@
 import numpy as np
 import pytest
 
-from searncli.data.splits import folds_of, hold_out, shards_of
+from searncli.data.splits import folds_of, shards_of
 
 
 @pytest.mark.parametrize("sentences", [3, 100, 12_345])
 def test_folds_are_of_about_equal_size(sentences):
     assert np.bincount(folds_of(sentences, 3)) / sentences == pytest.approx([1 / 3] * 3, abs=0.03)
-
-
-def test_each_sentence_is_kept_or_held_out_as_the_seed_chooses():
-    kept, held = hold_out(200, seed=0)
-    assert sorted([*kept, *held]) == list(range(200))
-    assert 0 < len(held) < len(kept)
-    assert held.tolist() != hold_out(200, seed=1)[1].tolist()
 
 
 def test_shards_keep_the_order_and_overshoot_by_less_than_a_sentence():

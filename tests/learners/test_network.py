@@ -69,7 +69,7 @@ def test_it_keeps_the_epoch_that_is_best_on_dev():
 
 
 def test_calibration_gives_the_share_that_is_right_on_dev():
-    dev = examples([[1, 1]] * 10, [[0, 1]] * 8 + [[1, 0]] * 2)
+    dev = examples([[1, 1]] * 1000, [[0, 1]] * 800 + [[1, 0]] * 200)
     classifier = fitted(exclusive_or()).calibrated(PLAN, dev)
     odds = classifier.scale * classifier.row_totals(PLAN, dev.rows)[0].astype(float)
     assert np.exp(log_softmax(odds, np.array([0, 2])))[0] == pytest.approx(0.8, abs=0.05)

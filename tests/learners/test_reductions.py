@@ -124,6 +124,12 @@ def test_only_the_legal_classes_are_scored():
 
 @pytest.mark.parametrize(("margin", "right"), [(1, 90), (0.25, 90), (2, 70)])
 def test_calibration_turns_a_margin_into_the_log_odds_of_being_right(margin, right):
-    held_out = examples_of("classes", [[0, 1]] * right + [[1, 0]] * (100 - right))
+    held_out = examples_of("classes", ([[0, 1]] * right + [[1, 0]] * (100 - right)) * 20)
     classifier = replace(constant(margin, 0), scale=100.0).calibrated(PLAN, held_out)
     assert classifier.scale * margin == pytest.approx(np.log(right / (100 - right)), rel=0.1)
+
+
+def test_a_few_examples_with_no_mistake_do_not_make_a_classifier_certain():
+    """After five successes, Laplace's rule expects 6 in 7. Maximum likelihood would expect no failure."""
+    classifier = constant(0.25, 0).calibrated(PLAN, examples_of("classes", [[0, 1]] * 5))
+    assert 1 / (1 + np.exp(-0.25 * classifier.scale)) == pytest.approx(6 / 7, abs=0.1)

@@ -133,10 +133,10 @@ def test_the_split_seed_chooses_the_held_out_sentences_and_the_seed_does_not(mes
 
 
 @pytest.mark.parametrize(("task", "label"), [("pos", "X"), ("ner", "B-X")])
-def test_one_word_is_enough_to_train_on_with_a_warning(columns, messages, task, label):
+def test_one_word_is_enough_to_train_on(columns, messages, task, label):
     model = train(task, columns([f"a/{label}"]), {"searn.iterations": 2, "features.min_count": 1})
     assert predict(model, Corpus.of(form=[["a"], []])) == [[label], []]
-    assert "dev scores are on the training data" in messages.text
+    assert "there are no dev scores" in messages.text
 
 
 def test_a_dev_set_may_hold_labels_that_training_lacks(columns, tmp_path):

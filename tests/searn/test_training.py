@@ -158,5 +158,5 @@ def test_the_loop_trains_any_learner_that_can_fit_and_score():
     train = Corpus.of(form=[["a", "b", "c", "d"]], upos=[["B", "A", "B", "B"]])
     problem, rounds = problem_of(task_of("pos", train), train), Rounds()
     with ThreadPoolExecutor(1) as executor:
-        policy, _ = Searn(problem, problem, searn_settings(), Commonest(), 1, 0, executor).learn(rounds)
+        policy, _ = Searn(problem, problem, None, searn_settings(), Commonest(), 1, 0, executor).learn(rounds)
     assert (policy.decode(problem)["upos"].strings(), rounds[0].dev) == (["B"] * 4, 75)

@@ -44,7 +44,7 @@ def path(tmp_path):
 
 def test_arrays_come_back_equal_aligned_and_read_only(path):
     manifest, arrays = read_archive(path)
-    assert manifest == read_manifest(path) == {**MANIFEST, "format_version": 1}
+    assert manifest == read_manifest(path) == {**MANIFEST, "format_version": 3}
     assert list(arrays) == list(ARRAYS)
     for name, array in arrays.items():
         assert np.array_equal(array, ARRAYS[name])

@@ -121,7 +121,7 @@ DAMAGE = {
 @pytest.mark.parametrize(("method", "part", "damage"), DAMAGE.values(), ids=DAMAGE)
 def test_a_damaged_table_is_refused_though_the_checksum_is_right(models, tmp_path, method, part, damage):
     manifest, arrays = read_archive(models[method])
-    name = max(name for name in arrays if name.endswith(part))  # of the last stage
+    name = max(name for name in arrays if name.endswith(part) and "twin" not in name)  # of the last stage
     with (tmp_path / "damaged").open("wb") as stream:
         write_archive(stream, manifest, {**arrays, name: damage(arrays[name].copy())})
     with pytest.raises(searncli.SearnError, match="do not fit together"):

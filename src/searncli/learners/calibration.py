@@ -6,7 +6,7 @@ from searncli.learners.examples import Examples
 from searncli.learners.scorer import scores_of_moves
 from searncli.runtime.arrays import Reals, log_softmax
 
-_SPREAD = 0.5  # the prior's standard deviation, in doublings of the scale
+_SPREAD = 1.0  # the prior's standard deviation, in doublings of the scale
 
 
 def prior_surprise(scale: float, usual: float) -> float:

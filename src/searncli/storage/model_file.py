@@ -137,7 +137,7 @@ def _with_twin(
     if entry.twin is None:
         return stage
     if entry.twin.roles != entry.roles or not config.task.info.leans_on_case:
-        raise ValueError("a twin is not its stage's")
+        raise ValueError("the stages are not the task's")
     return replace(stage, twin=_SavedTwin(path, entry.twin, config, store, resources))
 
 

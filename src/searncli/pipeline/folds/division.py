@@ -32,7 +32,8 @@ class Division:
         A run is made of whole documents if there are enough. It is long in any case, since neighbouring
         sentences share names and topics, and a model that had seen some would score too well on the others.
         """
-        copies = _checked_copies(corpus, count)
+        copies = first_copies(corpus)
+        _check_size(corpus, copies, count)
         documents = distinct_documents(documents, copies)
         known = len(np.unique(documents[corpus.lengths > 0]))
         if 1 < known < count:
@@ -55,11 +56,13 @@ class Division:
 
     @classmethod
     def interleaved(cls, corpus: Corpus, count: int) -> "Division":
-        """Deal the sentences out in turn, so that each is judged by a model that knows its neighbours."""
-        copies, sentences = _checked_copies(corpus, count), np.arange(len(corpus))
-        return cls(
-            count, np.cumsum((corpus.lengths > 0) & (copies == sentences))[copies] % count, sentences, copies
-        )
+        """Deal the sentences out in turn, so that each is judged by a model that knows its neighbours.
+
+        This is for finding mistakes, and not for scores. There a copy with another label is evidence.
+        """
+        sentences = np.arange(len(corpus))
+        _check_size(corpus, sentences, count)
+        return cls(count, np.cumsum(corpus.lengths > 0) % count, sentences, copies=sentences)
 
     def training_sentences(self, fold: int, share: float) -> Ints:
         """Return this share of the sentences that are new to a fold. A share has all of a smaller one's."""
@@ -74,15 +77,12 @@ class Division:
         return self.fold_of[np.searchsorted(ends, (bounds[:-1] + bounds[1:]) / 2)]
 
 
-def _checked_copies(corpus: Corpus, folds: int) -> Ints:
-    """Return what `first_copies` does, if there are enough distinct sentences for the folds."""
-    copies = first_copies(corpus)
+def _check_size(corpus: Corpus, copies: Ints, folds: int) -> None:
     if (filled := len(np.unique(copies[corpus.lengths > 0]))) < folds:
         raise SearnError(
             f"{corpus.name}: {filled} distinct sentence(s) cannot fill {folds} folds; "
             "give more data, or fewer --folds"
         )
-    return copies
 
 
 def _runs(sizes: Ints, folds: int) -> Ints:

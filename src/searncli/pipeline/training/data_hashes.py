@@ -9,12 +9,12 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.search.protocols import RunsUserCode
 
 
-def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus | None) -> dict[str, str]:
-    """Return a hash of the training data, of any dev data, of each other file, and of any user's code."""
+def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str, str]:
+    """Return a hash of the training data, of the dev data, of each other file, and of any user's code."""
     task = resolved.task
     return {
         "train": digest_of(train),
-        **({} if dev is None else {"dev": digest_of(dev)}),
+        "dev": digest_of(dev),
         **_other_digests(resolved),
         **{
             f"features.{name}": each.fingerprint

@@ -72,7 +72,7 @@ def train_on(
     model does not learn to split prose, and without `twins` it has no stages for text without case.
     """
     resolved, train, dev = data.resolved, data.train, data.dev
-    data_hashes = hashes_of(resolved, train, dev)
+    data_hashes = hashes_of(resolved, train, dev or train.take(data.split.held))
     checkpoint.begin(resolved.saved(), data_hashes)
     optional = [role for role in data.read if is_optional(resolved, train, role)]
     tagged = [role for role in train.columns if role in data.read and role not in optional]
