@@ -46,13 +46,17 @@ def test_documents_are_scored_by_offsets(searn, output_format):
 
 def conllu(documents):
     return "".join(
-        f"# newdoc id = {word}\n" + "".join(f"1\t{word}{number}\t_\t{tag}\t_\t_\t0\troot\t_\t_\n\n" for number in range(6))
+        f"# newdoc id = {word}\n"
+        + "".join(f"1\t{word}{number}\t_\t{tag}\t_\t_\t0\troot\t_\t_\n\n" for number in range(6))
         for word, tag in documents
     )
 
 
 def columns(documents):
-    return "".join("-DOCSTART- O\n\n" + "".join(f"{word}{number} {tag}\n\n" for number in range(6)) for word, tag in documents)
+    return "".join(
+        "-DOCSTART- O\n\n" + "".join(f"{word}{number} {tag}\n\n" for number in range(6))
+        for word, tag in documents
+    )
 
 
 def table(documents):
@@ -118,7 +122,9 @@ def test_the_number_of_jobs_changes_nothing(jobs):
 
 
 def test_sentences_in_memory_serve_too():
-    sentences = [[{"form": "the", "label": "D"}, {"form": f"dog{number}", "label": "N"}] for number in range(10)]
+    sentences = [
+        [{"form": "the", "label": "D"}, {"form": f"dog{number}", "label": "N"}] for number in range(10)
+    ]
     assert searncli.cross_validate("pos", sentences, folds=2, jobs=1).pooled.value("accuracy") == 100
 
 

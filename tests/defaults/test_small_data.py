@@ -63,7 +63,7 @@ def test_spans_that_all_fall_in_the_held_out_part_are_learned():
     named = [{"form": "Anna", "label": "B-PER"}] * 2
     for seed in range(6):
         model = searncli.train("ner", [*plain, named], save=False, jobs=1, settings={"data.split_seed": seed})
-        assert model.predict([["Anna", "Anna"]])[0][0]["label"] == "B-PER"
+        assert model.predict([["Anna", "Anna"]])[0]["ner"][0] == "B-PER"
 
 
 def test_no_copy_of_a_held_out_sentence_is_trained_on(tmp_path):

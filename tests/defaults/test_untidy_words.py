@@ -14,12 +14,14 @@ LABELLERS = [system for system in SYSTEMS if system[0] != "mt"]
 
 
 def tokens(text):
-    return [{"form": word, "label": label or "O"} for word, _, label in (each.partition("/") for each in text.split())]
+    return [
+        {"form": word, "label": label or "O"}
+        for word, _, label in (each.partition("/") for each in text.split())
+    ]
 
 
-def labels(model, *sentences, **options):
-    found = model.predict([each.split() for each in sentences], **options)
-    return [[{key: value for key, value in token.items() if key != "form"} for token in each] for each in found]
+def labels(model, *sentences):
+    return model.predict([each.split() for each in sentences])
 
 
 def spans(model, sentence):
@@ -37,15 +39,19 @@ def test_each_system_reads_lower_case_capitals_and_title_case_alike(task, method
     searncli.train(task, data, dev=data, model=model, settings=brief_settings(method), jobs=1)
     loaded, sentence = searncli.load(model), "the old farmer sold his horse in the market ."
     lower, upper, title = labels(loaded, *(recased(sentence) for recased in RECASINGS))
-    last = list(lower[0])[0]  # The tags, since a parser's own stage does read the case a little.
-    assert [token[last] for token in lower] == [token[last] for token in upper] == [token[last] for token in title]
+    role = {"chunk": "chunk", "ner": "ner", "const": "xpos"}.get(
+        task, "upos"
+    )  # A parser reads case a little.
+    assert lower[role] == upper[role] == title[role]
 
 
 @pytest.mark.parametrize("recased", RECASINGS)
 def test_a_model_of_cased_text_scores_as_one_of_lower_case_does(recogniser, recased, tmp_path):
     def written(name, change):
         text = (ENTITIES / name).read_text(encoding="utf-8")
-        (tmp_path / name).write_text(re.sub(r"(?m)^[^-\s]\S*", lambda word: change(word[0]), text), encoding="utf-8")
+        (tmp_path / name).write_text(
+            re.sub(r"(?m)^[^-\s]\S*", lambda word: change(word[0]), text), encoding="utf-8"
+        )
         return tmp_path / name
 
     data, dev = written("train.txt", str.lower), written("dev.txt", str.lower)
@@ -57,7 +63,7 @@ def test_a_model_of_cased_text_scores_as_one_of_lower_case_does(recogniser, reca
 @pytest.mark.parametrize(
     ("frame", "name", "shouted"),
     [
-        ("Мы едем в {} завтра .", "Казань", "МЫ ЕДЕМ В КАЗАНЬ ЗАВТРА ."),
+        ("Мы едем в {} завтра .", "Казань", "МЫ ЕДЕМ В КАЗАНЬ ЗАВТРА ."),  # noqa: RUF001
         ("Πάμε στην {} αύριο .", "Αθήνα", "ΠΑΜΕ ΣΤΗΝ ΑΘΗΝΑ ΑΥΡΙΟ ."),  # noqa: RUF001
         ("Wir fahren nach {} heute .", "Gießen", "WIR FAHREN NACH GIESSEN HEUTE ."),
         ("Yarın {} çok güzel .", "İzmir", "YARIN İZMİR ÇOK GÜZEL ."),  # noqa: RUF001
@@ -75,17 +81,19 @@ def test_sentences_of_every_case_decode_together_as_they_do_alone(recogniser, tm
 
     def decoded(some):
         (tmp_path / "input").write_text("".join(f"{line}\n" for line in some))
-        recogniser.decode(tmp_path / "input", tmp_path / "output", nbest=3, confidence=True, output_format="jsonl")
-        return re.sub(r'"(sentence|id)": \d+', "", (tmp_path / "output").read_text())
+        recogniser.decode(
+            tmp_path / "input", tmp_path / "output", nbest=3, confidence=True, output_format="jsonl"
+        )
+        return re.sub(r'"(id|sent_id)": "?\d+"?', "", (tmp_path / "output").read_text())
 
     assert decoded(lines) == "".join(decoded([line]) for line in lines)
 
 
 def test_explain_follows_the_stages_that_decoded(tagger):
-    words = "THE FARMER SOLD HIS HORSE .".split()
+    words = ["THE", "FARMER", "SOLD", "HIS", "HORSE", "."]
     (explanation,) = tagger.explain([words])
     assert explanation.words == words
-    assert [step.move.name for step in explanation.steps] == [token["upos"] for token in tagger.predict([words])[0]]
+    assert [step.move.name for step in explanation.steps] == tagger.predict([words])[0]["upos"]
 
 
 def test_a_bias_that_is_given_holds_for_text_without_case(recogniser):
@@ -96,13 +104,16 @@ def test_a_bias_that_is_given_holds_for_text_without_case(recogniser):
 @pytest.mark.parametrize(("learned", "given"), [("'s", "’s"), ("’s", "'s"), ("'s", "\u200f'\xads")])
 def test_quotes_and_invisible_marks_make_no_difference(learned, given):
     model = trained([f"it {learned}/AUX {{}}", "it xs/NOUN {}", "it zs/NOUN {}"], "abcdefgh", task="pos")
-    assert model.predict([["it", given, "a"]])[0][1] == {"form": given, "label": "AUX"}
+    assert [(token.text, token.tags["upos"]) for token in model(["it", given, "a"]).tokens][1] == (
+        given,
+        "AUX",
+    )
 
 
 def test_a_joiner_that_spells_a_word_is_kept():
-    joined, apart = "میخواهم", "می\u200cخواهم"
+    joined, apart = "میخواهم", "می\u200cخواهم"  # noqa: RUF001
     model = trained([f"{joined}/A {{}}", f"{apart}/B {{}}"], "abcdefgh", task="pos")
-    assert [each[0]["label"] for each in labels(model, f"{joined} a", f"{apart} a")] == ["A", "B"]
+    assert [each["upos"][0] for each in labels(model, f"{joined} a", f"{apart} a")] == ["A", "B"]
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +133,9 @@ def test_a_model_of_lower_case_reads_capitals(requests):
 
 def test_a_stop_changes_no_list_of_outputs(requests, tmp_path):
     def listed(stop):
-        (tmp_path / "input").write_text(f"is it cold in orlo{stop}\nfind a hotel\nfind a hotel in orlo{stop}\n")
+        (tmp_path / "input").write_text(
+            f"is it cold in orlo{stop}\nfind a hotel\nfind a hotel in orlo{stop}\n"
+        )
         requests.decode(tmp_path / "input", tmp_path / "output", nbest=3, output_format="columns")
         return (tmp_path / "output").read_text()
 
@@ -135,11 +148,11 @@ def test_a_parser_that_never_saw_a_stop_attaches_it_to_the_root():
         for noun, verb in product(["dogs", "cats", "owls", "men"], ["bark", "run", "sleep"])
     ]
     (found,) = labels(searncli.train("dep", trees, save=False, jobs=1), "dogs run .")
-    assert [(str(token["head"]), token["deprel"]) for token in found] == [("2", "nsubj"), ("0", "root"), ("2", "punct")]
+    assert (found["head"], found["deprel"]) == (["2", "0", "2"], ["nsubj", "root", "punct"])
 
 
 def test_a_tree_takes_in_a_stop_that_its_model_never_saw(tmp_path):
     pairs = product(["dogs", "cats", "owls", "men"], ["bark", "run", "sleep"])
     (tmp_path / "data").write_text("".join(f"(S (NP (N {noun})) (VP (V {verb})))\n" for noun, verb in pairs))
     (found,) = labels(searncli.train("const", tmp_path / "data", save=False, jobs=1), "dogs run .")
-    assert [token["tree"] for token in found] == ["(S(NP*)", "(VP*)", "*)"]
+    assert found["tree"] == ["(S(NP*)", "(VP*)", "*)"]

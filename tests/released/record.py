@@ -17,6 +17,7 @@ from systems import SYSTEMS, brief_settings, labelled, plain_text  # noqa: E402
 from toys import SAMPLES  # noqa: E402
 
 import searncli  # noqa: E402
+from searncli.storage.archive import FORMAT_VERSION  # noqa: E402
 
 RESUMABLE = ["pos-searn", "pos-crf", "mt-log-linear", "pos-network"]  # one for each kind of checkpoint
 SPACES = [("ner", "span"), ("dep", "auto")]  # those that have tables of their own
@@ -40,6 +41,14 @@ FORMAT_2 = {
 }
 
 
+# Those that show what format 3 added: caseless twins, and what a model knows of its training text.
+FORMAT_3 = {
+    "pos-twin": ("pos", "searn", {}),
+    "ner-twin": ("ner", "searn", {}),
+    "chunk-twin-crf": ("chunk", "crf", {}),
+}
+
+
 def train(folder, task, method, model, more=None, **options):
     """Train a model on the copy of the data that `folder` keeps, since the samples may change."""
     data = ",".join(str(folder / "data" / f"{task}{number}") for number in range(1 + (task == "mt")))
@@ -54,7 +63,10 @@ def _record_system(folder, name, task, method, more, scratch):
             folder / "data" / f"{task}{number}",
             _opening(Path(path), "\n" if task in ("mt", "const") else "\n\n"),
         )
-    _add(source := folder / "data" / f"{task}.txt", _opening(plain_text(task), "\n", 4))
+    _add(
+        source := folder / "data" / f"{task}.txt",
+        _opening(plain_text(task), "\n", 4) + _opening(plain_text(task), "\n", 1).lower(),
+    )
     model = train(folder, task, method, scratch / "model", more)
     _add(folder / f"{name}.searn.xz", lzma.compress(Path(model.path).read_bytes()))
     for decoding, options in DECODINGS.items():
@@ -87,9 +99,9 @@ def main():
         from encoders import save_tiny_encoder
 
         save_tiny_encoder(_ENCODER["features.encoder"])
-    for name, system in (systems | FORMAT_2).items():
-        folder = HERE / ("format2" if name in FORMAT_2 else "format1")
-        if not (folder / f"{name}.searn.xz").exists():
+    folder = HERE / f"format{FORMAT_VERSION}"
+    for name, system in (systems | FORMAT_2 | FORMAT_3).items():
+        if not list(HERE.glob(f"format*/{name}.searn.xz")):
             with tempfile.TemporaryDirectory() as scratch:
                 _record_system(folder, name, *system, Path(scratch))
 

@@ -65,8 +65,12 @@ def test_a_saved_checkpoint_is_resumed(path, tmp_path):
 def test_a_run_with_no_dev_set_goes_on_with_the_split_and_the_spelling_that_it_began_with(tmp_path):
     folder, rows = HERE / "format2" / "without-dev", []
     (tmp_path / "model.checkpoint").mkdir()
-    (tmp_path / "model.checkpoint" / "stage1.zip").write_bytes(lzma.decompress((folder / "stage1.zip.xz").read_bytes()))
+    (tmp_path / "model.checkpoint" / "stage1.zip").write_bytes(
+        lzma.decompress((folder / "stage1.zip.xz").read_bytes())
+    )
     options = {"model": tmp_path / "model", "resume": True, "jobs": 1, "on_iteration": rows.append}
-    searncli.train("ner", folder / "train.txt", **options).decode(folder.parent / "data" / "ner.txt", tmp_path / "output")
+    searncli.train("ner", folder / "train.txt", **options).decode(
+        folder.parent / "data" / "ner.txt", tmp_path / "output"
+    )
     assert [(row.iteration, row.examples) for row in rows] == [(2, 479)]
     assert (tmp_path / "output").read_bytes() == (folder / "expected").read_bytes()

@@ -95,7 +95,8 @@ class Trainer:
                     block.descend(rows, gradient, clock, reals)
             values = [block.averaged(epoch * len(ids)) for block in blocks]
             score, now = self._dev_score(blocks, values), replace(now, epoch=epoch)
-            if epoch == 1 or score is None or score > now.best_dev:
+            # A small dev set often ties, and then longer training is the better guess.
+            if epoch == 1 or score is None or score >= now.best_dev:
                 now = replace(now, best=values, best_epoch=epoch, best_dev=score or 0.0)
             for block in blocks:
                 block.regularise(settings.l1, settings.l2, epoch * len(ids))
