@@ -37,8 +37,8 @@ def advice_on_roles(fields: Sequence[Column], request: Request, known: Sequence[
     elif not request.roles or request.roles[-1] in SPAN_ROLES:
         free = _with_chunks(fields, free, request)
     else:
-        words = fields[roles.index(FORM)]
-        free = [place for place in free if _could_be_tags(fields[place], words)] or free
+        forms = fields[roles.index(FORM)]
+        free = [place for place in free if _could_be_tags(fields[place], forms)] or free
     # A short file may have no span, and so nothing but O.
     free = free or [place for place, field in enumerate(fields) if list(field.values) == ["O"]]
     if LABEL in roles or not free:
