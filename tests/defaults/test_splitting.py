@@ -301,3 +301,9 @@ def test_text_in_capitals_is_not_taken_for_another_language(by_treebank, caplog)
     assert "unknown" not in caplog.text
     decoded(by_treebank, "HUNDEN SOV INNE HELE DAGEN\n" * 20)
     assert "unknown" in caplog.text
+
+
+def test_the_rules_keep_whole_what_a_pattern_matches_in_the_training_words(tmp_path):
+    settings = {"features.patterns": {"item": r"^\(\w\)$", "end": "(..)$"}, "features.extend": [["w.item"]]}
+    model = trained(tmp_path, "ner", "train.txt", columns([*FRAMES, "See (a) on {} ."]), **settings)
+    assert words(model, "See (b), (too).") == ["See", "(b)", ",", "(", "too", ")", "."]
