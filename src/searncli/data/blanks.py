@@ -1,5 +1,6 @@
 """Find the white space and the invisible marks in a text, a character at a time, in arrays."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -32,9 +33,9 @@ def are_blank(codes: Codes) -> Bools:
 
 def invisible_marks(text: str) -> Ints:
     """Return the offsets of the characters that `plain_spelling` takes out of words."""
-    if text.isascii() or not (present := [ord(mark) for mark in INVISIBLE + JOINERS if mark in text]):
+    if text.isascii() or not (present := [mark for mark in INVISIBLE + JOINERS if mark in text]):
         return _NONE
-    places = np.flatnonzero(np.isin(code_points(text), present)).tolist()
+    places = sorted(found.start() for mark in present for found in re.finditer(mark, text))
     # Whether a joiner is taken out depends on the character before it.
     pairs = (f"a{text[place - 1 : place]}{text[place]}" for place in places)
     return np.compress([plain_spelling(each) == plain_spelling(each[:-1]) for each in pairs], places)
@@ -63,10 +64,7 @@ class SingleSpaced(NamedTuple):
     def of(cls, original: str, wrapped: bool) -> "SingleSpaced":
         """A line break ends a paragraph, unless the text is `wrapped`. A blank line always does."""
         codes, marks = code_points(original), invisible_marks(original)
-        if len(marks):
-            visible = np.delete(np.arange(len(codes)), marks)
-            text, places = cls.of(text_of(codes[visible]), wrapped)
-            return cls(text, visible[places])
+        codes = np.delete(codes, marks) if len(marks) else codes
         blank, breaks = are_blank(codes), line_breaks(codes)
         dropped = blank.copy()  # each blank that opens the text, or follows another
         dropped[1:] &= blank[:-1]
@@ -76,6 +74,9 @@ class SingleSpaced(NamedTuple):
         if wrapped:
             ends = ends[1:][ends[1:] == ends[:-1]]
         kept[ends[ends >= 0]] = _LF
+        if len(marks):  # Each mark moves all the characters after it.
+            firsts = places.searchsorted(marks - np.arange(len(marks)))
+            places += np.repeat(np.arange(len(marks) + 1), np.diff(firsts, prepend=0, append=len(places)))
         return cls(text_of(kept), places)
 
 

@@ -12,6 +12,8 @@ _FEWEST_WORDS = 12  # capitalised words in a row, to be more than a name
 _FEWEST_IN_PARAGRAPH = 6  # if they are all of it
 _FIRST_LETTER = re.compile(r"(?:^|[.!?]\W* )\W*\w")
 _AFTER_STOP = re.compile(r"[.!?] [^\W\dA-Z_]")
+_STOP = re.compile(r"[.!?\n]")
+_REACH = 300  # characters before a stop that are searched for a capital
 
 
 def in_sentence_case(text: str, known: KnownWords) -> str:
@@ -21,7 +23,11 @@ def in_sentence_case(text: str, known: KnownWords) -> str:
 
 def _with_first_capitals(text: str, known: KnownWords) -> str:
     """Return the text with a capital after each sentence that the rules end before a lower-case word."""
-    if not any(found[0][-1].islower() for found in _AFTER_STOP.finditer(text)):
+    stops = (found.start() for found in _AFTER_STOP.finditer(text) if found[0][-1].islower())
+    clauses = (_STOP.split(text[max(stop - _REACH, 0) : stop])[-1] for stop in stops)
+    if all(
+        clause != clause.lower() for clause in clauses
+    ):  # as in ordinary text, so the rules would end none
         return text
     codes = code_points(text).copy()
     ends = sentence_ends(text, known.has_abbreviation, known.may_be_abbreviation)

@@ -82,12 +82,18 @@ class SplitBlock(Block):
         split = self.split
         if not len(split.marks):
             return split
-        is_mark, codes = np.zeros(len(split.text) + 1, np.bool_), code_points(split.text)
-        is_mark[split.marks] = True
-        others = np.flatnonzero(~is_mark)
-        ends = others[others.searchsorted(split.ends)]
-        others = np.append(-1, np.flatnonzero(~is_mark[:-1] | (codes == 0xFEFF)))
-        starts = np.maximum(others[others.searchsorted(split.starts) - 1] + 1, np.append(0, ends)[:-1])
+        marks, starts, ends = set(split.marks.tolist()), split.starts.copy(), split.ends.copy()
+        for token in np.flatnonzero(np.isin(ends, split.marks)).tolist():
+            while ends[token] in marks:
+                ends[token] += 1
+        for token in np.flatnonzero(np.isin(starts - 1, split.marks)).tolist():
+            earliest = ends[token - 1] if token else 0
+            while starts[token] > earliest and starts[token] - 1 in marks:
+                if split.text[starts[token] - 1] == "\ufeff":  # a byte-order mark that `cat` left
+                    break
+                starts[token] -= 1
+        if np.array_equal(starts, split.starts) and np.array_equal(ends, split.ends):
+            return split
         return replace(split, starts=starts, ends=ends)
 
     def _as_conllu(self) -> ConlluBlock:
@@ -144,7 +150,9 @@ class SplitBlock(Block):
             comments = [f"# newdoc id = {name}" if name else "# newdoc"] if document != last else []
             if comments or _ends_paragraph(gap) or len(gap) == start:
                 comments.append("# newpar")
-            yield [*comments, f"# sent_id = {number}", f"# text = {_BLANKS.sub(' ', text[start:end])}"]
+            own = text[start:end]
+            own = " ".join(own.split()) if own.isascii() and "\0" not in own else _BLANKS.sub(" ", own)
+            yield [*comments, f"# sent_id = {number}", f"# text = {own}"]
             last, previous_end = document, end
 
     def _spacing(self) -> Column:
