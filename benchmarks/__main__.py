@@ -27,6 +27,7 @@ from benchmarks import (
     speed,
     tagging,
     translation,
+    untidy,
 )
 
 # Each takes a scratch folder and returns Markdown. The first three and those after `prose` time nothing.
@@ -52,6 +53,11 @@ SECTIONS = {
     "shards": scale.report_shards,
     "prose": prose.report,
     "confidence": confidence.report,
+    "little-data": untidy.report_little_data,
+    "stops": untidy.report_stops,
+    "case": untidy.report_case,
+    "case-encoders": untidy.report_case_with_encoders,
+    "case-peers": untidy.report_case_of_peers,
     "default-pos": defaults.report_tags,
     "default-const": defaults.report_constituents,
     "default-ner": defaults.report_entities,

@@ -63,6 +63,9 @@ CHINESE_TREES = Corpus("chinese", ".conllu", "dep", has_dev=False)
 MULTI30K = Corpus("multi30k", ".de", "mt", target_suffix=".en")
 LITBANK = Corpus("litbank", "", "ner")
 WNUT_17 = Corpus("wnut17", ".conll", "ner")
+CROSSNER_AI = Corpus("crossner/ai", ".txt", "ner")
+CROSSNER_MUSIC = Corpus("crossner/music", ".txt", "ner")
+SNIPS = Corpus("snips", "", "ner")
 
 
 class Sentence(NamedTuple):
