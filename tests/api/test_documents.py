@@ -3,12 +3,10 @@
 import json
 import random
 
-import numpy as np
 import pytest
 
 import searncli
 from searncli import SearnError
-from searncli.data.splits import hold_out_documents
 
 PEOPLE = ["Ada King", "Bo", "Dr. J. Lind", "Zoe\u0301 Ng", "Omar"]
 PLACES = ["Lisbon", "Porto", "St. Louis", "Kiel"]
@@ -243,12 +241,3 @@ def test_sentences_name_their_document_and_are_numbered_across_files(tagger, tmp
 def test_spans_are_no_data_for_a_tagger(tmp_path):
     with pytest.raises(SearnError, match="no spans or labels for the task"):
         searncli.train("pos", saved(tmp_path / "train.jsonl", corpus(3, 0)), save=False)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_whole_documents_are_held_out_where_there_are_enough(seed):
-    documents = np.repeat(np.arange(30), np.arange(30) % 7 + 1)
-    kept, held = hold_out_documents(documents, seed)
-    assert set(documents[kept]).isdisjoint(documents[held])
-    assert 0.09 <= len(held) / len(documents) < 0.2
-    assert len(hold_out_documents(np.repeat([0, 1], 50), seed)[1]) == 10

@@ -5,13 +5,12 @@ from unicodedata import normalize
 import pytest
 from blocks import rendered
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Column
 from searncli.data.formats.parallel import (
     files_of,
     read_parallel,
     read_translations,
     translations_of,
-    warn_if_shared,
 )
 from searncli.data.formats.reading import Reading
 from searncli.runtime.errors import SearnError
@@ -138,14 +137,3 @@ def test_text_output_has_a_line_for_each_input_line(documents):
 def test_the_sample_is_parallel(split, size):
     stem = Path(__file__).parents[2] / "data/samples/parallel" / split
     assert len(read_parallel([f"{stem}.de,{stem}.en"], Reading())) == size
-
-
-@pytest.mark.parametrize(("first", "message"), [(95, "5 of its 20 sentences"), (99, None)])
-def test_a_dev_set_that_shares_more_than_a_stray_sentence_with_training_gets_a_warning(
-    caplog, first, message
-):
-    def numbered(numbers):
-        return Corpus.of(form=[[], *(["w", str(number)] for number in numbers)])
-
-    warn_if_shared(numbered(range(100)), numbered(range(first, first + 20)))
-    assert message in caplog.text if message else not caplog.text

@@ -8,7 +8,7 @@ from searncli.pipeline.stage import Stage, seeds_of_words
 _BIASES = np.arange(-4, 13) / 8  # in the units of a classifier's margin, which is 1
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over neighbouring biases, since a dev set's score is jagged
 # A span is worth predicting if its chance of being right is over half of the F1 (Lipton, Elkan and
-# Naryanaswamy 2014). So the best bias falls as a model improves: from about this much to 0 at an F1 of 100.
+# Narayanaswamy 2014). So the best bias falls as a model improves: from about this much to 0 at an F1 of 100.
 _BIAS_OF_THE_WORST = 0.5
 # A bias that is off by d costs about 30 d² points. The prior is trusted as much as a dev set of 150 spans.
 _PRIOR_STRENGTH = 30 * 150
