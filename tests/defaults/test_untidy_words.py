@@ -122,7 +122,7 @@ def requests():
     return trained(["what is the weather in {}", "find a hotel in {}", "is it cold in {} today"], names)
 
 
-@pytest.mark.parametrize("stop", [".", "?", "! !", "。", "..."])
+@pytest.mark.parametrize("stop", [".", "?", "! !", "。", "...", '. "', "! 🙂"])
 def test_a_model_that_never_saw_a_stop_leaves_it_out_of_its_spans(requests, stop):
     assert spans(requests, f"find a hotel in new quarn {stop}") == [("new quarn", "CITY")]
 
@@ -156,3 +156,37 @@ def test_a_tree_takes_in_a_stop_that_its_model_never_saw(tmp_path):
     (tmp_path / "data").write_text("".join(f"(S (NP (N {noun})) (VP (V {verb})))\n" for noun, verb in pairs))
     (found,) = labels(searncli.train("const", tmp_path / "data", save=False, jobs=1), "dogs run .")
     assert found["tree"] == ["(S(NP*)", "(VP*)", "*)"]
+
+
+def test_a_stop_that_ended_training_spans_stays_in_them_and_other_stops_stay_out():
+    plain = ["jaws/B-T", "rocky/B-T", "alien/B-T", "heat/B-T", "up/B-T"]
+    model = trained(
+        ["play {}", "find {}", "show {}", "rent {}"], [*plain, *(f"{name}/B-T !/I-T" for name in "xyz")]
+    )
+    assert spans(model, "play x !") == [("x !", "T")]
+    assert spans(model, "play jaws .") == [("jaws", "T")]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["We Moved to Lisbon with Edric .", "We flew to lisbon with edric .", "edric and I flew to lisbon ."],
+)
+def test_headlines_and_what_a_phone_types_are_read_without_their_case(recogniser, sentence):
+    assert labels(recogniser, sentence) == labels(recogniser, sentence.lower())
+
+
+@pytest.mark.parametrize(("name", "shouted"), [("izmir", "İZMİR"), ("αθήνα", "ΑΘΗΝΑ"), ("gießen", "GIESSEN")])
+def test_a_model_of_lower_case_knows_its_words_in_the_capitals_of_any_script(name, shouted):
+    model = trained(
+        ["to {} now"], [f"{name}/B-LOC"] * 12 + [name[::-1] + ending for ending in "abcdefghijkl"]
+    )
+    assert spans(model, f"TO {shouted} NOW") == [(shouted, "LOC")]
+
+
+def test_guesses_beside_a_null_for_the_corrections_are_no_gold():
+    guess = [{"start": 0, "end": 3, "label": "ORG"}]
+    gold = [
+        {"text": "Ana left", "spans": guess, "label": [[0, 3, "PER"]]},
+        {"text": "Ivo left", "spans": guess, "label": None},
+    ]
+    assert list(searncli.evaluate(gold, [{"text": "Ana left", "spans": []}], task="ner").labels) == ["PER"]

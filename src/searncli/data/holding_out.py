@@ -12,6 +12,7 @@ from searncli.runtime.random import seeds_of, uniform
 
 _SHARE, _MOST_SENTENCES = 0.2, 500  # how much is held out
 _LARGEST_DOCUMENT = 0.4  # A document with a larger share of the sentences would leave too little to train on.
+_LEAST_KEPT = 0.4  # the share of the sentences that must remain to train on, once copies are taken out
 _FEWEST_SENTENCES = 10  # Fewer distinct sentences cannot be divided.
 _BLOCKS = 4  # Unless whole documents are held out, this many runs of neighbouring sentences are.
 
@@ -53,7 +54,7 @@ def hold_out(corpus: Corpus, documents: Ints, seed: int) -> Split:
     for units in documents, blocks:
         held = _drawn(units, wanted, seed)
         kept = without_copies(everything, held, copies)
-        if 2 * len(held) >= wanted and len(kept) >= _LARGEST_DOCUMENT * len(corpus):
+        if 2 * len(held) >= wanted and len(kept) >= _LEAST_KEPT * len(corpus):
             return Split(kept, held[: 2 * _MOST_SENTENCES], units is blocks and bool(documents.any()))
     return Split(everything, everything[:0])
 

@@ -13,7 +13,7 @@ _LOST_IN_CAPITALS = str.maketrans("", "", "\u0307\u0301\u0308") | str.maketrans(
 _LONGEST_MINOR_WORD = 4  # Titles leave words such as `of` and `with` in lower case.
 _FEWEST_IN_TITLE = 4  # Fewer capitalised words in a row may well be one name.
 
-TRAITS = 5  # how many things `case_traits` says of a word
+TRAITS = 7  # how many things `case_traits` says of a word
 
 
 def caseless(word: str) -> str:
@@ -38,25 +38,22 @@ def relies_on_case(corpus: Corpus) -> bool:
 
 
 def case_traits(is_known: Callable[[str], bool], word: str) -> list[int]:
-    """Return what `lacks_case` counts about a word. `is_known` tells whether the training data had one.
-
-    That is whether it has a small letter, has a capital, is a short word in lower case, is a long one, and
-    starts with a capital that it can do without.
-    """
+    """Return 1 or 0 for each thing that `lacks_case` counts. `is_known` tells if training had a spelling."""
     lower = word.lower()
-    starts_lower = word[:1].islower() and word.isalpha()
-    is_minor = len(word) <= _LONGEST_MINOR_WORD
+    is_lower, is_capitalised = word[:1].islower() and word.isalpha(), word[:1].isupper() and len(word) > 1
     return [
-        word != word.upper(),
-        word != lower,
-        starts_lower and is_minor,
-        starts_lower and not is_minor,
-        word[:1].isupper() and len(word) > 1 and is_known(lower),
+        word != word.upper(),  # It has a small letter.
+        is_lower and len(word) <= _LONGEST_MINOR_WORD,  # It is a minor word.
+        is_lower and len(word) > _LONGEST_MINOR_WORD,  # It is a major word in lower case.
+        is_lower and not is_known(word) and is_known(word.capitalize()),  # It seems to have lost its capital.
+        word != lower and word != "I",  # It has a capital. Keyboards give that of `I` unasked.
+        is_capitalised and is_known(lower),  # It may be an ordinary word with a capital.
+        is_capitalised and is_known(lower) and not is_known(word),  # It surely is one.
     ]
 
 
 def lacks_case(traits: Ids, corpus: Corpus) -> Bools:
-    """Return [sentence]: whether it is all in lower case, in capitals or in title case.
+    """Return [sentence]: whether its capitals, or its lack of them, say nothing about its words.
 
     `traits` is [token, trait], from `case_traits`.
     """
@@ -65,11 +62,16 @@ def lacks_case(traits: Ids, corpus: Corpus) -> Bools:
     if not len(filled):
         return found
     starts = corpus.offsets[filled]
-    lower, upper, minor, major, needless = np.add.reduceat(traits, starts).T
-    needless = needless - traits[starts, -1]  # Any sentence starts with a capital.
+    counts = np.add.reduceat(traits, starts)
+    small, minor, major, lost, capitals = counts[:, :5].T
+    # Any sentence may start with a capital, so those of first words are no evidence.
+    later_capitals, maybe_ordinary, ordinary = (counts[:, 4:] - traits[starts, 4:]).T
+    is_lower = (capitals == 0) | ((lost > 0) & (later_capitals == 0))
     is_title = (major == 0) & np.where(
-        minor == 0, (needless > 0) | (upper >= _FEWEST_IN_TITLE), needless > np.maximum(minor, 2)
+        minor == 0,
+        (maybe_ordinary > 0) | (capitals >= _FEWEST_IN_TITLE),
+        ((ordinary > 0) & (capitals > minor)) | (maybe_ordinary > np.maximum(minor, 2)),
     )
     # A single word in capitals is likelier to be an acronym than shouting.
-    found[filled] = np.where(upper == 0, lower > 0, np.where(lower == 0, upper > 1, is_title))
+    found[filled] = np.where(small == 0, capitals > 1, is_lower | is_title)
     return found

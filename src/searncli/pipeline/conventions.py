@@ -1,40 +1,58 @@
 """How a model's training text was written, and how to show it text that is written another way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.letter_case import TRAITS, case_traits, lacks_case
+from searncli.data.letter_case import TRAITS, case_traits, caseless, lacks_case
 from searncli.data.typography import plain_spelling
 from searncli.features.vocabulary import Vocabulary
 from searncli.features.word_cache import WordCache
-from searncli.runtime.arrays import Bools, Ints
+from searncli.runtime.arrays import Bools, Ints, ranges
 from searncli.text.characters import is_stop
 
 # A model has learned what a final stop means if it saw so many, or saw one in this share of its sentences.
 _ENOUGH_STOPS, _ENOUGH_STOPS_SHARE = 10, 0.05
 
 
-def is_stop_word(word: str) -> bool:
+def is_final_mark(token: str) -> bool:
     """Tell whether a token is made of marks that end a sentence, as `.` and `?!` are."""
-    rest = word.strip(".!?…")
-    return bool(word) and (not rest or (not rest.isascii() and all(map(is_stop, rest))))
+    rest = token.strip(".!?…")
+    return bool(token) and (not rest or (not rest.isascii() and all(map(is_stop, rest))))
 
 
-def final_stops(corpus: Corpus) -> Ints:
-    """Return [sentence]: how many stops it ends with. One that has nothing else counts as having none."""
+def final_stops(corpus: Corpus, kept: Collection[str] = ()) -> Ints:
+    """Return [sentence]: how many tokens it has from its final stop on, with any quotes or emoji after that.
+
+    The stops that are `kept` count as words. A sentence with no word counts as having no stop.
+    """
     form = corpus.column("form").compacted()
-    words = np.flatnonzero(~np.array([*map(is_stop_word, form.values), False])[form.ids])
-    ends = np.append(0, words + 1)[words.searchsorted(corpus.offsets[1:])]  # [sentence]; of its last word
-    return np.where(ends > corpus.offsets[:-1], corpus.offsets[1:] - ends, 0)
+    is_word = [word in kept or any(map(str.isalnum, word)) for word in form.values]
+    is_mark = [
+        not own and any(map(is_final_mark, word)) for word, own in zip(form.values, is_word, strict=True)
+    ]
+    words, stops = (np.flatnonzero(np.array([*each, False])[form.ids]) for each in (is_word, is_mark))
+    starts, ends = corpus.offsets[:-1], corpus.offsets[1:]
+    word_ends = np.append(0, words + 1)[words.searchsorted(ends)]  # [sentence]; where its last word ends
+    first_stops = np.append(stops, corpus.tokens)[stops.searchsorted(word_ends)]
+    return np.where(word_ends > starts, (ends - first_stops).clip(min=0), 0)
 
 
-def teaches_stops(train: Corpus) -> bool:
+def stops_in_spans(train: Corpus, role: str) -> list[str]:
+    """Return the final stops that these labels put inside a span, as in `Yahoo !`."""
+    counts = final_stops(train)
+    stops = ranges(train.offsets[1:] - counts, counts)
+    inside = train.column(role).take(stops).map(lambda label: None if label in ("O", "*", "_") else label)
+    return sorted(train.column("form").take(stops[inside.ids != MISSING]).counts())
+
+
+def teaches_stops(train: Corpus, kept: Collection[str] = ()) -> bool:
     """Tell whether enough of these sentences end with a stop for a model to learn what that means."""
-    return int(np.count_nonzero(final_stops(train))) >= min(_ENOUGH_STOPS, _ENOUGH_STOPS_SHARE * len(train))
+    count = int(np.count_nonzero(final_stops(train, kept)))
+    return count >= min(_ENOUGH_STOPS, _ENOUGH_STOPS_SHARE * len(train))
 
 
 @dataclass(frozen=True)
@@ -56,7 +74,7 @@ class Conventions:
                 respelt = Column.of(spellings).take(form.ids)
                 corpus = corpus.with_columns({"form": respelt})
         if self._only_case and text != self._only_case(text):
-            return corpus.with_columns({"form": corpus.column("form").map(self._only_case)}).with_vectors(
+            return corpus.with_columns({"form": corpus.column("form").map(self._in_only_case)}).with_vectors(
                 None
             )
         return corpus
@@ -72,6 +90,18 @@ class Conventions:
         if (plain == word and not self._typeset) or self._is_known(word):
             return word
         return self._typeset.get(plain) or (plain if self.labels_words or self._is_known(plain) else word)
+
+    def _in_only_case(self, word: str) -> str:
+        assert self._only_case is not None
+        changed = self._only_case(word)
+        if changed == word or self._is_known(changed):
+            return changed
+        return self._by_caseless.get(caseless(word), changed)
+
+    @cached_property
+    def _by_caseless(self) -> dict[str, str]:
+        """Return the words by their caseless spelling, since lower case does not lead from `SS` to `ß`."""
+        return {caseless(word): word for word in self.words}
 
     def _is_known(self, word: str) -> bool:
         return self.known.number(word) != MISSING

@@ -71,6 +71,7 @@ class Pipeline:
     words: Sequence[str]  # the training data's vocabulary
     unknown_share: float  # the share of unknown words to expect in text like the training data
     knows_stops: bool  # whether the training sentences ended with stops
+    stops_in_spans: Sequence[str]  # the final stops that belonged to a span there, and so count as words
     fingerprints: Fingerprints  # of the training sentences, so that a test set which repeats them is noticed
     data_hashes: Mapping[str, str]
     iterations: Sequence[Iteration]

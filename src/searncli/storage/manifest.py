@@ -90,6 +90,7 @@ class Manifest(Struct, kw_only=True, omit_defaults=True):
     words: Reference
     unknown_share: Number
     knows_stops: bool
+    stops_in_spans: list[str] = field(default_factory=list)
     fingerprints: Reference
     taggers: int
     stages: list[StageEntry]

@@ -1,6 +1,7 @@
 """All that is known of the older formats: how to read their models, and how to go on from their checkpoints.
 
-Format 2 added encoders and networks. Format 3 added caseless twins, and prepares the training data otherwise.
+Format 2 added encoders and networks.
+Format 3 added caseless twins, and changed how the training data is spelt, ordered and divided.
 """
 
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ import numpy as np
 from searncli.data.corpus import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN, document_numbers
-from searncli.pipeline.conventions import is_stop_word
+from searncli.pipeline.conventions import is_final_mark
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.arrays import Ints, offsets_of
 from searncli.runtime.random import seeds_of, uniform
@@ -21,7 +22,7 @@ from searncli.storage.array_store import ArrayStore
 if TYPE_CHECKING:
     from searncli.pipeline.training.preparation import Preparation, Prepared
 
-# Formats 1 and 2 dressed the stages that split prose as taggers, with these keys.
+# In formats 1 and 2, the stages that split prose have a tagger's name and these keys, which nothing read.
 _TAGGER_KEYS = ("loss", "data.target", "data.raw", "data.partial")
 
 
@@ -36,7 +37,7 @@ def migrate_model(manifest: dict[str, Any], store: ArrayStore) -> None:
         if stage["settings"].get("method") == "pcfg":  # It had a template that nothing read.
             stage["templates"], stage["vocabularies"] = [], {}
     words = ArrayStore(dict(store.arrays)).take_lines(manifest["words"])
-    manifest["knows_stops"] = any(is_stop_word(word) for word in words if not word.isalnum())
+    manifest["knows_stops"] = any(is_final_mark(word) for word in words if not word.isalnum())
     manifest["fingerprints"] = store.put("fingerprints", np.zeros(0, np.uint32))
 
 

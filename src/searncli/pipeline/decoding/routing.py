@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from searncli.data.corpus import MISSING, Corpus
+from searncli.data.gaps import filled_in
 from searncli.pipeline.conventions import final_stops
 from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
 from searncli.runtime.arrays import Ints, offsets_of, owners, ranges, run_sums, select_runs
-from searncli.search.protocols import FindsSpans, PlacesStops
+from searncli.search.protocols import PlacesStops
 
 if TYPE_CHECKING:
     from searncli.pipeline.model import Pipeline
@@ -47,7 +48,7 @@ def without_stops(model: Pipeline, corpus: Corpus, options: DecodingOptions) -> 
     """Return the sentences without any final stops that the model cannot read, and then those stops."""
     if model.knows_stops or not model.task.info.labels_words:
         return corpus, None
-    counts = final_stops(corpus)
+    counts = final_stops(corpus, model.stops_in_spans)
     if options.keep_labels:
         counts[_labelled_stops(model, corpus, counts)] = 0
     if not counts.any():
@@ -60,8 +61,12 @@ def without_stops(model: Pipeline, corpus: Corpus, options: DecodingOptions) -> 
 def _labelled_stops(model: Pipeline, corpus: Corpus, counts: Ints) -> Ints:
     """Return the sentences in which a label that must be kept may concern the stops."""
     labels = corpus.column(model.roles[-1])
-    if not isinstance(model.task, FindsSpans):  # Any word's label may point at a stop, as a head does.
-        return np.flatnonzero(run_sums(labels.ids != MISSING, corpus.offsets))
+    if "head" in model.roles:  # Any word's head may be a stop.
+        heads = corpus.column("head").map(lambda head: head if head.isdecimal() else None)
+        numbers = heads.encode({head: int(head[:9]) for head in heads.values})
+        is_stop = numbers > (corpus.lengths - counts)[owners(corpus.offsets)]
+        counts = np.where(run_sums(is_stop, corpus.offsets), corpus.lengths, counts)
+        labels = filled_in(heads, labels)
     stops = ranges(corpus.offsets[1:] - counts, counts)
     in_span = labels.map(lambda label: None if label == "O" else label).ids != MISSING
     return np.unique(owners(corpus.offsets)[stops[in_span[stops]]])

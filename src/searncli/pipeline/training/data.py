@@ -13,7 +13,7 @@ from searncli.data.formats.reading import Labelled
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
-from searncli.pipeline.conventions import teaches_stops
+from searncli.pipeline.conventions import stops_in_spans, teaches_stops
 from searncli.pipeline.decoding.long_sentences import check_lengths
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sentence_lists import like_training
@@ -141,7 +141,9 @@ def as_sentences(labelled: Labelled, resolved: ResolvedConfig) -> tuple[Corpus, 
 def splitting_after(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> TextSplitting:
     """Return how the model that is trained on these sentences will split documents."""
     words, patterns = list(train.column("form").counts()), resolved.features.patterns.values()
-    return TextSplitting.of(words, splitter, patterns, knows_stops=teaches_stops(train))
+    return TextSplitting.of(
+        words, splitter, patterns, knows_stops=teaches_stops(train, stops_in_spans(train, resolved.roles[-1]))
+    )
 
 
 def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> Corpus | None:

@@ -16,7 +16,7 @@ from searncli.data.letter_case import relies_on_case
 from searncli.data.splits import folds_of
 from searncli.data.tag_columns import given_tags
 from searncli.data.tokens import TOKEN
-from searncli.pipeline.conventions import teaches_stops
+from searncli.pipeline.conventions import stops_in_spans, teaches_stops
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
@@ -37,6 +37,7 @@ from searncli.runtime.errors import log
 from searncli.runtime.random import seeds_of, uniform
 from searncli.runtime.workers import together
 from searncli.search.predictor import joined_columns
+from searncli.search.protocols import FindsSpans
 
 # The share of training sentences whose optional columns are hidden, for each value of the key `tags`.
 _HIDDEN_SHARES = {"given": 0.3, "predicted": 0.8}
@@ -108,6 +109,7 @@ def train_on(
     trained, words = [stage() for stage in pending], train.column("form").counts()
     if resolved.features.encoder and not any(each.stage.features.encoder for each in trained):
         log.warning("no decision of this model reads features.encoder; remove that key")
+    in_spans = stops_in_spans(train, resolved.roles[-1]) if issubclass(resolved.task, FindsSpans) else []
     return Pipeline(
         stages=[each.stage for each in trained],
         taggers=len(tagged),
@@ -116,7 +118,8 @@ def train_on(
         words=sorted(words),
         # By Good and Turing, new text has about as many unknown words as training has words seen once.
         unknown_share=sum(count == 1 for count in words.values()) / train.tokens,
-        knows_stops=teaches_stops(train),
+        knows_stops=teaches_stops(train, in_spans),
+        stops_in_spans=in_spans,
         fingerprints=fingerprints_of(train),
         data_hashes=data_hashes,
         iterations=[row for each in trained for row in each.iterations],

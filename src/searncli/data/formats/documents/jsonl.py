@@ -49,6 +49,7 @@ def _read(source: Input, request: Request) -> Iterator[list[Document]]:
         documents = _documents(values, count + 1, source.name, request, unrelated)
         count += len(values)
         if request.expected is None:
+            _reject_unseen_guesses(documents, request, unrelated)
             _label_alike(documents, request, unrelated)
             if not request.predicted and "spans" not in request.keys and _wants_spans(request):
                 _tell_of_unread_spans(documents, request, unrelated)
@@ -70,6 +71,23 @@ def _documents(
 
 def _wants_spans(request: Request) -> bool:
     return not request.roles or request.roles[-1] in SPAN_ROLES
+
+
+def _reject_unseen_guesses(
+    documents: Sequence[Document], request: Request, unrelated: Collection[str]
+) -> None:
+    """Set aside an object that has only our guesses, with `null` where others have a person's spans."""
+    guessed = [
+        each for each in documents if each.record and None in each.record.values() and OURS in each.record
+    ]
+    if not guessed or request.predicted or "spans" in request.keys:
+        return
+    theirs = {key for each in documents for key in keys_of_spans(each.record or {}, request, unrelated)} - {
+        OURS
+    }
+    for document in guessed:
+        if not document.is_finished and any((document.record or {}).get(key, []) is None for key in theirs):
+            document.rejected = True
 
 
 def _label_alike(documents: Sequence[Document], request: Request, unrelated: Collection[str]) -> None:
