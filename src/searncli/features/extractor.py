@@ -12,7 +12,7 @@ the words whose vectors from an encoder are read.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +85,24 @@ class Extractor:
         self.by_word = _split_by_word(templates, schema, lexicon, self.dense_features)
         atoms = [*(atom for template in templates for atom in template), *self.dense_features.atoms]
         self._names = {atom.place or atom.attribute for atom in atoms}  # the places and facts that are read
+        self._source = (templates, lexicon) if schema.open_group else None
+        self._wider: dict[int, Extractor] = {}  # by its number of further slots
+
+    def fitted(self, context: StateContext) -> Extractor:
+        """Return this extractor, or a wider one if the states overflow the schema's open group.
+
+        The members of a group share their weights, so a classifier can score by either.
+        """
+        if self._source is None or callable(context.slots):
+            return self
+        schema, (templates, lexicon) = self.schema, self._source
+        further = context.slots.shape[1] - schema.slot_count
+        if further and further not in self._wider:
+            widths = {**schema.widths, schema.open_group: schema.widths[schema.open_group] + further}
+            self._wider[further] = Extractor(
+                templates, replace(schema, widths=widths), lexicon, self.dense_features
+            )
+        return self._wider.get(further, self)
 
     def views(self, context: StateContext, tokens: Tokens) -> Views:
         """Return the context in the form that a `Reader` or a `Scorer` takes."""

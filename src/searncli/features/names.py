@@ -1,10 +1,12 @@
 """Readable names for features, such as `w-1.label=DET w.case=title`, for explanations and inspection."""
 
 from collections.abc import Sequence
+from copy import copy
 from math import prod
 
 from searncli.features.dense import is_dense
 from searncli.features.extractor import Extractor
+from searncli.features.index import KeyPlan
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import Template, TemplateParser
 from searncli.runtime.arrays import Ids
@@ -41,6 +43,14 @@ class FeatureNames:
                 for text in template
             }
             self._atoms.append([(text, values[atom.attribute]) for atom, text in written.items()])
+
+    def under(self, plan: KeyPlan | None) -> "FeatureNames":
+        """Return the names for the rows of `Extractor.fitted`, given its plan."""
+        if plan is None or plan is self.plan:
+            return self
+        names = copy(self)
+        names.plan = plan
+        return names
 
     def of_slot(self, slot: int, atoms: Ids) -> str:
         """Return the name of the feature that a slot of the plan has in one row of atoms."""

@@ -30,6 +30,8 @@ class FeatureSchema:
     marks: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each mark's values
     facts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of each fact's values
     widths: Mapping[str, int] = field(default_factory=dict)  # the number of members of a group of facts
+    # The last group of facts, if a state may have more of them than its width. See `Extractor.fitted`.
+    open_group: str = ""
 
     @cached_property
     def slots(self) -> Mapping[str, range]:

@@ -18,14 +18,18 @@ class ClassifierPolicy:
     """The policy that scores the moves of each decision by that decision's classifier."""
 
     def __init__(self, problem: Problem, classifiers: Sequence[Classifier]) -> None:
-        self._problem = problem
+        self._problem, self._classifiers = problem, classifiers
         pairs = zip(classifiers, problem.extractors, strict=True)
         self.scorers = [classifier.scorer(extractor, problem.tokens) for classifier, extractor in pairs]
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
-        problem = self._problem
-        views = problem.extractors[actions.decision].views(problem.context(state, actions), problem.tokens)
-        return scores_of_moves(self.scorers[actions.decision].totals(views), actions.offsets, actions.moves)
+        problem, decision = self._problem, actions.decision
+        context, scorer = problem.context(state, actions), self.scorers[decision]
+        extractor = problem.extractors[decision].fitted(context)
+        if extractor is not problem.extractors[decision]:
+            scorer = self._classifiers[decision].scorer(extractor, problem.tokens)
+        totals = scorer.totals(extractor.views(context, problem.tokens))
+        return scores_of_moves(totals, actions.offsets, actions.moves)
 
 
 def finish(state: State, policy: Policy, seeds: Hashes) -> None:

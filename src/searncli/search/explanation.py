@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from searncli.features.index import KeyPlan
 from searncli.features.rows import Rows
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import Floats
@@ -19,6 +20,7 @@ class ScoreTerm:
     column: int
     share: float = 1.0
     context: str = ""  # anything else that its features are conjoined with, in words
+    plan: KeyPlan | None = None  # of the rows, if it may not be that of the decision's usual extractor
 
 
 @dataclass(frozen=True)

@@ -80,4 +80,5 @@ class Problem:
 
     def rows(self, state: State, actions: LegalActions) -> Rows:
         """Return the features of these states."""
-        return self.extractors[actions.decision].rows(self.context(state, actions), self.tokens)
+        context = self.context(state, actions)
+        return self.extractors[actions.decision].fitted(context).rows(context, self.tokens)

@@ -66,7 +66,7 @@ def _describe(
     by_class = decision.classes is not None
     named = list(task.schema.places)[:3] if decision.focus is None else decision.focus
     focus = [place for place in named if task.schema.places.get(place) == 1]
-    slots = context.tabulated(task.schema, focus)
+    slots, plan = context.tabulated(task.schema, focus), problem.extractors[number].fitted(context).plan
 
     def describe(own: int) -> ScoredDecision:
         first, end = actions.offsets[own : own + 2].tolist()
@@ -76,7 +76,7 @@ def _describe(
             row, column = (own, moves[move]) if by_class else (first + move, 0)
             members = zip(mixture.members, shares[own].tolist(), strict=True)
             return [
-                ScoreTerm(number, member[number], rows, row, column, share)
+                ScoreTerm(number, member[number], rows, row, column, share, plan=plan)
                 for member, share in members
                 if share
             ]

@@ -66,7 +66,12 @@ def make_examples(paths: Paths, settings: SearnSettings) -> PathExamples:
         # Where all moves cost the same there is nothing to learn.
         states = np.flatnonzero(np.maximum.reduceat(regrets, actions.offsets[:-1]))
         if len(states):
-            rows = problem.rows(state, actions)
+            rows, width = problem.rows(state, actions), problem.extractors[actions.decision].atom_count
+            if rows.atoms.shape[1] > width:
+                # All examples have one width. A state that overflows it cannot be taught without its other
+                # features, so it gives none.
+                states = states[(rows.atoms[states, width:] < 0).all(axis=1)]
+                rows = Rows(np.ascontiguousarray(rows.atoms[:, :width]), rows.dense_values, rows.encoded)
             actions, moves = actions.take(states)
             examples = Examples(
                 classes=classes,

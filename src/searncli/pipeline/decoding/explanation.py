@@ -134,7 +134,7 @@ class _StageExplainer:
         """Return what each feature adds to a move's score, by the feature's name."""
         amounts: defaultdict[str, float] = defaultdict(float)
         for term in terms:
-            names = self._names[term.decision]
+            names = self._names[term.decision].under(term.plan)
             for name, amount in term.classifier.contributions(names, term.rows, term.row, term.column):
                 full = term.context or name if name == BIAS else f"{term.context} {name}".lstrip()
                 amounts[full] += term.share * amount

@@ -44,7 +44,7 @@ class Nodes(State):
         numbers, dense_values = self.features.encode(
             [own.features(node) for own, node in self.each(actions.rows)]
         )
-        return StateContext(self.sentence[actions.rows], lambda _: numbers, dense_values=dense_values)
+        return StateContext(self.sentence[actions.rows], numbers, dense_values=dense_values)
 
     def step(self, decision: int, rows: Ints, moves: Ints) -> None:
         made = zip(self.each(rows), moves.tolist(), strict=True)

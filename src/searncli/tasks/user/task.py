@@ -53,7 +53,9 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
             raise ValueError(f"it was trained with one_label_per_word = {_SEQUENCES not in tables}")
         self._features = features = FeatureNames(tables)
         self.decisions = [Decision("move", self.definition.moves, features.dense_names)]
-        self.schema = FeatureSchema({}, facts={FEATURE: features.names}, widths={FEATURE: features.width})
+        self.schema = FeatureSchema(
+            {}, facts={FEATURE: features.names}, widths={FEATURE: features.width}, open_group=FEATURE
+        )
 
     @classmethod
     def _signature(cls) -> dict[str, list[str]]:

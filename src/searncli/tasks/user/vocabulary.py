@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from searncli.runtime.arrays import Ints, Reals
-from searncli.runtime.errors import SearnError, log
+from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings
 from searncli.tasks.user.instance import Features, Instance, Labels
 
@@ -41,7 +41,7 @@ class FeatureNames:
                 most = max(most, len(features.names))
         if most > _MOST_FEATURES:
             raise SearnError(f"a state has {most:,} features; give at most {_MOST_FEATURES:,}")
-        # Room for twice as many, since new input may have fuller states.
+        # Room for twice as many, since the policy that is learned may reach fuller states.
         return {
             "features": sorted(names),
             "measures": sorted(dense_values),
@@ -49,20 +49,25 @@ class FeatureNames:
         }
 
     def encode(self, states: Sequence[Features]) -> tuple[Ints, Reals]:
-        """Return binary features' numbers as [slot, state], and dense values as [state, feature].
+        """Return binary features' numbers as [state, slot], and dense values as [state, feature].
 
-        Each state's numbers are sorted, so that no sum of weights depends on the order of a set.
+        Each state's numbers are sorted, so that no sum of weights depends on the order of a set. The
+        slots are `width`, doubled as often as the fullest state needs.
         """
-        numbers = np.full((len(states), self.width), _UNKNOWN)
-        for row, features in zip(numbers, states, strict=True):
-            known = sorted(self._numbers[name] for name in features.names if name in self._numbers)
-            if len(known) > self.width:
-                log.warning("a state has over twice the features of any in training; %d count", self.width)
-            row[: len(known)] = known[: self.width]
+        known = [
+            sorted(self._numbers[name] for name in features.names if name in self._numbers)
+            for features in states
+        ]
+        width, most = self.width, max(map(len, known), default=0)
+        while width < most:
+            width *= 2
+        numbers = np.full((len(states), width), _UNKNOWN, np.int64)
+        for row, own in zip(numbers, known, strict=True):
+            row[: len(own)] = own
         dense_values = [
             [features.dense_values.get(name, 0.0) for name in self.dense_names] for features in states
         ]
-        return numbers.T, np.array(dense_values, np.float32).reshape(len(states), len(self.dense_names))
+        return numbers, np.array(dense_values, np.float32).reshape(len(states), len(self.dense_names))
 
 
 def _features_on_walks(instance: Instance, truth: Labels, random: Random) -> Iterator[Features]:
