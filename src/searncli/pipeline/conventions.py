@@ -69,7 +69,10 @@ class Conventions:
         form = corpus.column("form")
         text = "".join(form.values)
         if self._typeset or not text.isascii():
-            spellings = list(map(self._spelling, form.values))
+            typeset, spelling = self._typeset, self._spelling
+            spellings = [
+                each if each.isascii() and each not in typeset else spelling(each) for each in form.values
+            ]
             if spellings != form.values:
                 respelt = Column.of(spellings).take(form.ids)
                 corpus = corpus.with_columns({"form": respelt})

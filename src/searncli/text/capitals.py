@@ -24,13 +24,18 @@ def in_sentence_case(text: str, known: KnownWords) -> str:
 def _with_first_capitals(text: str, known: KnownWords) -> str:
     """Return the text with a capital after each sentence that the rules end before a lower-case word."""
     stops = (found.start() for found in _AFTER_STOP.finditer(text) if found[0][-1].islower())
-    clauses = (_STOP.split(text[max(stop - _REACH, 0) : stop])[-1] for stop in stops)
-    if all(
-        clause != clause.lower() for clause in clauses
-    ):  # as in ordinary text, so the rules would end none
+    # The rules end such a sentence only if it has no capital, so only paragraphs with one are split.
+    paragraphs: dict[int, int] = {}  # the end of each, by its start
+    end = 0
+    for stop in stops:
+        if stop >= end and (clause := _STOP.split(text[max(stop - _REACH, 0) : stop])[-1]) == clause.lower():
+            end = text.find("\n", stop) + 1 or len(text)
+            paragraphs[text.rfind("\n", 0, stop) + 1] = end
+    if not paragraphs:
         return text
     codes = code_points(text).copy()
-    ends = sentence_ends(text, known.has_abbreviation, known.may_be_abbreviation)
+    places = np.concatenate([np.arange(*each) for each in paragraphs.items()])
+    ends = places[sentence_ends(text_of(codes[places]), known.has_abbreviation, known.may_be_abbreviation)]
     for first in (ends[codes[ends] == ord(" ")] + 1).tolist():
         codes[first] = ord(text[first].upper()[0])
     return text_of(codes)

@@ -12,15 +12,15 @@ _DASH = re.compile(
     r"|……*|\.(?<![./].)\.\.*+(?!/)"  # an ellipsis, but not the dots of a path
 )
 _SIGN_OF_ADDRESS = re.compile(r"@|://|\.(?<=www\.)|\.(?<=WWW\.)|\.(?:com|org|net|edu|gov)\b")
-# Scripts with no spaces are left out, since their text goes on directly after an address.
-_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef"
-_NAME = rf"[^\W_{_UNSPACED}]"
+# Scripts with no spaces are left out, since their text goes on directly after an address. They are
+# masked in the text, since a pattern that repeated these wide ranges would be slow to compile.
+_UNSPACED = r"[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]"
+_NAME = r"[^\W_]"
 _HOST = rf"(?:{_NAME}|-)++(?:\.(?:{_NAME}|-)++)++"
-_PATH = rf'[^\s<>\[\]"`*—…{_UNSPACED}]'
+_PATH = r'[^\s<>\[\]"`*—…]'
 _ADDRESS = re.compile(
-    rf"(?<!{_NAME})(?:[a-z]++://{_PATH}+|(?:mailto:)?{_NAME}(?:{_NAME}|[_+%-]|\.++(?=@)|\.(?!\.))*+@{_HOST}"
-    rf"|{_HOST}(?:(?<=\.com|\.org|\.net|\.edu|\.gov))(?:/{_PATH}*)?|www\.{_HOST}(?:/{_PATH}*)?)",
-    re.IGNORECASE,
+    rf"(?<!{_NAME})(?:[A-Za-z]++://{_PATH}+|(?i:mailto:)?{_NAME}(?:{_NAME}|[_+%-]|\.++(?=@)|\.(?!\.))*+@{_HOST}"
+    rf"|{_HOST}(?i:(?<=\.com|\.org|\.net|\.edu|\.gov))(?:/{_PATH}*)?|(?i:www)\.{_HOST}(?:/{_PATH}*)?)"
 )
 _LONGEST_START, _LONGEST_END = 100, 2000  # characters of an address before its first sign, and after
 _LONGEST_PIECE = 200  # characters on either side of a mark that are looked at
@@ -29,13 +29,13 @@ _LONGEST_PIECE = 200  # characters on either side of a mark that are looked at
 def addresses(text: str) -> list[Extent]:
     """Return where the web and mail addresses lie, without any punctuation that follows them."""
     found: list[Extent] = []
-    done = 0
+    done, shown = 0, text if text.isascii() else re.sub(_UNSPACED, "<", text)
     for sign in _SIGN_OF_ADDRESS.finditer(text):
         if sign.start() < done:
             continue
         earliest = max(done, sign.start() - _LONGEST_START)
         starts = range(max(earliest, text.rfind(" ", earliest, sign.start()) + 1), sign.start())
-        tries = (_ADDRESS.match(text, start, sign.end() + _LONGEST_END) for start in starts)
+        tries = (_ADDRESS.match(shown, start, sign.end() + _LONGEST_END) for start in starts)
         done = sign.start()
         if address := next((each for each in tries if each and each.end() >= sign.end()), None):
             done = address.start() + len(peel(address[0])[1])

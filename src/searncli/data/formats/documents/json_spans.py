@@ -35,10 +35,11 @@ def keys_of_spans(record: Mapping[str, Any], request: Request, unrelated: Collec
         return [named]
     if has_ours and _is_last_from_prodigy(record):
         return [OURS]
-    controls = [key for key in record if label_studio.are_values(record[key]) and not _GUESSES.search(key)]
+    lists = [key for key, value in record.items() if isinstance(value, list)]
+    controls = [key for key in lists if label_studio.are_values(record[key]) and not _GUESSES.search(key)]
     if controls:
         return controls
-    theirs = [key for key in _THEIRS if _lists_spans(record.get(key))]
+    theirs = [key for key in _THEIRS if key in lists and _lists_spans(record[key])]
     if "Comments" in record:  # doccano writes its own list after those that were imported.
         theirs = [key for key in record if key in theirs and key in ("label", "entities")][-1:] or theirs
     elif request.expected is not None:  # Under `--keep-labels`, an empty list is only a place to fill.
@@ -56,9 +57,10 @@ def unrelated_keys(values: Iterable[Any], keys: Mapping[str, str]) -> set[str]:
         key
         for record in values
         if isinstance(record, dict)
-        for key in _THEIRS
-        if isinstance(items := record.get(key), list) and items and not label_studio.are_annotations(items)
-        if not (label_studio.are_values(items) or _are_spans(items[:1], keys))
+        for key, items in record.items()
+        if isinstance(items, list) and items and key in _THEIRS and not _is_triple(items[0])
+        if not (label_studio.are_annotations(items) or label_studio.are_values(items))
+        if not _are_spans(items[:1], keys)
     }
 
 
@@ -102,6 +104,9 @@ def unread_keys(record: Mapping[str, Any], read: Collection[str], keys: Mapping[
 
 def spans_in(items: Sequence[Any], keys: Mapping[str, str], where: str) -> Iterator[GivenSpan]:
     """Yield the spans of a list whose items are `[start, end, label]`, objects, or Label Studio's results."""
+    if all(map(_is_triple, items)):  # as in most files
+        yield from (GivenSpan([(start, end)], label, None, where) for start, end, label in items)
+        return
     if label_studio.are_annotations(items):
         items = list(label_studio.labelled_regions(label_studio.values_of(items), where))
     elif label_studio.are_values(items):
@@ -134,6 +139,16 @@ def is_extent(value: Any) -> bool:
         isinstance(value, list)
         and len(value) == 2
         and all(type(each) is int or (type(each) is float and each.is_integer()) for each in value)
+    )
+
+
+def _is_triple(item: Any) -> bool:
+    """Return whether an item is `[start, end, label]` in its plainest form."""
+    return (
+        type(item) is list
+        and len(item) == 3
+        and type(item[0]) is type(item[1]) is int
+        and type(item[2]) is str
     )
 
 

@@ -133,7 +133,7 @@ def _tell_of_unread_spans(
     documents: Sequence[Document], request: Request, unrelated: Collection[str]
 ) -> None:
     """Say which list was read where objects have several, since the user may have meant another."""
-    records = [(each, each.record or {}) for each in documents]
+    records = [(each, each.record or {}) for each in documents if each.other_keys]
     read = [keys_of_spans(record, request, unrelated) for _, record in records]
     for (document, record), keys in zip(records, read, strict=True):
         if others := unread_keys(record, keys, request.keys):

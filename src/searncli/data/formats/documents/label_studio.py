@@ -34,7 +34,7 @@ def are_annotations(items: Any) -> bool:
 
 def are_values(items: Any) -> bool:
     """Return whether this is JSON-MIN's list of the regions that one control marked."""
-    return isinstance(items, list) and any(_is_region(each) and _label_kind(each) for each in items)
+    return isinstance(items, list) and any(map(_label_kind, filter(_is_region, items)))
 
 
 def finished(annotations: Sequence[Any]) -> list[Any]:
