@@ -88,3 +88,39 @@ def test_cross_validate_refuses_an_unknown_metric_before_it_trains(monkeypatch):
     monkeypatch.delattr("searncli.api.cross_validation.held_out_predictions")
     with pytest.raises(searncli.SearnError, match=r"unknown metric 'f1\.PRE'"):
         searncli.cross_validate("ner", GOLD, metrics=["f1", "f1.PER", "f1.PRE"], jobs=1)
+
+
+def write_objects(objects):
+    Path("gold").write_text("".join(f"{json.dumps(each)}\n" for each in objects))
+
+
+@pytest.mark.parametrize("format", ["columns", "conllu", "csv", "tagged", "jsonl"])
+def test_an_output_in_which_all_was_skipped_finds_nothing(recogniser, format):
+    Path("gold").write_text("Ask O\nYara B-PER\n\nAsk O\nBo B-PER\n")
+    recogniser.decode("gold", "out", output_format=format, skip_long=True, settings={"data.max_length": 1})
+    assert counts("gold", "out") == (0, 0, 2)
+
+
+@pytest.mark.parametrize("format", ["columns", "conllu", "csv", "tagged"])
+def test_n_best_lists_with_gaps_are_scored_against_documents(recogniser, format):
+    long = "Then we all went down to the old town hall."
+    write_objects([{"text": f"{long} We met Yara in Lisbon. {long}", "label": [[51, 55, "PER"]]}] * 2)
+    recogniser.decode("gold", "best", **SKIPPING)
+    recogniser.decode("gold", "lists", nbest=1, output_format=format, **SKIPPING)
+    assert counts("gold", "lists") == counts("gold", "best")
+    assert counts("gold", "lists")[1] > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"nbest": 2, **SKIPPING}], ids=["plain", "lists"])
+@pytest.mark.parametrize("format", ["columns", "conllu", "csv", "tagged", "jsonl"])
+def test_the_outputs_for_objects_without_labels_are_not_scored(tagger, format, options):
+    write_objects([{"tokens": ["a"] * 9}, {"tokens": ["go"]}, {"tokens": ["the"], "tags": ["DET"]}])
+    tagger.decode("gold", "out", output_format=format, **options)
+    assert searncli.evaluate("gold", "out", task="pos").value("accuracy") == 100
+
+
+def test_tagged_text_is_said_to_lack_the_earlier_targets():
+    Path("gold").write_text("1\tgo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n")
+    Path("out").write_text("go/VB\n")
+    with pytest.raises(searncli.SearnError, match=r"none for upos.*score xpos alone"):
+        searncli.evaluate("gold", "out", task="pos", settings={"data.target": ["upos", "xpos"]})

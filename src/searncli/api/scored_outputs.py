@@ -10,13 +10,14 @@ from searncli.api.arguments import is_in_memory
 from searncli.data.corpus import Column, Corpus
 from searncli.data.documents import Document, joined_words
 from searncli.data.formats.nbest_reading import first_outputs
-from searncli.data.formats.reading import Labelled
+from searncli.data.formats.reading import PLACE, Labelled
 from searncli.data.streams.files import STANDARD, input_name
 from searncli.data.streams.in_memory import StreamName
 from searncli.data.streams.inputs import Input
 from searncli.pipeline.truth import Source, TruthReader
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import log
+from searncli.search.protocols import has_bare_labels
 
 
 def read_output(reader: TruthReader, source: Source, gold: Labelled | None = None) -> Labelled:
@@ -26,6 +27,13 @@ def read_output(reader: TruthReader, source: Source, gold: Labelled | None = Non
     """
     source, numbers = without_later_outputs(source, reader.reading.encoding)
     read = reader.read_labelled(source, "predicted")
+    if isinstance(gold, list) and isinstance(read, Corpus) and len(read) == len(numbers):
+        from searncli.text.common_tokens import with_skipped_text
+
+        bare = has_bare_labels(reader.task, reader.settings)
+        return with_skipped_text(read, numbers, gold, reader.roles[-1], bare)
+    if isinstance(gold, Corpus) and PLACE in gold.columns:
+        read, numbers = _without_unlabelled(read, numbers, gold)
     if isinstance(gold, Corpus) and len(read) == len(set(numbers) & set(range(1, len(gold) + 1))) < len(gold):
         return _with_skipped(read, np.array(numbers, np.int64) - 1, gold)
     return read
@@ -47,6 +55,24 @@ def without_later_outputs(source: Source, encoding: str) -> tuple[Source, list[i
     stream = StreamName(input_name(path))  # A pipe cannot be read again.
     stream.stream = StringIO(firsts.text if firsts else text, newline="")
     return [stream], firsts.numbers if firsts else []
+
+
+def _without_unlabelled(read: Labelled, numbers: list[int], gold: Corpus) -> tuple[Labelled, list[int]]:
+    """Drop the outputs for the objects that the gold's file has no labels for, and renumber the others."""
+    places = [each.partition("/") for each in gold.columns[PLACE].strings("")]
+    if len(gold.files.values) > 1 or _words(read) == _words(gold):
+        return read, numbers
+    own = list(range(1, len(read) + 1)) if len(read) == int(places[0][2]) else numbers
+    if len(own) != len(read):
+        return read, numbers
+    in_gold = {int(place) + 1: number for number, (place, _, _) in enumerate(places, 1)}
+    kept = [row for row, number in enumerate(own) if number in in_gold]
+    outputs = read.take(np.array(kept, np.int64)) if isinstance(read, Corpus) else [read[row] for row in kept]
+    return outputs, [in_gold[own[row]] for row in kept]
+
+
+def _words(read: Labelled) -> Sequence[Sequence[str]]:
+    return read.sentences("form") if isinstance(read, Corpus) else [each.text.split() for each in read]
 
 
 def _with_skipped(read: Labelled, listed: Ints, gold: Corpus) -> Labelled:

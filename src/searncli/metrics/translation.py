@@ -36,7 +36,9 @@ def score_translations(
     if len(gold) != len(predicted):
         raise SearnError(
             f"the gold has {len(gold)} lines, but the prediction has {len(predicted)}; "
-            "give one translation for each line of the gold, and an empty line where there is none"
+            "give one translation for each line of the gold, and an empty line where there is none. "
+            "`decode --raw` writes a line for each sentence that it finds, so leave that option out, or "
+            "decode JSON Lines objects with a `text` and score the objects that it writes"
         )
     if tokenizer not in ("zh", "char") and lacks_spaces(gold.column(TRANSLATION).values[:_SAMPLE]):
         log.warning(

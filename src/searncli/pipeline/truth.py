@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from searncli.data.corpus import Corpus
+from searncli.data.corpus import Column, Corpus
 from searncli.data.formats.reading import Labelled, Reading
 from searncli.data.gaps import with_gaps
 from searncli.pipeline.resolved_config import ResolvedConfig
@@ -54,7 +54,7 @@ class TruthReader:
     def read_labelled(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Labelled:
         """Read the data as documents with spans, or as a corpus with its answers under the task's roles."""
         earlier = tuple(role for target in self.task.targets(self.settings)[:-1] for role in target.roles)
-        reading = replace(self.reading, merges=self.merges and purpose == "train")
+        reading = replace(self.reading, merges=self.merges and purpose == "train", places=purpose == "gold")
         request = ReadRequest(purpose, self.settings, reading, references, earlier, tuple(self.roles))
         reader = self.task.info.reader
         if isinstance(source, Sequence):
@@ -66,7 +66,7 @@ class TruthReader:
         else:
             corpus = reader.read_sentences(source, request)
         if isinstance(corpus, Corpus):
-            return self.with_roles(corpus)
+            return self.with_roles(self._as_prediction(corpus) if purpose == "predicted" else corpus)
         if not issubclass(self.task, FindsSpans):
             raise SearnError(
                 f"{corpus[0].file}: these documents have spans, which are for --task ner or chunk; "
@@ -75,6 +75,23 @@ class TruthReader:
         if purpose == "train" and self.task.has_bare_labels(self.settings):
             raise SearnError(f"{corpus[0].file}: documents have spans and no labels; remove data.scheme")
         return corpus
+
+    def _as_prediction(self, corpus: Corpus) -> Corpus:
+        """Give `_` for each role to an output in which every sentence was skipped."""
+        *earlier, last = (target.roles[0] for target in self.task.targets(self.settings))
+        if not corpus.tokens or not corpus.columns.keys().isdisjoint(self.roles):
+            return corpus
+        labels = corpus.column("label").counts().keys() - {"_"}
+        if labels and earlier:
+            raise SearnError(
+                f"{corpus.name}: this has one label for each word, and none for {', '.join(earlier)}, since "
+                f"tagged text holds only the last target; score {last} alone, or decode with "
+                "--output-format conllu"
+            )
+        if labels or (corpus.layout and "label" not in corpus.layout):
+            return corpus
+        blank = Column.of(["_"] * corpus.tokens)
+        return corpus.without(["label"]).with_columns(dict.fromkeys(self.roles, blank))
 
     def with_roles(self, corpus: Corpus) -> Corpus:
         """Rename `label` to the task's last role, and raise SearnError if a target's first role is absent."""

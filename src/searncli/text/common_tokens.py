@@ -7,6 +7,7 @@ by counting only the other characters, with each accent counted apart from its l
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -20,7 +21,7 @@ from searncli.data.formats.escapes import with_bracket_names
 from searncli.data.formats.reading import Labelled
 from searncli.data.split_text import laid_end_to_end
 from searncli.runtime.arrays import Bools, Ints, offsets_of
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.text.documents import TextSplitting, accepted
 from searncli.text.rules import RuleSplitter
 
@@ -55,6 +56,38 @@ def with_spans_of(block: DocumentBlock, labelled: Corpus, role: str, bare: bool)
     for index, span in block.located(read_all_spans(labelled, role, bare)):
         found[index].append(span)
     return [replace(document, spans=spans) for document, spans in zip(block.documents, found, strict=True)]
+
+
+def with_skipped_text(
+    listed: Corpus, numbers: Sequence[int], gold: Sequence[Document], role: str, bare: bool
+) -> Labelled:
+    """Return the first outputs of n-best lists, with the gold's text in place of each missing list.
+
+    `numbers` are those of the sentences that are listed. Outputs that do not fit the gold are left as they
+    are, for the scorer to report.
+    """
+    wanted, outputs = _letters(laid_end_to_end(gold)[0]), _as_documents(listed, role, bare)
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1) != 1).tolist()
+    runs = [outputs[first:end] for first, end in pairwise([*firsts, len(outputs)])]  # of adjacent sentences
+    texts = [_letters(laid_end_to_end(run)[0]) for run in runs]
+    if "".join(texts) in (wanted, _letters(laid_end_to_end([x for x in gold if not x.rejected])[0])):
+        return listed
+    found, places, done = list[Document](), list[int](), 0
+    for first, run, text in zip(firsts, runs, texts, strict=True):
+        place = wanted.find(text, done + 1) if numbers[first] > 1 else 0
+        if place < 0 or not wanted.startswith(text, place):
+            return listed
+        found += [Document("", wanted[done:place], listed.name, 1, spans=[]), *run]
+        places.append(place)
+        done = place + len(text)
+    for run, text, place, end in zip(runs, texts, places, [*places[1:], len(wanted)], strict=True):
+        if place and wanted.find(text, place + 1, end) >= 0:
+            raise SearnError(
+                f"{run[0].where}: the sentence before this has no n-best list, as after --skip-long, and "
+                "the gold has this text more than once; decode with --output-format jsonl"
+            )
+    log.warning("%s: some of the gold's text has no n-best list, and its spans count as missed", listed.name)
+    return [each for each in (*found, Document("", wanted[done:], listed.name, 1, spans=[])) if each.text]
 
 
 def _as_documents(corpus: Corpus, role: str, bare: bool) -> list[Document]:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from searncli.data.annotated import each_labelled, merged, tell_of_unannotated
 from searncli.data.casing import recased
-from searncli.data.corpus import Corpus
+from searncli.data.corpus import Column, Corpus
 from searncli.data.documents import Document
 from searncli.data.formats.blocks import Block
 from searncli.data.formats.columns.layouts import check_roles
@@ -25,6 +25,8 @@ from searncli.data.trees import TREE
 from searncli.runtime.errors import SearnError
 
 _CLASS_NUMBER = re.compile(r"(-?[0-9]{1,9})(\.0)?")
+# The role of a per-sentence column of `3/5` and the like: a sentence's index among all that its file has.
+PLACE = "_place"
 FORMAT_NAMES = ("auto", *reversed(FORMATS))
 # Labelled data is a corpus, or documents whose spans are given by offsets and whose tokens are not settled.
 Labelled: TypeAlias = Corpus | list[Document]
@@ -44,6 +46,7 @@ class Reading:
     merges: bool = False  # likewise
     layout: tuple[str, ...] = ()  # likewise
     last_two: bool = False  # likewise
+    places: bool = False  # whether a corpus gets the column PLACE, if some of its texts are left out
     on_block: Callable[[Block], None] | None = None  # is given each block that a labelled corpus is made of
 
     def __post_init__(self) -> None:
@@ -178,8 +181,14 @@ def _read_whole(path: str, reading: Reading, request: Request) -> Labelled:
             reading.on_block(block)
     corpora = [block.with_document_ids() for block in blocks if block.corpus.tokens]
     if not corpora:
-        raise SearnError(f"{input_name(path)}: the file is empty of sentences; give one with labelled data")
+        raise SearnError(
+            f"{input_name(path)}: the file is empty of sentences; give one with labelled data"
+            + request.predicted * ". If `decode --nbest --skip-long` skipped them all, raise data.max_length"
+        )
     corpus = _joined(corpora)
+    if reading.places and len(corpus) == len(kept) < len(documents):
+        places = [f"{n}/{len(documents)}" for n, each in enumerate(documents) if not each.rejected]
+        corpus = corpus.with_columns({PLACE: Column.of(places, per_sentence=True)})
     if not request.predicted:
         warn_of_breaks(corpus)
     return corpus
