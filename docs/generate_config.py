@@ -31,8 +31,9 @@ searn train --config names.yaml --set searn.iterations=1
 
 ```text
 stage        iteration      beta   examples     dev  seconds
-ner                  1         1      2,775   93.51      2.2
-a bias of -0.5 scores 94.74 on dev
+ner                  1         1      2,775   93.51      0.4
+the bias is 0
+learning ner for text without case
 names.searn
 ```
 

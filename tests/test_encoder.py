@@ -1,6 +1,5 @@
 """Models with an encoder or a network, as a user trains, saves and runs them."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -59,7 +58,6 @@ def test_a_saved_model_needs_no_folder_and_accounts_for_its_scores(
     shutil.rmtree(folder)
     model, words = searncli.load(tmp_path / "model"), sentences(task)
     assert model.predict(words) == trained.predict(words) == [model.predict([each])[0] for each in words]
-    assert read_manifest(tmp_path / "model")["format_version"] == 2
     assert model.inspect().config["features.encoder"] == "tiny"
     moves = [step.move for each in model.explain(words[:2], features=1000) for step in each.steps]
     assert any(name.endswith(".encoder") for move in moves for name in move.features)
@@ -101,13 +99,15 @@ def test_each_sentence_is_encoded_once_for_all_stages_and_runs(tiny_encoder, tmp
     assert len(encoded) == len(set(encoded)) > 30
     encoded.clear()
     train_briefly("dep", "searn", tmp_path / "second", settings)
+    assert encoded == []
     data = {"data": labelled("dep", "dev"), "dev": labelled("dep", "test"), "output": tmp_path / "tuned.yaml"}
     searncli.tune("pos", grid={"liblinear.c": [0.1, 1]}, settings=settings, jobs=1, **data)
-    assert encoded == []
+    assert all(" ".join(words).islower() for words in encoded)  # the dev sentences that go to the twin
+    encoded.clear()
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
-    (tmp_path / "input").write_text("a b\n")
+    (tmp_path / "input").write_text("A b\n")
     model.decode(tmp_path / "input", tmp_path / "output", confidence=True, jobs=1)
-    assert encoded == [("a", "b")]
+    assert encoded == [("A", "b")]
 
 
 def test_a_long_input_is_decoded_in_parts_with_the_same_result(tiny_encoder, tmp_path, monkeypatch):
@@ -151,11 +151,8 @@ def test_a_mistake_in_a_template_shows_before_any_encoding(tiny_encoder, tmp_pat
     assert encoded == []
 
 
-def test_a_plain_model_stays_format_1_with_none_of_the_new_keys(tmp_path, caplog):
+def test_a_networks_key_without_the_network_gets_a_warning(tmp_path, caplog):
     train_briefly("pos", "searn", tmp_path / "model", {"learner": "liblinear", "network.hidden": 8})
-    manifest = read_manifest(tmp_path / "model")
-    assert manifest["format_version"] == 1
-    assert not any(word in json.dumps(manifest) for word in ("learner", "network", "encoder", "projection"))
     assert "network.hidden has no effect without learner: network" in caplog.text
 
 
@@ -177,7 +174,7 @@ def test_no_array_of_a_model_can_be_cut_short_or_hold_nan(tiny_encoder, tmp_path
     assert len(forged) > 40
     for name, array in [*forged, ("resource0/tokenizer", arrays["resource0/tokenizer"][:-9])]:
         with (tmp_path / "forged").open("wb") as stream:
-            write_archive(stream, manifest, {**arrays, name: array}, 2)
+            write_archive(stream, manifest, {**arrays, name: array})
         with pytest.raises(SearnError):
             searncli.load(tmp_path / "forged").predict([["a"]])
 

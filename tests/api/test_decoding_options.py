@@ -76,7 +76,7 @@ def test_confidences_change_neither_the_output_nor_its_score(task, method, train
 @pytest.mark.parametrize("method", ["hmm", "crf"])
 def test_a_chains_confidence_is_the_share_of_all_labellings_that_agree(method, trained, decode):
     model = trained("pos", method)
-    listed = decode(model, "zorp flies\n", output_format="jsonl", nbest=1000, confidence=True)
+    listed = decode(model, "Zorp flies\n", output_format="jsonl", nbest=1000, confidence=True)
     weights = np.exp(
         model._pipeline.stages[-1].predictor.scale * np.array([each["score"] for each in listed])
     )

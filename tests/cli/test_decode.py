@@ -1,3 +1,4 @@
+import codecs
 import gzip
 from pathlib import Path
 from shutil import copy
@@ -39,9 +40,11 @@ def test_empty_input_gives_empty_output(searn, chunker):
     assert (done.status, done.out) == (0, "")
 
 
-def test_text_in_the_wrong_case_gets_a_warning(searn, tagger):
+def test_foreign_text_gets_a_warning_and_text_in_capitals_needs_none(searn, tagger):
+    Path("foreign.txt").write_text(codecs.encode(TEXT.read_text(), "rot13"))
+    assert "language" in searn("decode", "foreign.txt", "--model", tagger.path).err
     Path("loud.txt").write_text(TEXT.read_text().upper())
-    assert "casing" in searn("decode", "loud.txt", "--model", tagger.path).err
+    assert searn("decode", "loud.txt", "--model", tagger.path).err == ""
     assert searn("decode", TEXT, "--model", tagger.path).err == ""
 
 

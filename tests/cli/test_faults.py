@@ -41,7 +41,7 @@ def run(folder, *arguments, **options):
     return subprocess.run(command, cwd=folder, capture_output=True, start_new_session=True, **options)
 
 
-@pytest.mark.parametrize("point", range(1, 11))
+@pytest.mark.parametrize("point", [1, 2, 3, 5, 7, 9, 13, 14, 15, 16])  # The 15th call replaces the model.
 def test_a_kill_leaves_one_whole_model_and_resume_finishes_the_new_one(tmp_path, tagger, point):
     old = Path(tagger.path).read_bytes()
     (tmp_path / "model.searn").write_bytes(old)
@@ -51,7 +51,7 @@ def test_a_kill_leaves_one_whole_model_and_resume_finishes_the_new_one(tmp_path,
     train_briefly("pos", "searn", tmp_path / "whole")
     new = (tmp_path / "whole").read_bytes()
     assert (tmp_path / "model.searn").read_bytes() == new != old
-    assert left == (new if point == 10 else old)
+    assert left == (new if point == 16 else old)
 
 
 @pytest.mark.parametrize(

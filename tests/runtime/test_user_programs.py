@@ -53,14 +53,14 @@ IN_A_DAEMON = """
 import multiprocessing, pathlib, sys, searncli
 from searncli.pipeline.decoding import dispatch
 
-data, text, pairs = sys.argv[1:]
+data, dev, text, pairs = sys.argv[1:]
 dispatch._ALONE_SECONDS = 0
 
 def work(jobs):
     settings = {"searn.iterations": 2}
-    model = searncli.train("pos", data, dev=data, model="model", settings=settings, jobs=jobs)
+    model = searncli.train("pos", data, dev=dev, model="model", settings=settings, jobs=jobs)
     model.decode(text, "output", jobs=jobs)
-    tuning = searncli.tune("pos", data, dev=data, grid={"searn.iterations": [1, 2]}, jobs=jobs)
+    tuning = searncli.tune("pos", data, dev=dev, grid={"searn.iterations": [1, 2]}, jobs=jobs)
     files = [pathlib.Path(name).read_bytes() for name in ("model", "output")]
     return files, [trial.dev for trial in tuning.trials]
 
@@ -91,7 +91,8 @@ def test_a_program_with_no_main_guard_runs_once_and_trains_its_own_class(tmp_pat
 
 
 def test_a_daemonic_process_gets_the_same_model_output_and_scores(tmp_path):
-    python(tmp_path, "-c", IN_A_DAEMON, labelled("pos", "test"), plain_text("pos"), labelled("mt", "train"))
+    files = labelled("pos", "test"), labelled("pos", "dev"), plain_text("pos"), labelled("mt", "train")
+    python(tmp_path, "-c", IN_A_DAEMON, *files)
 
 
 def test_a_file_in_the_current_folder_does_not_stand_in_for_a_library(tmp_path):

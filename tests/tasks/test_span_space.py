@@ -138,7 +138,7 @@ def test_a_spans_words_share_one_confidence_and_a_given_outside_word_is_certain(
 
 def test_a_word_whose_span_is_opened_and_then_dropped_is_surely_outside(flat, tmp_path):
     """This bias opens a span at every word. The words stay outside only if dropping is likelier than not."""
-    output = decoded(flat, tmp_path, "we then went on\n", confidence=True, settings={"bias": 1}).split()
+    output = decoded(flat, tmp_path, "We then went on\n", confidence=True, settings={"bias": 1}).split()
     assert (set(output[1::3]), min(map(float, output[2::3])) > 0.3) == ({"O"}, True)
 
 

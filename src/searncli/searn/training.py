@@ -77,7 +77,8 @@ class Searn:
             ]
 
             now = replace(now, iteration=iteration, policy=policy, fold_policies=folds)
-            if iteration == 1 or settings.keep == "last" or score is None or score > now.kept_dev:
+            # A small dev set often gives a tie. The later policy has then learned from more examples.
+            if iteration == 1 or settings.keep == "last" or score is None or score >= now.kept_dev:
                 now = replace(now, kept=policy, kept_iteration=iteration, kept_dev=score or 0.0)
             done = IterationResult(iteration, fitted.examples, score, time.perf_counter() - started, beta)
             checkpointer.record(done, replace(now, examples=store.examples, history=store.history))

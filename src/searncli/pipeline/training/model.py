@@ -88,7 +88,7 @@ def train_on(
     taggers, targets = plan_taggers(resolved, tagged), plan_targets(resolved, data.read, optional)
     lesson = Lesson(train, data.split)
     if twins and any(plan.needs_twin for plan in (*taggers, *targets)):
-        lesson = _with_twin(lesson, resolved, executor)
+        lesson = _with_twin(lesson, dev, resolved, executor)
     queue, pending = StageQueue(executor, checkpoint, on_iteration, overlap), []
     for plan in taggers:
         stage, train, dev = _add_stage(queue, plan, replace(lesson, train=train), dev)
@@ -136,7 +136,7 @@ def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:
     )
 
 
-def _with_twin(lesson: Lesson, resolved: ResolvedConfig, executor: Executor) -> Lesson:
+def _with_twin(lesson: Lesson, dev: Corpus | None, resolved: ResolvedConfig, executor: Executor) -> Lesson:
     """Return the lesson with all that a twin needs, unless a model of this data cannot miss the case."""
     if has_computed_features(resolved) or not relies_on_case(lesson.train):
         return lesson
@@ -144,8 +144,12 @@ def _with_twin(lesson: Lesson, resolved: ResolvedConfig, executor: Executor) -> 
         return replace(lesson, has_twin=True)
     from searncli.pipeline.training.encoding import caseless_vectors
 
-    vectors = caseless_vectors(resolved, lesson.train, executor)
-    return replace(lesson, has_twin=True, caseless_vectors=vectors)
+    return replace(
+        lesson,
+        has_twin=True,
+        caseless_vectors=caseless_vectors(resolved, lesson.train, executor),
+        caseless_dev_vectors=caseless_vectors(resolved, dev, executor) if dev else None,
+    )
 
 
 def _add_stage(

@@ -37,7 +37,9 @@ class Lesson:
     train: Corpus
     dev: Corpus | Split | None = None  # A split of `train` stands in for a dev set, in a trial.
     has_twin: bool = False
-    caseless_vectors: WordVectors | None = None  # an encoder's, of the words that the twin reads
+    # An encoder's vectors of the words that the twin reads, in the training data and in the user's dev set.
+    caseless_vectors: WordVectors | None = None
+    caseless_dev_vectors: WordVectors | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def _twin(
     if train.tokens > _MOST_WORDS_FOR_A_FULL_TWIN:
         brief = replace(plan, config=plan.config.changed("searn", iterations=1))
         return _Fitter(brief, executor).fit(train, None, cased.choices, checkpoint).stage
-    dev = without_case(lesson.dev).with_vectors(None) if isinstance(lesson.dev, Corpus) else lesson.dev
+    if isinstance(dev := lesson.dev, Corpus):
+        dev = without_case(dev).with_vectors(lesson.caseless_dev_vectors)
     twin = _Fitter(plan, executor).learning_all(train, dev, checkpoint).stage
     if not (shift := twin.bias - cased.stage.bias):
         return twin
