@@ -30,8 +30,7 @@ from searncli.data.gaps import (
     require_labels,
     with_gaps,
 )
-from searncli.data.splits import blocks_of
-from searncli.features.templates import FeatureSchema, Template, parse_template_table, place_of
+from searncli.features.templates import Template, place_of
 from searncli.metrics.chunks import chunk_counts, score_chunks
 from searncli.metrics.report import Report
 from searncli.metrics.tags import wrong_tokens
@@ -54,26 +53,22 @@ from searncli.search.protocols import (
     Usage,
 )
 from searncli.search.reading import LabelledWords
-from searncli.search.task import Decision, Target, TaskInfo
-from searncli.tasks.chunking import templates
+from searncli.search.task import Target, TaskInfo
 from searncli.tasks.chunking.check_truths import chunkings, nestings
-from searncli.tasks.chunking.labels import label_names, labels_of, spans_of
-from searncli.tasks.chunking.oracle import ChunkAtATimeOracle, ChunkOracle, PaperOracle, WordOracle
-from searncli.tasks.chunking.partial import PartialChunkAtATimeOracle, PartialWordOracle, permitted_labels
-from searncli.tasks.chunking.space import INNER_WORDS, ChunkAtATime, WordAtATime
+from searncli.tasks.chunking.flat_systems import ChunkSystem, WordSystem
+from searncli.tasks.chunking.labels import label_names
+from searncli.tasks.chunking.partial import permitted_labels
 from searncli.tasks.chunking.spans.dictionary import COLUMNS
-from searncli.tasks.chunking.spans.oracle import SpanOracle
-from searncli.tasks.chunking.spans.state import TypedSpans
-from searncli.tasks.chunking.spans.system import SpanSystem, innermost_labels
-from searncli.tasks.chunking.state import ChunkByChunk
+from searncli.tasks.chunking.spans.system import SpanSystem
+from searncli.tasks.chunking.system import System
 from searncli.tasks.f1 import SMOOTHING_HELP
-from searncli.tasks.tagging.dictionary import FOLDS, Dictionaries
-from searncli.tasks.tagging.state import Labelling
+from searncli.tasks.tagging.dictionary import Dictionaries
 from searncli.tasks.true_losses import loss_of_errors, loss_of_matches
 
 if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
+SYSTEMS: Mapping[str, type[System]] = {"word": WordSystem, "chunk": ChunkSystem, "span": SpanSystem}
 _LONGEST_CHUNK = 1_000_000  # words that one move may cover
 _LONGEST_NESTED = 3  # words in a sentence with nested spans that `oracle-check` generates
 
@@ -89,7 +84,7 @@ class ChunkingSettings:
         "type, and spans nest if the training data's do. For `ner` the default is `span`, unless the config "
         "has another method or loss, follows *SEARN in Practice*, or replaces the default templates with "
         "ones that cannot see where a span ends.",
-        choices=("word", "chunk", "span"),
+        choices=tuple(SYSTEMS),
     )
     loss: str = key(
         "f1",
@@ -157,35 +152,15 @@ class Chunking(
         self._scheme, self._spelling, *_ = *checked_strings(tables, "scheme", fewest=1), USUAL
         if self._scheme not in SCHEMES or self._spelling not in SPELLINGS:
             raise ValueError(f"there is no scheme {self._scheme!r}")
-        self.longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])
-        self._dictionaries = Dictionaries(tables)
-        marks = {"label": label_names(self.types)}
-        self._system = SpanSystem(self.types, self.longest, tables) if settings.space == "span" else None
-        if self._system:
-            self.decisions, self.schema = self._system.decisions, self._system.schema
-        elif settings.space == "word":
-            self.decisions = [Decision("label", marks["label"], leanings=[0, *[1] * 2 * len(self.types)])]
-            self.schema = FeatureSchema({"w": 1}, marks)
-        else:
-            focus = ("w-1", "w", "e", "e+1")
-            self.decisions = [
-                Decision("length", None, focus=focus),
-                Decision("label", ["O", *self.types], focus=focus, leanings=[0, *[1] * len(self.types)]),
-            ]
-            lengths = [str(length + 1) for length in range(self.longest)]
-            self.schema = FeatureSchema(
-                {"w": 1, "e": 1, "in": INNER_WORDS, "p": 1}, marks, {"length": lengths}
-            )
+        longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])
+        self._system = SYSTEMS[settings.space](self.types, longest, tables)
+        self.decisions, self.schema = self._system.decisions, self._system.schema
 
     @classmethod
     def defaults(cls, settings: ChunkingSettings, preset: str) -> Mapping[str, Any]:
         if preset == "classic":
             return {"f1_smoothing": 0, "bias": 0, "searn.candidates": 0}
-        if settings.space == "span":
-            return {"liblinear.c": 0.035, "searn.eagerness": 0.7}
-        if settings.space == "chunk":  # a row for every length would make the examples large
-            return {"liblinear.c": 0.06, "features.min_count": 2, "searn.candidates": 4}
-        return {"liblinear.c": cls.c}
+        return {"liblinear.c": cls.c, **SYSTEMS[settings.space].defaults}
 
     @classmethod
     def targets(cls, settings: ChunkingSettings) -> Sequence[Target]:
@@ -214,7 +189,7 @@ class Chunking(
         else:
             detect_scheme(truth, cls.role)
         inner = len(cls._spans(settings, truth, inner=True)) - len(cls._spans(settings, truth))
-        if inner and settings.space != "span":
+        if inner and not SYSTEMS[settings.space].can_nest:
             log.warning(
                 "%s: %d span(s) lie inside others; this model learns the outermost, "
                 "and space=span learns all",
@@ -224,7 +199,8 @@ class Chunking(
 
     @classmethod
     def prepare(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
-        spans = cls._spans(settings, truth, inner=settings.space == "span")
+        system = SYSTEMS[settings.space]
+        spans = cls._spans(settings, truth, inner=system.can_nest)
         types = sorted({spans.types[kind] for kind in np.unique(spans.type).tolist()})
         if not types:
             raise SearnError(f"{truth.files.values[0]}: there is no chunk to learn from, only O")
@@ -235,65 +211,42 @@ class Chunking(
             "types": types,
             "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
             "longest": np.array([longest]),
-            **(SpanSystem.prepare(truth, spans, types, longest) if settings.space == "span" else {}),
-            **Dictionaries.prepare(truth, cls._internal_labels(settings, truth, types, scheme)),
+            **system.prepare(truth, spans, types, longest),
+            **Dictionaries.prepare(truth, cls._dictionary_labels(settings, truth, spans, types, scheme)),
         }
 
     @classmethod
-    def _internal_labels(
-        cls, settings: ChunkingSettings, truth: Corpus, types: Sequence[str], scheme: str
+    def _dictionary_labels(
+        cls, settings: ChunkingSettings, truth: Corpus, spans: Spans, types: Sequence[str], scheme: str
     ) -> Column:
         """Return the labels for the tag dictionaries. A word that could have several gets a missing value."""
-        if settings.space == "span" and not settings.partial:
-            return innermost_labels(cls._spans(settings, truth, inner=True), truth.offsets)
         if not settings.partial:
-            return Column(label_names(types), labels_of(cls._spans(settings, truth), types, truth.tokens))
+            return SYSTEMS[settings.space].dictionary_labels(truth, spans, types)
         permitted = permitted_labels(truth, cls.role, types, scheme)
         return masked(Column(label_names(types), permitted.argmax(axis=1)), permitted.sum(axis=1) == 1)
 
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
         if not training:
-            found = self._dictionaries.look_up(corpus)
-            return {**found, **self._system.dictionary.look_up(corpus)} if self._system else found
-        labels = self._internal_labels(self.settings, corpus, self.types, self._scheme)
-        if not self._system:
-            return Dictionaries.held_out(corpus, labels)
-        # A name that recurs through a document must be as new to the dictionaries as it is in new text.
-        spans, folds = self._spans(self.settings, corpus, inner=True), blocks_of(len(corpus), FOLDS)
-        return {
-            **Dictionaries.held_out(corpus, labels, folds),
-            **self._system.dictionary.held_out(corpus, spans, folds),
-        }
+            return self._system.look_up(corpus)
+        spans = self._spans(self.settings, corpus, inner=self._system.can_nest)
+        labels = self._dictionary_labels(self.settings, corpus, spans, self.types, self._scheme)
+        return self._system.held_out(corpus, spans, labels)
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
-        if self._system:
-            return self._system.templates(decision, [*tags, *others])
-        words, column = (
-            (templates.WORD, templates.WORD_COLUMN)
-            if self.settings.space == "word"
-            else [(templates.LENGTH, templates.LENGTH_COLUMN), (templates.LABEL, templates.LABEL_COLUMN)][
-                decision
-            ]
-        )
-        return parse_template_table(words, *map(column.format, [*tags, *others]))
+        return self._system.templates(decision, [*tags, *others])
 
     def start(self, corpus: Corpus) -> CompiledState:
-        if self._system:
-            return TypedSpans.start(self, self._system.space, corpus)
-        if self.settings.space == "word":
-            return Labelling.start(self, WordAtATime(2 * len(self.types) + 1), corpus)
-        return ChunkByChunk.start(self, ChunkAtATime(len(self.types) + 1, self.longest), corpus)
+        return self._system.start(self, corpus)
 
     def output(self, state: Any) -> Mapping[str, Column]:
-        spans = state.spans(self.types) if self._system else spans_of(state.label, self.types)
-        return {self.role: self.write_spans(spans, state.cells)}
+        return {self.role: self.write_spans(self._system.spans(state), state.cells)}
 
     def write_spans(self, spans: Spans, offsets: Ints) -> Column:
         return write_all_spans(spans, offsets, self._scheme, self._spelling)
 
     @property
     def nests(self) -> bool:
-        return self._system is not None and self._system.nests
+        return self._system.nests
 
     def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
         outside = self.write_spans(Spans.of([]), output.offsets)
@@ -302,19 +255,12 @@ class Chunking(
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
             return self.partial_oracle(truth)
-        if self._system:
-            spans = self._spans(self.settings, truth, inner=self._system.nests)
-            return SpanOracle.of_f1(
-                self._system.space, truth.offsets, spans, self.types, self.settings.f1_smoothing
-            )
-        return self._oracle(WordOracle if self.settings.space == "word" else ChunkAtATimeOracle, truth)
+        spans = self._spans(self.settings, truth, inner=self.nests)
+        return self._system.oracle(truth.offsets, spans, self.settings.loss, self.settings.f1_smoothing)
 
     def partial_oracle(self, given: Corpus) -> Oracle[Any]:
         permitted = permitted_labels(given, self.role, self.types, self._scheme)
-        if self._system:
-            return SpanOracle.of_labels(self._system.space, given.offsets, permitted)
-        kind = PartialWordOracle if self.settings.space == "word" else PartialChunkAtATimeOracle
-        return kind(given.offsets, permitted)
+        return self._system.partial_oracle(given.offsets, permitted)
 
     def check_given(self, given: Corpus) -> None:
         require_known(given, self.role, scheme_labels(self.types, self._scheme, self._spelling))
@@ -331,15 +277,8 @@ class Chunking(
     def paper_oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
             raise SearnError("the report's equations need every label; set searn.start=optimal")
-        if self.settings.space != "word":
-            raise SearnError("the report has equations for word-at-a-time chunking only; set space=word")
-        return self._oracle(PaperOracle, truth)
-
-    def _oracle(self, kind: type[ChunkOracle[Any]], truth: Corpus) -> Oracle[Any]:
-        settings = self.settings
-        return kind(
-            truth.offsets, self._spans(settings, truth), self.types, settings.loss, settings.f1_smoothing
-        )
+        spans = self._spans(self.settings, truth)
+        return self._system.paper_oracle(truth.offsets, spans, self.settings.loss, self.settings.f1_smoothing)
 
     def constraint_labels(self) -> Mapping[str, Sequence[int]]:
         """Return the label that begins each type of chunk, so that a constraint counts a chunk once."""
@@ -384,9 +323,8 @@ class Chunking(
     @classmethod
     def check_tables(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         """Write the output in IOB2. Bare labels would merge adjacent chunks, which the loss tells apart."""
-        tables = {**cls.prepare(settings, roles, truth), "scheme": ["iob2"]}
-        # The check's sentences are short, so the bound on going back must be too, or it would never apply.
-        return tables | {"lookback": np.array([1])} if settings.space == "span" else tables
+        tables = cls.prepare(settings, roles, truth)
+        return {**tables, "scheme": ["iob2"], **SYSTEMS[settings.space].check_tables}
 
     @classmethod
     def check_truths(
@@ -394,12 +332,8 @@ class Chunking(
     ) -> Corpus:
         truths = list(chunkings(length))
         # Nested spans have far more states, so the longer sentences check a model of flat ones.
-        if (
-            settings.space == "span"
-            and length <= _LONGEST_NESTED
-            and settings.scheme != "bare"
-            and not settings.partial
-        ):
+        can_nest = SYSTEMS[settings.space].can_nest and settings.scheme != "bare" and not settings.partial
+        if can_nest and length <= _LONGEST_NESTED:
             labelled = (write_all_spans(Spans.of(each), np.array([0, length])) for each in nestings(length))
             truths = [tuple(labels.strings()) for labels in labelled]
         if settings.scheme == "bare":

@@ -1,19 +1,25 @@
-"""What the chunking tasks need of `space: span`: its tables, decisions and templates."""
+"""The system of `space: span`, whose spans may nest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
 from searncli.data.chunks import LAYER, Spans, layers_of, write_all_spans
 from searncli.data.corpus import Column, Corpus
+from searncli.data.splits import blocks_of
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
-from searncli.runtime.arrays import Ints
+from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.tables import Tables, checked_numbers
-from searncli.search.task import Decision
+from searncli.search.task import Decision, Task
 from searncli.tasks.chunking.labels import label_names
 from searncli.tasks.chunking.spans import templates
 from searncli.tasks.chunking.spans.dictionary import SpanDictionary
+from searncli.tasks.chunking.spans.oracle import SpanOracle
 from searncli.tasks.chunking.spans.space import INNER_WORDS, LENGTH_COUNT, TypeLast
+from searncli.tasks.chunking.spans.state import TypedSpans
+from searncli.tasks.chunking.system import System
+from searncli.tasks.tagging.dictionary import FOLDS, Dictionaries
 
 # After a drop, the search goes back at most so many words. That bounds how often it passes over any one.
 LOOKBACK = 16
@@ -22,13 +28,19 @@ _MOST_STACKED = 8  # types on the same words
 _EDGES = ("outermost", "inside", "first", "last", "whole")
 
 
-class SpanSystem:
-    """The search space for some types and tables, and what templates may read in it."""
+class SpanSystem(System):
+    """Moves open, extend and close a span, and then choose its type or drop it."""
+
+    can_nest = True
+    defaults: ClassVar[Mapping[str, Any]] = {"liblinear.c": 0.035, "searn.eagerness": 0.7}
+    # The check's sentences are short, so the bound on going back must be too, or it would never apply.
+    check_tables: ClassVar[Tables] = {"lookback": np.array([1])}
 
     def __init__(self, types: Sequence[str], longest: int, tables: Tables) -> None:
+        super().__init__(types, longest, tables)
         stacked = int(checked_numbers(tables, "stacked", np.int64, 1, most=_MOST_STACKED)[0])
         lookback = int(checked_numbers(tables, "lookback", np.int64, 1, most=LOOKBACK)[0])
-        self.nests, self.dictionary = stacked > 0, SpanDictionary(types, tables)
+        self.nests, self._span_dictionary = stacked > 0, SpanDictionary(types, tables)
         self._sizes = len(types), longest, stacked, lookback
         self.decisions = [
             Decision("open", ["pass", "open"], focus=("w-1", "w", "w+1"), leanings=[0, 1]),
@@ -64,13 +76,36 @@ class SpanSystem:
             **SpanDictionary.prepare(truth, spans, types),
         }
 
+    @staticmethod
+    def dictionary_labels(truth: Corpus, spans: Spans, types: Sequence[str]) -> Column:
+        """Return each word's BILOU label for its innermost span. That shows which words end spans."""
+        return write_all_spans(spans, truth.offsets, "bilou").map(lambda label: label.rpartition(LAYER)[2])
+
+    def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
+        return {**super().look_up(corpus), **self._span_dictionary.look_up(corpus)}
+
+    def held_out(self, truth: Corpus, spans: Spans, labels: Column) -> Mapping[str, Column]:
+        # A name that recurs through a document must be as new to the dictionaries as it is in new text.
+        folds = blocks_of(len(truth), FOLDS)
+        return {
+            **Dictionaries.held_out(truth, labels, folds),
+            **self._span_dictionary.held_out(truth, spans, folds),
+        }
+
     def templates(self, decision: int, columns: Sequence[str]) -> Sequence[Template]:
         nested = templates.NESTED[decision] if self.nests else ""
         return parse_template_table(
             templates.WORDS[decision], nested, *map(templates.COLUMNS[decision].format, columns)
         )
 
+    def start(self, task: Task[Any], corpus: Corpus) -> TypedSpans:
+        return TypedSpans.start(task, self.space, corpus)
 
-def innermost_labels(spans: Spans, offsets: Ints) -> Column:
-    """Return each word's BILOU label for the innermost span that has it. That shows which words end spans."""
-    return write_all_spans(spans, offsets, "bilou").map(lambda label: label.rpartition(LAYER)[2])
+    def spans(self, state: TypedSpans) -> Spans:
+        return state.spans(self.types)
+
+    def oracle(self, offsets: Ints, spans: Spans, loss: str, smoothing: float) -> SpanOracle:
+        return SpanOracle.of_f1(self.space, offsets, spans, self.types, smoothing)
+
+    def partial_oracle(self, offsets: Ints, permitted: Bools) -> SpanOracle:
+        return SpanOracle.of_labels(self.space, offsets, permitted)
