@@ -66,6 +66,7 @@ docs: install
 
 record: install $(TESTING)
 	$(BIN)/python tests/released/record.py
+	PYTHONPATH=tests $(BIN)/python -m released.record_kinds
 	PYTHONPATH=tests $(BIN)/python -m released.surface
 
 # `make bench SECTIONS="tagging speed"` runs a part.
