@@ -7,11 +7,12 @@ sum, the dense features and any vectors from an encoder. Its units are rectified
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from searncli.features.extractor import Extractor
@@ -31,51 +32,60 @@ _LARGEST_WEIGHT = 1e5  # far above what training reaches, and low enough that no
 _USUAL_SCALE = 1.0  # A network is trained to give log-odds.
 
 
-@dataclass(frozen=True)
-class NetworkClassifier:
-    """A classifier with one hidden layer. The first row of each layer is its bias."""
+class NetworkClassifier(Struct, frozen=True, dict=True):
+    """A classifier with one hidden layer. The first row of each layer is its bias.
+
+    Model files and checkpoints hold a field under its `name`, where it has one.
+    """
 
     index: FeatureIndex
-    weights: NDArray[np.float16]  # [feature, dimension]; the embeddings
-    dense: Reals  # [1 + dense feature + dimension of an embedding, unit]; the first layer
+    half_embeddings: NDArray[np.float16] = field(name="weights")  # [feature, dimension]
+    first_layer: Reals = field(name="dense")  # [1 + dense feature + dimension of an embedding, unit]
     output: Reals  # [1 + unit, class]
     scale: float = 1.0  # turns scores into log-odds
     vectors: VectorWeights | None = None  # the first layer's weights on an encoder's vectors
 
     @cached_property
     def embeddings(self) -> Reals:
-        return self.weights.astype(np.float32)
+        return self.half_embeddings.astype(np.float32)
+
+    @property
+    def embedding_width(self) -> int:
+        return int(self.half_embeddings.shape[1])
+
+    @property
+    def dense(self) -> Reals:
+        """The first layer, under the name by which the compiled scorer reads it."""
+        return self.first_layer
 
     def scorer(self, extractor: Extractor, tokens: Tokens) -> NetworkScorer:
         return NetworkScorer(self, extractor, tokens)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        layers: dict[str, NDArray[Any]] = {
-            "weights": self.weights,
-            "dense": self.dense,
-            "output": self.output,
-        }
-        return {"index": self.index.table, **layers, **(self.vectors.arrays() if self.vectors else {})}
+        layers: dict[str, Any] = {"weights": self.half_embeddings, "dense": self.first_layer}
+        on_vectors = self.vectors.arrays() if self.vectors else {}
+        return {"index": self.index.table, **layers, "output": self.output, **on_vectors}
 
     def check(self, columns: int, dense_width: int, places: int = 0, vector_width: int = 0) -> None:
         """Raise ValueError unless the arrays fit each other and a decision of this size."""
-        kinds = [(each.dtype.name, each.ndim) for each in (self.weights, self.dense, self.output)]
+        arrays = self.half_embeddings, self.first_layer, self.output
+        kinds = [(each.dtype.name, each.ndim) for each in arrays]
         if kinds != [("float16", 2), ("float32", 2), ("float32", 2)]:
             raise ValueError("a network's weights have the wrong type")
-        width, units = self.weights.shape[1], self.dense.shape[1]
-        fits = len(self.dense) == 1 + dense_width + width and self.output.shape == (1 + units, columns)
+        width, units = self.embedding_width, self.first_layer.shape[1]
+        fits = len(self.first_layer) == 1 + dense_width + width and self.output.shape == (1 + units, columns)
         if not (fits and width and units and 0 < self.scale < np.inf):
             raise ValueError("a network does not fit its labels")
         if not self.has_sound_weights:
             raise ValueError("a network has a weight that is out of range")
-        self.index.check(len(self.weights))
+        self.index.check(len(self.half_embeddings))
         check_vector_weights(self.vectors, vector_width, places, units)
 
     @property
     def has_sound_weights(self) -> bool:
-        others = [self.dense, self.output, *(self.vectors.arrays().values() if self.vectors else ())]
+        others = [self.first_layer, self.output, *(self.vectors.arrays().values() if self.vectors else ())]
         within = (is_within(each, -_LARGEST_WEIGHT, _LARGEST_WEIGHT) for each in others)
-        return all(within) and bool(np.isfinite(self.weights).all())
+        return all(within) and bool(np.isfinite(self.half_embeddings).all())
 
     def shifted(self, amounts: Sequence[float]) -> NetworkClassifier:
         output = self.output.copy()
@@ -102,38 +112,40 @@ class NetworkClassifier:
         """Yield what each feature adds through the units that are on in this state. They sum to the score."""
         own = rows.take(np.array([row]))
         ids = self.index.ids(names.plan, own.atoms)
-        through = self.output[1:, column] * (self._hidden(ids, own)[0] > 0)  # [unit]
-        bias, on_dense, on_embedding = np.split(self.dense @ through, [1, -self.weights.shape[1]])
+        unit_weights = self.output[1:, column] * (self._hidden(ids, own)[0] > 0)  # [unit]
+        input_weights = self.first_layer @ unit_weights  # [bias, then dense features, then the embedding]
+        bias, on_dense, on_embedding = np.split(input_weights, [1, -self.embedding_width])
         for slot in np.flatnonzero(ids[0] >= 0).tolist():
             yield names.of_slot(slot, own.atoms[0]), float(self.embeddings[ids[0, slot]] @ on_embedding)
         yield BIAS, float(bias[0] + self.output[0, column])
         yield from zip(names.dense_names, (own.dense_values[0] * on_dense).tolist(), strict=True)
         if self.vectors and own.encoded:
-            amounts = self.vectors.by_place(own.encoded)[0] @ through
+            amounts = self.vectors.by_place(own.encoded)[0] @ unit_weights
             yield from zip(names.encoded_names, amounts.tolist(), strict=True)
 
     def entries(self) -> tuple[Hashes, Ints, Reals]:
         """Return each feature's key, each class, and its weight if every unit were half on."""
         keys, ids = self.index.table[self.index.table[:, 1] > 0].T
-        weights = self.embeddings[ids - 1] @ self._linearised[-self.weights.shape[1] :]
+        weights = self.embeddings[ids - 1] @ self._linearised[-self.embedding_width :]
         classes = self.output.shape[1]
         return np.repeat(keys, classes), np.tile(np.arange(classes), len(keys)), weights.ravel()
 
     @property
     def dense_weights(self) -> Reals:
-        return self._linearised[: -self.weights.shape[1]]
+        return self._linearised[: -self.embedding_width]
 
     @property
     def _linearised(self) -> Reals:
-        weights: Reals = self.dense[1:] @ self.output[1:] / 2
+        weights: Reals = self.first_layer[1:] @ self.output[1:] / 2
         return weights
 
     def _hidden(self, ids: Ids, rows: Rows) -> Reals:
         """Return [row, unit], given the rows' features as [row, slot]."""
-        embedded = np.zeros((len(ids), self.weights.shape[1]), np.float32)
+        embedded = np.zeros((len(ids), self.embedding_width), np.float32)
         for features in ids.T:
             embedded[features >= 0] += self.embeddings[features[features >= 0]]
-        hidden = self.dense[0] + _product(np.hstack([rows.dense_values, embedded]), self.dense[1:])
+        inputs = np.hstack([rows.dense_values, embedded])
+        hidden = self.first_layer[0] + _product(inputs, self.first_layer[1:])
         if self.vectors:
             assert rows.encoded is not None
             hidden += self.vectors.totals(rows.encoded)
