@@ -13,16 +13,7 @@ from typing import Any, get_args, get_origin
 from searncli.config.declarations import Key
 from searncli.runtime.errors import SearnError
 
-BOOLEANS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+TRUE, FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 NULLS = ("null", "Null", "NULL", "~")
 
 
@@ -112,9 +103,9 @@ def _convert(name: str, key: Key, kind: Any, value: Value) -> Any:
 def _parse_scalar(key: Key, kind: Any, text: str) -> bool | int | float | str:
     """Read text as `kind`. Raise ValueError if that fails, or the key's choices or bounds forbid it."""
     if kind is bool:
-        if text.lower() not in BOOLEANS:
+        if text.lower() not in (*TRUE, *FALSE):
             raise ValueError(text)
-        return BOOLEANS[text.lower()]
+        return text.lower() in TRUE
     if kind is str:
         if (key.choices and text not in key.choices) or (key.path and "\0" in text):
             raise ValueError(text)

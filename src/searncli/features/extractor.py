@@ -61,9 +61,9 @@ class SplitByWord:
     """
 
     tables: ReaderTables  # for the other templates, and for the type of each such word
-    plan: KeyPlan  # of the other templates
+    plan: KeyPlan  # the other templates' keys
     types: Ints  # [word]; the column that holds its type
-    word_plan: KeyPlan  # of the templates that were split off, word by word, over a row of `Tokens.values`
+    word_plan: KeyPlan  # the keys of those split off, word by word, over a row of `Tokens.values`
     word_offsets: Ints  # [word + 1]; where its slots start in `word_plan`
 
 
@@ -86,7 +86,7 @@ class Extractor:
         atoms = [*(atom for template in templates for atom in template), *self.dense_features.atoms]
         self._names = {atom.place or atom.attribute for atom in atoms}  # the places and facts that are read
         self._source = (templates, lexicon) if schema.open_group else None
-        self._wider: dict[int, Extractor] = {}  # by its number of further slots
+        self._wider: dict[int, Extractor] = {}  # The key is the number of further slots.
 
     def fitted(self, context: StateContext) -> Extractor:
         """Return this extractor, or a wider one if the states overflow the schema's open group.

@@ -17,7 +17,7 @@ import numpy as np
 from searncli.features import _index
 from searncli.runtime.arrays import Hashes, Ids, Ints, offsets_of
 
-_TEMPLATES_AT_ONCE = 8  # are counted in one pass over the rows; more would need a larger table
+_TEMPLATES_AT_ONCE = 8  # One pass over the rows counts this many. More would need a larger table.
 
 
 @dataclass(frozen=True)

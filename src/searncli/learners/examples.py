@@ -9,7 +9,7 @@ import numpy as np
 
 from searncli.features.encoded import EncodedText
 from searncli.features.rows import Rows
-from searncli.runtime.arrays import Hashes, Ids, Ints, Reals, offsets_of, ranges, select_runs
+from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive, seeds_of
 
 
@@ -120,6 +120,16 @@ class Examples:
         a mistake count as much, which is better on dev, and it fades as visits add up.
         """
         return np.maximum(self.visits - 1, 1)
+
+    def taught_moves(self) -> Ids:
+        """Return the move that each example teaches."""
+        return self.moves.take(self.offsets[:-1] + self.target)
+
+    def mean_regrets(self) -> Floats:
+        """Return each example's mean regret over the moves that have any."""
+        dearer = np.add.reduceat(self.regrets > 0, self.offsets[:-1], dtype=np.int32)
+        means: Floats = np.add.reduceat(self.regrets, self.offsets[:-1]) / np.maximum(dearer, 1)
+        return means
 
     def row_sentences(self) -> Ints:
         """Return the sentence that each row of features comes from."""

@@ -30,7 +30,7 @@ class FitRequest:
     seed: int
     untuned: Sequence[float] = ()  # weights for the dense features, which the fit should stay near
     text: EncodedText | None = None  # the training sentences' vectors, if the decision reads an encoder
-    held_out: Examples | None = None  # of the dev set, with their vectors, for a learner that `stops_early`
+    held_out: Examples | None = None  # A learner that `stops_early` gets dev examples, with their vectors.
 
 
 @runtime_checkable

@@ -21,8 +21,9 @@ from searncli.search.state import DONE, LegalActions, State
 MoveScorer = Callable[[State, LegalActions], Floats]  # [move]; scores that add up along a path
 
 _WAIT = -2  # in place of a decision: a hypothesis that is ahead of the others stays as it is
-_CELLS_AT_ONCE = 100_000  # words times the width
-_LONG_BEAM = 1 << 19  # bytes of cells in one sentence's beam; more take longer to copy than to score
+_CELLS_AT_ONCE = 100_000  # This bounds a search's words times the beam's width.
+# A sentence's beam with more bytes of cells than this takes longer to copy than to score.
+_LONG_BEAM = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,8 @@ def _replay(state: State, paths: Sequence[Path], dense_width: int) -> Floats:
         rows = np.flatnonzero(lengths > step)
         decisions, moves = steps[firsts[rows] + step].T
         for decision in np.unique(decisions).tolist():
-            made = LegalActions(
-                decision,
-                rows[decisions == decision],
-                np.arange(np.sum(decisions == decision) + 1),
-                moves[decisions == decision],
-            )
+            facing = decisions == decision
+            made = LegalActions(decision, rows[facing], np.arange(facing.sum() + 1), moves[facing])
             if dense_width:
                 sums[made.rows] += np.asarray(state.context(made).dense_values)
             state.step(decision, made.rows, made.moves)

@@ -13,14 +13,14 @@ from searncli.runtime.arrays import Floats
 class ScoreTerm:
     """One term of a move's score: a share of what a classifier gives one row of features in one column."""
 
-    decision: int  # whose templates made the row
+    decision: int  # This decision's templates made the row.
     classifier: Classifier
     rows: Rows
     row: int
     column: int
     share: float = 1.0
     context: str = ""  # anything else that its features are conjoined with, in words
-    plan: KeyPlan | None = None  # of the rows, if it may not be that of the decision's usual extractor
+    plan: KeyPlan | None = None  # The rows have this plan, or else that of the decision's extractor.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
+
 from searncli.data.corpus import Column
 from searncli.features.extractor import Extractor
 from searncli.learners.learner import Classifier
@@ -13,6 +15,7 @@ from searncli.runtime.tables import Tables
 from searncli.search.problem import Problem
 from searncli.search.task import Decision
 
+T = TypeVar("T")
 C = TypeVar("C", bound=Classifier)
 
 
@@ -57,6 +60,13 @@ class Predictor(Decoder, Protocol):
     def saved(self) -> SavedPredictor: ...
 
 
+def end_to_end(lists: Sequence[Sequence[tuple[float, T]]]) -> tuple[Ints, Floats, list[T]]:
+    """Join the sentences' lists of scored outputs. Return each output's sentence, its score and itself."""
+    sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    scores = np.array([score for found in lists for score, _ in found])
+    return sentences, scores, [output for found in lists for _, output in found]
+
+
 def joined_columns(parts: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
     """Join the predictions for consecutive runs of sentences."""
     return {role: Column.concatenate([part[role] for part in parts]) for role in parts[0]}
@@ -73,10 +83,9 @@ def check_members(
     """Raise ValueError unless each member has a sound classifier for each decision."""
     for member in members:
         for classifier, decision, extractor in zip(member, decisions, extractors, strict=True):
-            columns = 1 if decision.classes is None else len(decision.classes)
             dense = extractor.dense_features
             classifier.check(
-                columns, dense_width(decision, extractor), len(dense.encoded), dense.vector_width
+                decision.columns, dense_width(decision, extractor), len(dense.encoded), dense.vector_width
             )
 
 

@@ -77,7 +77,7 @@ class TrainingContext:
 
     executor: Executor
     seed: int
-    encoding: str  # of any further files that the task's settings name
+    encoding: str  # Any further files that the task's settings name are read in this encoding.
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from searncli.runtime.arrays import Bools, Hashes, Ints, offsets_of, owners, ran
 T = TypeVar("T")
 
 DONE = -1  # what `next_decision` gives for a finished row
-_LONG_ROW = 100  # cells; longer rows are copied faster as slices than through an index for each cell
+_LONG_ROW = 100  # A row with more cells is copied faster as a slice than through an index for each cell.
 
 
 @dataclass(frozen=True)

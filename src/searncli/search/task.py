@@ -39,6 +39,11 @@ class Decision:
     leanings: Sequence[float] = ()
     encoded: Sequence[str] | None = None  # the words whose vectors from an encoder it reads; None for `focus`
 
+    @property
+    def columns(self) -> int:
+        """The number of scores that a row of features gets: one for each class, or one for a candidate."""
+        return 1 if self.classes is None else len(self.classes)
+
 
 @dataclass(frozen=True)
 class Target:
@@ -59,7 +64,7 @@ class TaskInfo:
     """The facts about a task that hold before any config or data has been read."""
 
     settings_type: type[Any]  # the dataclass that declares its config keys
-    output_formats: Sequence[str]  # that can hold its output; the first is used unless the input's can
+    output_formats: Sequence[str]  # Its output takes the first, unless the input is in one of them.
     methods: Sequence[str] = ("searn",)
     reader: DataReader = field(default_factory=LabelledWords)
     tags: Sequence[str] = ()  # a treebank's columns that it reads; the model gets a tagger for each

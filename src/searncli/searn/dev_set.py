@@ -15,7 +15,7 @@ from searncli.searn.mixture import Mixture
 from searncli.searn.rollin import Paths, make_examples
 from searncli.searn.settings import SearnSettings
 
-_JOB_TOKENS = 50_000  # tokens times the beam's width, in one job
+_JOB_TOKENS = 50_000  # This bounds a job's tokens times the beam's width.
 _TRIAL_BEAM = 8
 _SHARPNESSES = (1.0, 3.0)
 
@@ -54,7 +54,7 @@ class DevSet:
         additive = all(decision.untuned for decision in self.problem.task.decisions)
         if not additive:
             policy = self._calibrated(policy, settings)
-        for sharpness in _SHARPNESSES[:1] if additive else _SHARPNESSES:
+        for sharpness in [1.0] if additive else _SHARPNESSES:
             if self.score(replace(policy, sharpness=sharpness), _TRIAL_BEAM) >= greedy_score:
                 return replace(policy, sharpness=sharpness)
         if additive:  # a beam is expected to pay here, so the user should hear that it will not

@@ -4,6 +4,7 @@ Both stores also fit the classifiers that will generate the next paths. A classi
 own training sentences, so each fold is walked by classifiers that were fitted without it.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -22,7 +23,7 @@ from searncli.searn.mixture import Classifiers, Mixture
 from searncli.searn.rollin import Paths, make_examples
 from searncli.searn.settings import SearnSettings
 
-_BATCH_TOKENS = 40_000  # the most whose paths are walked together
+_BATCH_TOKENS = 40_000  # The paths of at most this many tokens are walked together.
 
 
 @dataclass(frozen=True)
@@ -91,14 +92,10 @@ class PooledExamples(ExampleStore):
     def fit(self, learner: Learner, requests: Sequence[FitRequest], *, last: bool) -> Fitted:
         folds = [fold for fold, _ in self.parts]
         held_out = range(self.folds) if len(set(folds)) > 1 and not last else ()
-        jobs = [
-            (
-                [own[decision] for own, fold in zip(self.examples, folds, strict=True) if fold != left_out],
-                request,
-            )
-            for left_out in [None, *held_out]
-            for decision, request in enumerate(requests)
-        ]
+        jobs = []
+        for left_out in [None, *held_out]:
+            parts = [part for part, fold in zip(self.examples, folds, strict=True) if fold != left_out]
+            jobs += [([part[n] for part in parts], request) for n, request in enumerate(requests)]
         release_freed_memory()
         fitted = run_all(self._executor, learner.fit, jobs, "fitting")
         classifiers, *by_fold = (fitted[n : n + len(requests)] for n in range(0, len(jobs), len(requests)))
@@ -126,7 +123,7 @@ class ShardedExamples(ExampleStore):
 
     def fit(self, learner: Learner, requests: Sequence[FitRequest], *, last: bool) -> Fitted:
         # A shard has only its share of a feature's sentences.
-        requests = [replace(each, min_count=-(-each.min_count // self.folds)) for each in requests]
+        requests = [replace(each, min_count=math.ceil(each.min_count / self.folds)) for each in requests]
         jobs = [
             (self._train.take(sentences), sentences, policies, self._settings, learner, requests)
             for (_, sentences), policies in zip(self.parts, zip(*self.history, strict=True), strict=True)
@@ -159,7 +156,7 @@ def _fit_shard(
 ) -> Fitted:
     """Make one shard's examples, with one of `policies` for each iteration so far, and fit on them."""
     by_decision: list[list[Examples]] = [[] for _ in requests]
-    iterations = list(enumerate(policies, 1))[0 if settings.aggregate else -1 :]
+    iterations = list(enumerate(policies, 1)) if settings.aggregate else [(len(policies), policies[-1])]
     longest = 0
     for batch in shards_of(np.arange(len(numbers)), problem.corpus.lengths, _BATCH_TOKENS):
         own: list[Examples] = []

@@ -120,11 +120,8 @@ def _moves_to_teach(actions: LegalActions, regrets: Floats, scores: Floats, seed
 
 def _no_examples(problem: Problem, decision: int) -> Examples:
     """Return an empty set of examples with this decision's shapes."""
-    kind, extractor, none = (
-        problem.task.decisions[decision],
-        problem.extractors[decision],
-        np.zeros(0, np.int64),
-    )
+    kind, extractor = problem.task.decisions[decision], problem.extractors[decision]
+    none = np.zeros(0, np.int64)
     rows = Rows(
         np.zeros((0, extractor.atom_count), np.int32), np.zeros((0, dense_width(kind, extractor)), np.float32)
     )

@@ -19,7 +19,7 @@ from searncli.searn.example_store import ExampleStore, Fitted, PooledExamples, S
 from searncli.searn.mixture import Mixture
 from searncli.searn.settings import SearnSettings
 
-_BETAS = (1.0, 0.9, 0.7, 0.5, 0.3, 0.1)  # that `searn.beta: search` tries, besides 1/T and 1/T³
+_BETAS = (1.0, 0.9, 0.7, 0.5, 0.3, 0.1)  # `searn.beta: search` tries these, besides 1/T and 1/T³.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Searn:
 
     train: Problem
     dev: Problem | None
-    choices: Choices | None  # of an earlier fit, where there is no dev set
+    choices: Choices | None  # With no dev set, an earlier fit's choices are repeated.
     settings: SearnSettings
     learner: Learner
     min_count: int

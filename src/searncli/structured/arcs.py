@@ -30,7 +30,7 @@ _BETWEEN = 10  # how many of the words between an arc's ends the place `b` range
 _DISTANCES = np.array([1, 2, 3, 4, 5, 6, 11, 21])  # the shortest distance in each bucket
 _SIDES = ["left", "right", "root"]
 _LABELLER = LiblinearSettings(c=0.03)
-_RIVALS = 2  # wrong heads of each word whose features are kept beside those of its true one
+_RIVALS = 2  # The features of this many wrong heads of each word are kept beside those of its true head.
 
 
 class Arcs(Structure):
@@ -155,10 +155,8 @@ class Arcs(Structure):
 
     def label_scores(self, problem: Problem, sentences: Ints, heads: Ints) -> tuple[LegalActions, Floats]:
         """Return the legal labels of these sentences' words under these heads, and the score of each."""
-        (rows, actions), plan = (
-            self.label_features_and_actions(problem, sentences, heads),
-            problem.extractors[LABEL].plan,
-        )
+        rows, actions = self.label_features_and_actions(problem, sentences, heads)
+        plan = problem.extractors[LABEL].plan
         return actions, self.later_classifiers[0].scores(plan, rows, actions.offsets, actions.moves)
 
     def label_features_and_actions(
@@ -172,9 +170,8 @@ class Arcs(Structure):
         head, leftmost = np.where(heads == ROOT, word, heads), np.where(leftmost < word, leftmost, NO_WORD)
         context = _arc_context(np.repeat(sentences, lengths), head, word, leftmost)
         legal = self.task.legal_labels[(heads == ROOT).astype(np.int64)]
-        return problem.extractors[LABEL].rows(context, problem.tokens), LegalActions.of(
-            LABEL, np.arange(len(word)), legal
-        )
+        actions = LegalActions.of(LABEL, np.arange(len(word)), legal)
+        return problem.extractors[LABEL].rows(context, problem.tokens), actions
 
 
 def _arc_context(sentence: Ints, head: Ints, dependent: Ints, leftmost: Ints | None = None) -> StateContext:

@@ -67,7 +67,7 @@ class LabelChain(Structure):
     def adapt_template(self, decision: int, template: Template) -> Template | None:
         """Give a template to the block of pairs if it reads the previous label, else to that of labels."""
         rest = [atom for atom in template if atom != _BEFORE]
-        for atom in filter(_ANY_LABEL.fullmatch, rest):
+        if atom := next(filter(_ANY_LABEL.fullmatch, rest), None):
             raise ValueError(f"{atom!r} cannot be used in a chain, which can read only the label {_BEFORE}")
         return rest if (decision == PAIR) == (_BEFORE in template) else None
 
@@ -121,11 +121,9 @@ class LabelChain(Structure):
     def best(self, problem: Problem, blocks: Sequence[Reals]) -> State:
         if not self.is_shared(problem) or not len(problem.corpus):
             return super().best(problem, blocks)
-        pairs = np.where(self.allowed, blocks[PAIR][0].reshape(self.allowed.shape), -np.inf).astype(
-            np.float64
-        )
-        offsets = problem.corpus.offsets
-        return _labelled(problem.start(), best_labels(blocks[LABEL], pairs, offsets), offsets)
+        pairs = np.where(self.allowed, blocks[PAIR][0].reshape(self.allowed.shape), -np.inf)
+        labels = best_labels(blocks[LABEL], pairs.astype(np.float64), problem.corpus.offsets)
+        return _labelled(problem.start(), labels, problem.corpus.offsets)
 
 
 def check_pair_count(task: Task[Any], stored_numbers: int) -> None:

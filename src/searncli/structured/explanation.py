@@ -44,11 +44,8 @@ def _chain_decisions(
     A label's score includes the transitions into it and out of it. So a rival trails by as much as the
     sentence's score would fall if it were chosen.
     """
-    names, width, length = (
-        structure.decisions[chain.LABEL].classes or (),
-        structure.labels,
-        alone.corpus.tokens,
-    )
+    names = structure.decisions[chain.LABEL].classes or ()
+    width, length = structure.labels, alone.corpus.tokens
     own, pairs = scores[: length * width].reshape(length, width), scores[length * width :]
     blocks = own, pairs.reshape(-1, structure.allowed.size)
     best = cast(Labelling, structure.best(alone, [block.astype(np.float32) for block in blocks]))
@@ -63,14 +60,14 @@ def _chain_decisions(
 
     def terms(word: int, label: int) -> list[ScoreTerm]:
         before = labels[word - 1] if word else -1
-        return [
+        found = [
             ScoreTerm(chain.LABEL, scorer.classifiers[chain.LABEL], rows[chain.LABEL], word, label),
             pair(word, before, label, f"w-1.label={names[before] if word else NONE}"),
-            *(
-                pair(word + 1, label, after, f"next word: w.label={names[after]}")
-                for after in labels[word + 1 : word + 2]
-            ),
         ]
+        if word + 1 < length:
+            after = labels[word + 1]
+            found.append(pair(word + 1, label, after, f"next word: w.label={names[after]}"))
+        return found
 
     def label_decision(word: int) -> ScoredDecision:
         allowed = structure.allowed[labels[word - 1] + 1 if word else 0]

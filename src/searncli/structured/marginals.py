@@ -54,7 +54,7 @@ def fitted_scale(scorer: PartScorer, run: TrainingRun) -> float:
 def _true_parts(scorer: PartScorer, truth: Problem) -> list[Ints]:
     """Return, for each sentence, each word's true part in the first block."""
     structure = scorer.structure
-    sizes = structure.rows(truth, 0) * len(structure.decisions[0].classes or [None])
+    sizes = structure.rows(truth, 0) * structure.decisions[0].columns
     return [parts[parts < size] for parts, size in zip(structure.gold(truth), sizes.tolist(), strict=True)]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from searncli.data.corpus import Column
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import Floats, Ints, Reals
-from searncli.search.predictor import Alternatives, SavedPredictor, joined_columns
+from searncli.search.predictor import Alternatives, SavedPredictor, end_to_end, joined_columns
 from searncli.search.problem import PENALTY, Problem
 from searncli.structured.forest import Forest
 from searncli.structured.k_best import ranked
@@ -54,10 +54,7 @@ class PartScorer(ABC):
 
     def lists(self, problem: Problem, count: int) -> tuple[Ints, Floats, list[Ints]]:
         """Return up to `count` best structures for each sentence, as their sentences, scores and parts."""
-        lists = [list(islice(ranked(*each), count)) for each in self._scored_forests(problem)]
-        sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-        flat = [each for found in lists for each in found]
-        return sentences, np.array([score for score, _ in flat]), [parts for _, parts in flat]
+        return end_to_end([list(islice(ranked(*each), count)) for each in self._scored_forests(problem)])
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
         sentences, scores, structures = self.lists(problem, count)

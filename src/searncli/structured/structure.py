@@ -83,11 +83,9 @@ class Structure(FeatureDesign, ABC):
 
     def shards(self, problem: Problem) -> Iterator[Problem]:
         """Split a problem into runs of sentences whose parts fit in memory together."""
-        widths = [len(decision.classes or [None]) for decision in self.decisions[: self.blocks]]
-        parts = sum(width * self.rows(problem, block) for block, width in enumerate(widths))
-        return map(
-            problem.take, shards_of(np.arange(len(problem.corpus)), np.add(parts, 1), self.parts_at_once)
-        )
+        parts = sum(self.decisions[block].columns * self.rows(problem, block) for block in range(self.blocks))
+        shards = shards_of(np.arange(len(problem.corpus)), np.add(parts, 1), self.parts_at_once)
+        return map(problem.take, shards)
 
     def features(
         self, problem: Problem, indexes: Sequence[FeatureIndex]

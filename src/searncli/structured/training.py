@@ -69,7 +69,7 @@ class Trainer:
     structure: Structure
     train: Problem
     dev: Problem | None
-    choices: Choices | None  # of an earlier fit, where there is no dev set
+    choices: Choices | None  # With no dev set, an earlier fit's choices are repeated.
     settings: ObjectiveSettings
     min_count: int
     seed: int
@@ -122,7 +122,7 @@ class Trainer:
         context, extractor = self.structure.sample(self.train, block, gold), self.train.extractors[block]
         atoms = extractor.rows(context, self.train.tokens).atoms
         keys, _ = frequent_keys(extractor.plan, [(atoms, context.sentence)], self.min_count)
-        columns = len(self.structure.decisions[block].classes or [None])
+        columns = self.structure.decisions[block].columns
         return Weights(keys, columns, self.settings.rate, extractor.dense_features)
 
     def _features(

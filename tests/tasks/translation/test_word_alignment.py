@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from searncli.runtime.errors import SearnError
-from searncli.tasks.translation.tables.alignment import WINDOW, align, parse_links, symmetrise
+from searncli.tasks.translation.tables.alignment import WINDOW, align, symmetrise
+from searncli.tasks.translation.tables.links import parse_links
 from searncli.tasks.translation.tables.text import END, RESERVED, START, number
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-_LONGEST_WORD = 200  # characters. The rest of a longer word would add time and nothing else.
+_LONGEST_WORD = 200  # A word is cut after this many characters. The rest would only add time.
 _SPACE_PIECES = ("▁", "Ġ")  # a space alone, in SentencePiece and in byte-level BPE
 _UNKNOWN_PIECES = ("[UNK]", "<unk>")
 # Text has no space before these, so the encoder has seldom seen one there.

@@ -23,7 +23,7 @@ _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetens
 # Weights get 7 bits. With 8, processors without VNNI overflow the 16-bit sums of two products.
 _LARGEST_WEIGHT = 63
 _LARGEST_BYTE = 127
-_LARGEST_COUNT = 1000  # of layers or heads, far above that of any published model
+_LARGEST_COUNT = 1000  # No published model has nearly so many layers or heads.
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from searncli.features.resources.resource import Resource
 from searncli.runtime.tables import Tables, checked_numbers
 
 _LEAST_SPREAD, _LARGEST = 1e-4, 1e5
-_TOKENS_AT_ONCE = 10_000  # are held as floats
-_SAMPLE = 2000  # sentences, spread evenly over the training data, give the means and the spreads
+_TOKENS_AT_ONCE = 10_000  # Only this many tokens' vectors are held as floats.
+_SAMPLE = 2000  # This many sentences, spread over the training data, give the means and the spreads.
 
 
 class Encoder(Resource):

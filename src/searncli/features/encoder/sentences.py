@@ -73,9 +73,8 @@ class SentenceEncoder:
                     [tokenizer.first, *own.pieces[each.start : each.end], tokenizer.last]
                     for own, each in batch
                 ]
-                for (sentence, window), vectors in zip(
-                    batch, self.transformer.run(np.array(ids)), strict=True
-                ):
+                encoded = self.transformer.run(np.array(ids))
+                for (sentence, window), vectors in zip(batch, encoded, strict=True):
                     sentence.add(window, vectors[1:-1])
         return [sentence.vectors for sentence in under_way]
 

@@ -26,8 +26,8 @@ from searncli.text.runs import spaced_out
 
 _POSITIONS = "OBILU"
 _OUT, _BEGIN, _IN, _LAST, _UNIT = range(5)
-_LONGEST = 50  # words in an entry; it bounds the work at each token
-_MOST_PARTS = 200  # words and marks in an entry that can match
+_LONGEST = 50  # An entry has at most this many words, which bounds the work at each token.
+_MOST_PARTS = 200  # An entry with more words and marks than this never matches.
 _QUOTED = re.compile(r'"(.*[,;"].*)"')  # as a spreadsheet saves a cell that holds a separator
 
 

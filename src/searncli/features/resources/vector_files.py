@@ -82,10 +82,11 @@ def _read_binary(source: Input, header: re.Match[bytes]) -> Batches:
         if words:
             with np.errstate(invalid="ignore"):
                 values = np.frombuffer(b"".join(vectors), "<f4").reshape(len(words), -1).astype(np.float64)
-            for wrong in np.flatnonzero(~(np.abs(values) <= LARGEST).all(axis=1))[:1].tolist():
+            is_sound = (np.abs(values) <= LARGEST).all(axis=1)
+            if not is_sound.all():
                 raise SearnError(
-                    f"{source.name}: word {count + wrong + 1:,} has a number that no vector can hold; "
-                    "check that the file is word2vec's binary form, and is whole"
+                    f"{source.name}: word {count + is_sound.argmin() + 1:,} has a number that no vector "
+                    "can hold; check that the file is word2vec's binary form, and is whole"
                 )
             count += len(words)
             yield words, values

@@ -21,7 +21,7 @@ from searncli.learners.scorer import scores_of_moves
 from searncli.learners.vector_weights import VectorWeights, check_vector_weights
 from searncli.runtime.arrays import Floats, Hashes, Ids, Ints, Reals, is_within
 
-_NARROW = 3  # columns. Then a feature keeps its zeros: a run of fixed length is the faster to add
+_NARROW = 3  # With so few columns a feature keeps its zeros, since a run of fixed length is faster to add.
 _USUAL_SCALE = 4.0  # Calibration finds that a margin of 1 is worth about these log-odds.
 
 

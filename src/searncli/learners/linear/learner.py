@@ -22,7 +22,7 @@ class LiblinearLearner:
     """Reduces costs to a problem that LIBLINEAR can solve, and solves it."""
 
     settings: LiblinearSettings
-    reduction: str = "cheapest"  # or `pairs`; candidates always use `pairs`
+    reduction: str = "cheapest"  # It may be `pairs`, which candidates always use.
     stops_early = False
 
     def fit(self, parts: list[Examples], request: FitRequest) -> LinearClassifier:

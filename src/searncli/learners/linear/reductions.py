@@ -21,7 +21,8 @@ from searncli.runtime.allocator import release_freed_memory
 from searncli.runtime.arrays import Floats, Ids, Ints, Reals, owners
 from searncli.runtime.random import seeds_of, uniform
 
-_MOST_COPIES = 4.0  # on average; more would lose fewer light instances, and take longer
+# This bounds an instance's mean number of copies. More would lose fewer light instances, and take longer.
+_MOST_COPIES = 4.0
 # Without the weights below this, and below a share of C, dev scores are the same and decoding is faster.
 _PRUNED, _PRUNED_SHARE = 0.005, 0.2
 _UNTAUGHT = -1e3  # the intercept of a class that was never the cheapest: below any score that a fit gives
@@ -72,14 +73,9 @@ class _Reductions:
     def cheapest(self) -> tuple[Ints, Reals]:
         """Learn to name the cheapest class. Also return the classes that were ever the cheapest."""
         examples = self.examples
-        starts = examples.offsets[:-1]
-        dearer = np.add.reduceat(examples.regrets > 0, starts, dtype=np.int32)
-        mean_regret = np.add.reduceat(examples.regrets, starts) / dearer
         rows = np.arange(len(examples))[:, None]
-        targets = examples.moves[starts + examples.target]
-        taught, learned = self._train(
-            rows, np.zeros_like(rows), 1, targets, self._copies(mean_regret * examples.weights)
-        )
+        copies = self._copies(examples.mean_regrets() * examples.weights)
+        taught, learned = self._train(rows, np.zeros_like(rows), 1, examples.taught_moves(), copies)
         weights = np.zeros((len(learned), examples.classes or 1), np.float32)
         weights[:, taught] = learned
         return taught, weights
@@ -92,10 +88,9 @@ class _Reductions:
         dearer, copies = dearer[copies > 0], copies[copies > 0]
         if len(dearer) == 1:
             dearer, copies = np.repeat(dearer, 2), np.repeat(copies, 2)
-        pairs = np.stack(
-            [(examples.offsets[:-1] + examples.target)[owners(examples.offsets)[dearer]], dearer], 1
-        )
-        del dearer
+        cheapest = (examples.offsets[:-1] + examples.target)[owners(examples.offsets)[dearer]]
+        pairs = np.stack([cheapest, dearer], axis=1)
+        del cheapest, dearer
         pairs[1::2] = pairs[1::2, ::-1]  # every other pair is turned around, so that there are two classes
         width = examples.classes or 1
         classes, learned = self._train(*self._terms(pairs), width, np.arange(len(pairs)) % 2, copies)

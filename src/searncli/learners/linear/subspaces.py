@@ -21,11 +21,12 @@ from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Floats, Ints, Reals
 
-_LENGTH = 6.0  # of a typical vector, where a sparse feature has the value 1. It was chosen on dev sets.
-_MOST_NUMBERS = 40_000_000  # in all the examples of a fit
+# A typical vector is scaled to this length, where a sparse feature has the value 1. Dev sets chose it.
+_LENGTH = 6.0
+_MOST_NUMBERS = 40_000_000  # All the examples of a fit may hold this many coordinates.
 _FEWEST_DIMENSIONS = 8
-_SAMPLE = 20_000  # tokens, which give the covariance
-_RIDGE = 0.3  # is added to each dimension's variance of 1, so that few examples suffice for a direction
+_SAMPLE = 20_000  # The covariance is estimated from this many tokens.
+_RIDGE = 0.3  # This is added to each dimension's variance of 1, so that few examples suffice for a direction.
 _ROWS_AT_ONCE = 8192
 
 
@@ -92,7 +93,7 @@ def _classes_of_rows(examples: Examples) -> Ints:
     """Return each row's cheapest class. A candidate's class is whether it is the cheapest."""
     if examples.classes is None:
         return np.asarray(examples.regrets == 0, np.int64)
-    return np.asarray(examples.moves[examples.offsets[:-1] + examples.target], np.int64)
+    return np.asarray(examples.taught_moves(), np.int64)
 
 
 def _class_differences(text: EncodedText, tokens: Ints, classes: Ints) -> Floats:

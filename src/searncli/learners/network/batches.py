@@ -35,9 +35,7 @@ class Batches:
 
     def __init__(self, examples: Examples, ids: Ids, words: EncodedWords | None) -> None:
         self._examples, self._ids, self._words = examples, ids, words
-        starts = examples.offsets[:-1]
-        dearer = np.add.reduceat(examples.regrets > 0, starts, dtype=np.int32)
-        self._mean_regrets = np.add.reduceat(examples.regrets, starts) / np.maximum(dearer, 1)
+        self._mean_regrets = examples.mean_regrets()
         weights = self._mean_regrets * examples.weights
         self._weights = np.minimum(weights / max(weights.mean(), 1e-30), _HEAVIEST).astype(np.float32)
         self._sentences = np.append(np.flatnonzero(np.diff(examples.sentence, prepend=-1)), len(examples))

@@ -14,12 +14,12 @@ from searncli.learners.network.classifier import NetworkClassifier
 from searncli.learners.vector_weights import VectorWeights
 from searncli.runtime.arrays import Ids, Reals
 
-_EMBEDDING = 64  # numbers for each feature
-_PROJECTED = 256  # numbers for each word, where the encoder gives more
+_EMBEDDING = 64  # Each feature's embedding has this many numbers.
+_PROJECTED = 256  # A wider vector from an encoder is projected to this many numbers.
 # Scores are log-odds divided by this. They then have the size of LIBLINEAR's margins, in which `bias` is set.
 _LOG_ODDS_IN_A_MARGIN = 3.0
 _LARGEST_EMBEDDING = 1e4  # so that it fits in a float16
-_MASKS = 2**20  # random numbers, from which every dropout mask is cut
+_MASKS = 2**20  # Every dropout mask is cut from one array of this many draws.
 _FEATURE_DROPOUT = 0.5  # Whole features are left out at twice the rate of units, up to this share.
 
 

@@ -32,7 +32,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES = 16, 384, 50  # Between the first two
 _DROPOUT, _DROPOUT_FOR_FEW, _FEW_EXAMPLES = 0.25, 0.4, 80_000
 _WARM_UP = 0.1  # the share of the steps in which the rate rises. In the others it falls to 0.
 _WEIGHT_DECAY = 0.05
-_EMBEDDING_RATE = 10  # times `network.rate`, for AdaGrad
+_EMBEDDING_RATE = 10  # AdaGrad's rate is this multiple of `network.rate`.
 _PATIENCE = 0.5  # Training stops once this share of all the epochs has brought no gain on dev.
 
 

@@ -10,7 +10,7 @@ from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import log
-from searncli.search.predictor import Alternatives, NoOutputError
+from searncli.search.predictor import Alternatives, NoOutputError, end_to_end
 from searncli.search.problem import Problem
 from searncli.structured.arcs import Arcs
 from searncli.structured.chain import LabelChain
@@ -45,10 +45,8 @@ class IlpDecoder(ABC):
             self._solutions(problem, sentence, scores, count)
             for sentence, scores in enumerate(self._scorer.kept_scores(problem))
         ]
-        sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-        flat = [each for found in lists for each in found]
-        columns = self._output(problem, sentences, [choices for _, choices in flat])
-        return Alternatives(sentences, np.array([score for score, _ in flat]), columns)
+        sentences, totals, choices = end_to_end(lists)
+        return Alternatives(sentences, totals, self._output(problem, sentences, choices))
 
     def _solutions(self, problem: Problem, sentence: int, scores: Floats, count: int) -> list[Solution]:
         """Return one sentence's best solutions. Raise an error if there is none, and warn if time ran out."""
@@ -61,9 +59,8 @@ class IlpDecoder(ABC):
             # The search for one output may break the tie in another way, and a list starts with its answer.
             plain = self._solve(scores, length, 1, deadline)
             if not deadline.missed:
-                found = [*plain, *(each for each in found if not np.array_equal(each[1], plain[0][1]))][
-                    :count
-                ]
+                others = [each for each in found if not np.array_equal(each[1], plain[0][1])]
+                found = [*plain, *others][:count]
         where = problem.corpus.where(problem.corpus.offsets[sentence])
         late = f"{where}: ilp.time_limit ({self._seconds:g} s) ran out on this sentence"
         if not found and deadline.missed:

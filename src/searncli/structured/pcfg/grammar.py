@@ -63,11 +63,12 @@ class Grammar:
     @classmethod
     def count(cls, rules: Iterable[Rule], numbers: Mapping[Symbol, int]) -> Grammar:
         """Return the grammar that counts these rules. A tag's rule has no children, and is left out."""
-        counted = sorted(
-            (*[*(numbers[symbol] for symbol in rule), NONE][:3], count)
-            for rule, count in Counter(rules).items()
-            if len(rule) > 1
-        )
+        counted = []
+        for (parent, *children), count in Counter(rules).items():
+            if children:
+                right = numbers[children[1]] if len(children) > 1 else NONE
+                counted.append((numbers[parent], numbers[children[0]], right, count))
+        counted.sort()
         table, kinds = np.array(counted, np.int64), np.array([symbol.kind for symbol in numbers], np.int64)
         return cls([symbol.label for symbol in numbers], kinds, table[:, :3].copy(), table[:, 3].copy())
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Ints, Reals
-from searncli.search.predictor import Alternatives, SavedPredictor
+from searncli.search.predictor import Alternatives, SavedPredictor, end_to_end
 from searncli.search.problem import Problem
 from searncli.structured.k_best import ranked
 from searncli.structured.pcfg.binarisation import Tree, derivation
@@ -54,10 +54,8 @@ class _Parser(ABC):
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
         lists = [self._list(sentence, beam, count) for sentence in sentences_of(problem.corpus)]
-        sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-        flat = [each for found in lists for each in found]
-        columns = written([tree for _, tree in flat], problem.corpus.lengths[sentences])
-        return Alternatives(sentences, np.array([score for score, _ in flat]), columns)
+        sentences, scores, trees = end_to_end(lists)
+        return Alternatives(sentences, scores, written(trees, problem.corpus.lengths[sentences]))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from searncli.structured.pcfg.settings import CubeSettings, PcfgSettings
 
 # Both are in the units of the grammar's log-probability, whose weight stays 1.
 _STEP = 0.1
-_MARGIN = 1.0  # for each wrong bracket, and each true one that is missed
+_MARGIN = 1.0  # Each wrong bracket, and each true one that is missed, adds this to the margin.
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ LENGTH, LABEL = range(2)  # the decisions
 class ChunkByChunk(Labelling):
     """The chunks at the start of each sentence, the last of which may have only its length."""
 
-    length = Field()  # [row]; of the chunk that awaits its label, or else 0
+    length = Field()  # [row]; 0 unless a chunk awaits its label
 
     def writable_cells(self, rows: Ints) -> Ints:
         return ranges(self.position[rows], self.length[rows])

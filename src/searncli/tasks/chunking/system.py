@@ -24,7 +24,7 @@ class System(ABC):
     """
 
     can_nest: ClassVar[bool] = False  # If it cannot, it is shown only the outermost spans.
-    defaults: ClassVar[Mapping[str, Any]] = {}  # for config keys
+    defaults: ClassVar[Mapping[str, Any]] = {}  # These replace the usual defaults of config keys.
     check_tables: ClassVar[Tables] = {}  # These replace the prepared ones in `oracle-check`.
     nests = False  # Whether this model's spans nest, as those of its training data did.
     decisions: Sequence[Decision]

@@ -69,8 +69,8 @@ if TYPE_CHECKING:
     from searncli.metrics.breakdown import Breakdown
 
 SYSTEMS: Mapping[str, type[System]] = {"word": WordSystem, "chunk": ChunkSystem, "span": SpanSystem}
-_LONGEST_CHUNK = 1_000_000  # words that one move may cover
-_LONGEST_NESTED = 3  # words in a sentence with nested spans that `oracle-check` generates
+_LONGEST_CHUNK = 1_000_000  # One move covers at most this many words.
+_LONGEST_NESTED = 3  # `oracle-check` nests spans only in sentences of up to this many words.
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,8 @@ class Chunking(
         super().__init__(settings, roles, tables)
         self.types = checked_strings(tables, "types", fewest=1)
         # The table's second entry is the spelling, if that is not the usual one.
-        self._scheme, self._spelling, *_ = *checked_strings(tables, "scheme", fewest=1), USUAL
+        self._scheme, *spelling = checked_strings(tables, "scheme", fewest=1)
+        self._spelling = spelling[0] if spelling else USUAL
         if self._scheme not in SCHEMES or self._spelling not in SPELLINGS:
             raise ValueError(f"there is no scheme {self._scheme!r}")
         longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])

@@ -56,14 +56,14 @@ class Chains:
         return Brackets(labels.values, phrases.start[phrase], phrases.end[phrase], labels.ids)
 
 
-def collapse(brackets: Brackets, known: Sequence[str] = ()) -> tuple[Chains, Phrases]:
+def collapse(brackets: Brackets, trained_chains: Sequence[str] = ()) -> tuple[Chains, Phrases]:
     """Merge the brackets over each span into one phrase, and return the chains and the phrases.
 
-    The `known` chains are numbered first, then any others in alphabetical order.
+    The `trained_chains` are numbered first, then any others in alphabetical order.
     """
     tops = np.flatnonzero(np.diff(brackets.start, prepend=-1) | np.diff(brackets.end, prepend=-1))
     labels = Column(brackets.labels, brackets.label).strings()
     found = Column.of([" ".join(labels[top:end]) for top, end in pairwise([*tops.tolist(), len(labels)])])
-    chains = Chains(list(dict.fromkeys([*known, *sorted(found.values)])))
+    chains = Chains(list(dict.fromkeys([*trained_chains, *sorted(found.values)])))
     numbers = {name: number for number, name in enumerate(chains.names)}
     return chains, Phrases(brackets.start[tops], brackets.end[tops], found.encode(numbers))

@@ -37,9 +37,9 @@ class BracketOracle(Oracle[SpanStack]):
     It is exact if every true chain is a move, which holds for the training data.
     """
 
-    def __init__(self, offsets: Ints, brackets: Brackets, known: Sequence[str], smoothing: float) -> None:
+    def __init__(self, offsets: Ints, brackets: Brackets, chains: Sequence[str], smoothing: float) -> None:
         self.offsets, self.smoothing = offsets, smoothing
-        self.chains, self.gold = collapse(brackets, known)
+        self.chains, self.gold = collapse(brackets, chains)
         self.overlaps = self.chains.overlaps()
         self.runs = np.searchsorted(self.gold.start, offsets)  # [sentence + 1]; each one's true phrases
         # A last key above all others, so that a search for any span lands on an entry.

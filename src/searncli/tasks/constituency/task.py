@@ -129,8 +129,8 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
         return {TREE: write_brackets(replace(brackets, end=ends), output.tokens)}
 
     def oracle(self, truth: Corpus) -> BracketOracle:
-        known = self.chains.names[1:]
-        return BracketOracle(truth.offsets, read_brackets(truth), known, self.settings.f1_smoothing)
+        chains = self.chains.names[1:]
+        return BracketOracle(truth.offsets, read_brackets(truth), chains, self.settings.f1_smoothing)
 
     @classmethod
     def score(

@@ -26,7 +26,8 @@ def with_given_arcs(given: Corpus, predicted: Mapping[str, Column]) -> Mapping[s
                 path.append(int(tree[path[-1]]))
             displaced = [each for each in path[:-1] if path[-1] == word and own[each] != tree[each]]
             new_head = int(tree[word])
-        for other in displaced[-1:]:
+        if displaced:
+            other = displaced[-1]
             if ROOT in (new_head, tree[other]):  # the root's label stays with the root
                 labels[[token, start + other]] = labels[[start + other, token]]
             tree[other] = new_head

@@ -25,22 +25,16 @@ class ParseOracle(Oracle[Parse]):
 
     def __init__(self, offsets: Ints, heads: Ints, labels: Ints, loss: str) -> None:
         self.offsets, self.heads, self.labels = offsets, heads, labels
-        self.undirected, self.label_price = (
-            loss == "undirected",
-            1.0 if loss == "labeled" else LABEL_TIE_BREAK,
-        )
+        self.undirected = loss == "undirected"
+        self.label_price = 1.0 if loss == "labeled" else LABEL_TIE_BREAK
 
     def loss(self, state: Parse) -> Floats:
         tokens = ranges(self.offsets[state.sentence], np.diff(state.cells))
         directed, undirected = right_heads(self.heads[tokens], state.head, state.cells)
         free, labels = self.heads[tokens] == UNKNOWN, self.labels[tokens]
-        wrong_labels = run_sums(
-            (directed | free) & (labels != state.label) & (labels != UNKNOWN), state.cells
-        )
-        return (
-            run_sums(~(undirected if self.undirected else directed) & ~free, state.cells)
-            + self.label_price * wrong_labels
-        )
+        wrong_heads = ~(undirected if self.undirected else directed) & ~free
+        wrong_labels = (directed | free) & (labels != state.label) & (labels != UNKNOWN)
+        return run_sums(wrong_heads, state.cells) + self.label_price * run_sums(wrong_labels, state.cells)
 
     def costs(self, state: Parse, actions: LegalActions) -> Floats:
         if actions.decision == MOVE:
@@ -88,9 +82,8 @@ class ArcHybridOracle(ParseOracle):
         """Count each head's true dependents from this word on. `first_token` is that of their sentence."""
         tokens = len(self.heads)
         row = (first_token + head) * tokens
-        return np.searchsorted(self._arcs, row + tokens) - np.searchsorted(
-            self._arcs, row + first_token + word
-        )
+        start = np.searchsorted(self._arcs, row + first_token + word)
+        return np.searchsorted(self._arcs, row + tokens) - start
 
     @cached_property
     def _arcs(self) -> Ints:

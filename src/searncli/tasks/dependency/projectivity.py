@@ -14,7 +14,7 @@ from searncli.data.corpus import Column, Corpus
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads
 from searncli.runtime.arrays import Ints
 
-LIFTED = "\t"  # between a lifted arc's own label and its true head's; no label in a file holds a tab
+LIFTED = "\t"  # This joins a lifted arc's own label to its true head's. No label in a file holds a tab.
 UNSPECIFIED = "dep"  # the label of an arc for which the data has none
 
 
@@ -33,9 +33,8 @@ def training_trees(corpus: Corpus, partial: bool = False) -> tuple[Ints, Column]
             tree[word] = roots[0]
             if names[word] not in below_roots and not (partial and names[word] == "_"):
                 names[word] = UNSPECIFIED
-        heads[start:end] = lifted = (
-            tree if not tree or UNKNOWN in tree or _is_projective(tree) else _lifted(tree)
-        )
+        needs_lifting = tree and UNKNOWN not in tree and not _is_projective(tree)
+        heads[start:end] = lifted = _lifted(tree) if needs_lifting else tree
         labels[start:end] = [
             name if old == new else f"{name}{LIFTED}{names[old]}"
             for name, old, new in zip(names, tree, lifted, strict=True)

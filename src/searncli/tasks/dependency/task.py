@@ -64,7 +64,7 @@ _METRICS = {"labeled": "las", "directed": "uas", "undirected": "undirected"}
 # Each label of a lifted arc is a class, and a fit's time and memory grow with the classes. An arc whose label
 # is outside these limits is lifted and never lowered.
 _MOST_LIFTED_LABELS = 100
-_LEAST_LIFTED_SHARE = 2e-5  # of the arcs
+_LEAST_LIFTED_SHARE = 2e-5  # A label must be on this share of the arcs.
 _SYSTEMS = ("arc-hybrid", "shift-reduce")
 # Shift-reduce can still make an arc that it passed over, so it is more accurate where errors are many. Its
 # oracle is slower, and more so the longer a sentence is. `space: auto` takes it within these limits.
@@ -279,10 +279,8 @@ class Dependencies(
     def _oracle(self, kind: type[ParseOracle], truth: Corpus, loss: str, partial: bool) -> ParseOracle:
         heads, arcs = training_trees(truth, partial)
         numbers = {label: number for number, label in enumerate(self.labels)}
-        labels, plain = (
-            arcs.encode(numbers),
-            arcs.map(lambda label: label.partition(LIFTED)[0]).encode(numbers),
-        )
+        labels = arcs.encode(numbers)
+        plain = arcs.map(lambda label: label.partition(LIFTED)[0]).encode(numbers)
         labels = np.where(arcs.ids == MISSING, UNKNOWN, np.where(labels == MISSING, plain, labels))
         return kind(truth.offsets, heads, labels, loss)
 
@@ -317,13 +315,9 @@ class Dependencies(
     ) -> "Breakdown":
         from searncli.metrics.itemize import itemize_arcs
 
+        metric = _METRICS[settings.loss]
         return itemize_arcs(
-            gold,
-            predicted,
-            _METRICS[settings.loss],
-            settings.punctuation,
-            settings.subtypes,
-            settings.partial,
+            gold, predicted, metric, settings.punctuation, settings.subtypes, settings.partial
         )
 
     @classmethod

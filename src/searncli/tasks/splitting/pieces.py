@@ -20,7 +20,8 @@ from searncli.text.runs import ends_run
 from searncli.text.splitter import CONTEXT, gaps_after, starts_of
 
 MOST_ENDINGS = 30
-_WINDOW = 48  # pieces. Search takes a step for each in the longest row, so short rows are faster
+# A row has about this many pieces. Search steps through the longest row, so short rows are faster.
+_WINDOW = 48
 _FEWEST_CUTS, _LEAST_PRECISION = 3, 0.2
 
 
@@ -40,11 +41,9 @@ def learn_endings(text: str, starts: Ints, ends: Ints) -> list[str]:
     inside = np.flatnonzero(~np.isin(ends[:-1], piece_ends(text))) + 1
     counts = Counter(token.lower() for token in cut_out(text, starts[inside], ends[inside]))
     common = [ending for ending, count in counts.most_common(MOST_ENDINGS) if count >= _FEWEST_CUTS]
-    met = (
-        Counter(found[0].lower() for found in _endings_pattern(*common).finditer(text))
-        if common
-        else Counter()
-    )
+    if not common:
+        return []
+    met = Counter(found[0].lower() for found in _endings_pattern(*common).finditer(text))
     return sorted(ending for ending in common if counts[ending] >= _LEAST_PRECISION * met[ending])
 
 

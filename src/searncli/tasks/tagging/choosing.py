@@ -32,7 +32,8 @@ from searncli.tasks.true_losses import loss_of_errors
 
 # In training, these columns carry the words' held-out shortlists to the states: one for each source and rank.
 _LIST_COLUMNS = [f"_{source}{rank + 1}" for source in SOURCES for rank in range(LENGTH)]
-_RANKS = [*map(str, range(1, LENGTH + 1)), "absent", "unseen"]  # of a candidate, in each source's list
+# A candidate has one of these ranks in each source's list.
+_RANKS = [*map(str, range(1, LENGTH + 1)), "absent", "unseen"]
 
 _EVIDENCE = """
     by_tagged_word | by_word | by_suffix4 | by_suffix3 | by_suffix2 | by_tags | by_tagged_word by_word
@@ -176,9 +177,8 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
 
         Otherwise all of a word's candidates would share the feature, and it could not tell them apart.
         """
-        return (
-            ["choice", *template] if template and self.schema.facts.keys().isdisjoint(template) else template
-        )
+        ignores_candidate = template and self.schema.facts.keys().isdisjoint(template)
+        return ["choice", *template] if ignores_candidate else template
 
     def start(self, corpus: Corpus) -> Choice:
         if _LIST_COLUMNS[0] in corpus.columns:

@@ -104,8 +104,8 @@ def _entries(keys: Column, values: Column) -> Column:
     """Return an entry for each distinct key, which lists its commonest values from the most frequent."""
     given, kinds = values.ids != MISSING, max(len(values.values), 1)
     pairs, counts = np.unique(keys.ids[given] * kinds + values.ids[given], return_counts=True)
-    word, value = np.divmod(pairs[np.lexsort((-counts, pairs // kinds))], kinds)
-    counts = counts[np.lexsort((-counts, pairs // kinds))]
+    order = np.lexsort((-counts, pairs // kinds))
+    (word, value), counts = np.divmod(pairs[order], kinds), counts[order]
     rank = np.arange(len(word)) - np.searchsorted(word, word)
     kept = (rank < _MOST_VALUES) & ((rank == 0) | (counts >= _LEAST_SHARE * np.bincount(word, counts)[word]))
     # One line more than there are keys, so that the entry of an unseen word always exists.

@@ -14,12 +14,8 @@ class TagOracle(Oracle[Labelling]):
     """The oracle of tagging, which is exact under Hamming loss and under 0-1 loss."""
 
     def __init__(self, truth: Corpus, role: str, labels: list[str], loss: str) -> None:
-        self.truth, self.role, self.labels, self.zero_one = (
-            truth.only(["form", role]),
-            role,
-            labels,
-            loss == "zero-one",
-        )
+        self.truth, self.role, self.labels = truth.only(["form", role]), role, labels
+        self.zero_one = loss == "zero-one"
         self.gold = truth.column(role).filled().encode({label: number for number, label in enumerate(labels)})
 
     def loss(self, state: Labelling) -> Floats:

@@ -23,7 +23,7 @@ SOURCES = {
     "by_suffix2": (slice(-2, None), True),
     "by_tags": (slice(0), True),
 }
-LENGTH = 4  # of each source's list
+LENGTH = 4  # Each source lists at most this many labels.
 _FOLDS, _LEAST_SHARE = 10, 0.02
 
 
@@ -40,24 +40,23 @@ def _keys(corpus: Corpus, tags: Sequence[str]) -> dict[str, Column]:
         pairs, places = pairs_of(joint, column.ids, len(column.values))
         joint = Column([f"{old}\t{column.values[new]}" for old, new in pairs], places)
     pairs, places = pairs_of(corpus.column("form").compacted().map(str.lower), joint.ids, len(joint.values))
-    return {
-        name: Column.of([word[part] + (joint.values[tag] if tagged else "") for word, tag in pairs]).take(
-            places
-        )
-        for name, (part, tagged) in SOURCES.items()
-    }
+    keys = {}
+    for name, (part, tagged) in SOURCES.items():
+        distinct = [word[part] + (joint.values[tag] if tagged else "") for word, tag in pairs]
+        keys[name] = Column.of(distinct).take(places)
+    return keys
 
 
-def _commonest(pairs: Ints, counts: Ints, keys: int, labels: int) -> Ints:
+def _commonest(pairs: Ints, counts: Ints, key_count: int, label_count: int) -> Ints:
     """Return each key's commonest labels, as [key, rank].
 
-    `pairs` holds `key * labels + label` in ascending order, and `counts` says how often each pair was seen.
+    `pairs` holds `key * label_count + label` in ascending order, and `counts` how often each was seen.
     """
-    order = np.lexsort((-counts, pairs // labels))
-    (key, label), counts = np.divmod(pairs[order], labels), counts[order]
+    order = np.lexsort((-counts, pairs // label_count))
+    (key, label), counts = np.divmod(pairs[order], label_count), counts[order]
     rank = np.arange(len(key)) - np.searchsorted(key, key)
     kept = (rank < LENGTH) & (counts > np.where(rank, _LEAST_SHARE * np.bincount(key, counts)[key], 0))
-    table = np.full((keys, LENGTH), MISSING)
+    table = np.full((key_count, LENGTH), MISSING)
     table[key[kept], rank[kept]] = label[kept]
     return table
 
@@ -68,23 +67,23 @@ class Shortlists:
     Look-ups return an array [token, source, rank], which holds a label's number or MISSING.
     """
 
-    def __init__(self, tables: Tables, labels: int) -> None:
-        self.tags, self._labels = checked_strings(tables, "tags"), labels
+    def __init__(self, tables: Tables, label_count: int) -> None:
+        self.tags, self._label_count = checked_strings(tables, "tags"), label_count
         self._tables = []
         for name in SOURCES:
             keys = checked_strings(tables, f"{name}.keys")
             lists = checked_numbers(
-                tables, f"{name}.lists", np.int32, len(keys) + 1, LENGTH, least=MISSING, most=labels - 1
+                tables, f"{name}.lists", np.int32, len(keys) + 1, LENGTH, least=MISSING, most=label_count - 1
             )
             self._tables.append((Vocabulary(keys), lists))
 
     @staticmethod
-    def prepare(corpus: Corpus, tags: Sequence[str], truth: Ints, labels: int) -> Tables:
+    def prepare(corpus: Corpus, tags: Sequence[str], truth: Ints, label_count: int) -> Tables:
         """Build the shortlists from each token's true label, and return them as tables to save."""
         tables: dict[str, Sequence[str] | Ids] = {"tags": list(tags)}
         for name, keys in _keys(corpus, tags).items():
-            pairs, counts = np.unique((keys.ids * labels + truth)[truth != MISSING], return_counts=True)
-            lists = _commonest(pairs, counts, len(keys.values) + 1, labels)  # the last is for unseen keys
+            pairs, counts = np.unique((keys.ids * label_count + truth)[truth != MISSING], return_counts=True)
+            lists = _commonest(pairs, counts, len(keys.values) + 1, label_count)  # The last is for new keys.
             tables[f"{name}.keys"], tables[f"{name}.lists"] = keys.values, lists.astype(np.int32)
         return tables
 
@@ -105,10 +104,10 @@ class Shortlists:
         insides = [np.flatnonzero(fold == number) for number in range(_FOLDS)]
         found = np.empty((corpus.tokens, len(SOURCES), LENGTH), np.int32)
         for source, keys in enumerate(_keys(corpus, self.tags).values()):
-            pairs, places = np.unique((keys.ids * self._labels + truth)[given], return_inverse=True)
+            pairs, places = np.unique((keys.ids * self._label_count + truth)[given], return_inverse=True)
             counts = np.bincount(fold[given] * len(pairs) + places, minlength=_FOLDS * len(pairs))
             counts = counts.reshape(_FOLDS, -1)
             for inside, others in zip(insides, counts.sum(axis=0) - counts, strict=True):
-                table = _commonest(pairs, others, len(keys.values), self._labels)
+                table = _commonest(pairs, others, len(keys.values), self._label_count)
                 found[inside, source] = table[keys.ids[inside]]
         return found

@@ -7,9 +7,9 @@ from searncli.search.task import Target
 RAW_HELP = "Whether the model also learns from CoNLL-U's own text to split prose, for `decode --raw`."
 
 
-def tag_targets(roles: Sequence[str], known: Sequence[str] = (), *, by_tagger: bool = False) -> list[Target]:
-    """Return a target for each of these columns. Each may read the `known` columns and those before it."""
-    targets, earlier = [], set(known)
+def tag_targets(roles: Sequence[str], inputs: Sequence[str] = (), *, by_tagger: bool = False) -> list[Target]:
+    """Return a target for each of these columns. Each may read the columns `inputs`, and those before it."""
+    targets, earlier = [], set(inputs)
     for role in dict.fromkeys(roles):
         if role == "lemma":
             targets.append(Target((role,), by_tagger, "lemmatizing", open_class=True))

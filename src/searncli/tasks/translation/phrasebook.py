@@ -18,7 +18,8 @@ from searncli.tasks.translation.tables.phrases import PhraseTable
 from searncli.tasks.translation.tables.text import UNKNOWN, Text
 
 COPY = 0  # the entry that copies a word with no translation of its own
-_COPY_SCORE = -10.0  # in place of its four log-probabilities, so that a phrase that holds the word wins
+# A copy gets this for each of its four log-probabilities, so that a phrase that holds the word wins.
+_COPY_SCORE = -10.0
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,8 @@ Words = list[str]
 # A line is translated whole, however many sentences it has. The target's spacing must be restored afterwards.
 _RULES = {"source": RuleSplitter(sentences=False), "target": RuleSplitter(sentences=False, parts_words=False)}
 _PRACTICE_SHARE = 0.2
-_MOST_LACKING = 0.5  # of the source tokens
-_MOST_UNKNOWN = 0.3  # of the target tokens, in a language model that the user gave
+_MOST_LACKING = 0.5  # Training warns if a larger share of the source tokens is in no phrase.
+_MOST_UNKNOWN = 0.3  # Training warns if the user's language model lacks more of the target tokens.
 # The most source words in a pair that weights are learned on. A roll-out from each state of a pair takes time
 # that is quadratic in its length.
 _LONGEST_PRACTICE = 500
@@ -202,10 +202,8 @@ def assemble(
     settings: TranslationSettings, table: PhraseTable, model: LanguageModel, source: Words, target: Words
 ) -> Tables:
     """Return the tables to save, without the phrase pairs that are too long for the settings."""
-    lengths = np.diff(table.sources.offsets), np.diff(table.targets.offsets)
-    fits = np.flatnonzero(
-        (lengths[0] <= settings.phrase_length) & ((lengths[1] <= 1) | (settings.space == "phrase"))
-    )
+    targets_fit = (table.targets.lengths <= 1) | (settings.space == "phrase")
+    fits = np.flatnonzero((table.sources.lengths <= settings.phrase_length) & targets_fit)
     table = PhraseTable(
         table.sources.take(fits),
         table.targets.take(fits),

@@ -149,9 +149,8 @@ class Translation(
         return splitter(self.settings.raw, self._casings[side], side)
 
     def warn_if_unprepared(self, corpus: Corpus) -> bool:
-        if corpus.tokens and warn_if_unsplit(
-            corpus.files.values[0], list(map(" ".join, corpus.sentences("form")))
-        ):
+        lines = list(map(" ".join, corpus.sentences("form")))
+        if corpus.tokens and warn_if_unsplit(corpus.files.values[0], lines):
             return True
         unprepared = not self.settings.raw and self._knows_only_lower_case and looks_like_prose(corpus)
         if unprepared:

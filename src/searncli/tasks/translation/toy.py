@@ -22,10 +22,8 @@ def toy_tables(settings: TranslationSettings) -> Tables:
     sides = [[side.split() for side in pair.split(":")] for pair in _PAIRS.split("|")]
     source: dict[str, int] = {}
     target = {word: place for place, word in enumerate(RESERVED)}
-    sources, targets = (
-        number((each[0] for each in sides), source),
-        number((each[1] for each in sides), target),
-    )
+    sources = number((each[0] for each in sides), source)
+    targets = number((each[1] for each in sides), target)
     zeros = np.zeros((len(sides), 6), np.float32)
     table = PhraseTable(sources, targets, zeros[:, :4], zeros, zeros[:, 0] + 1)
     tables = assemble(settings, table, estimate(targets, 2), list(source), list(target))

@@ -90,7 +90,7 @@ def _columns(kind: type[Any]) -> list[str]:
     if not parameters:
         raise SearnError(f"{name_of(kind)}: this class takes no input; define __init__(self, words)")
     columns = [each.name for each in parameters[1:] if each.default is each.empty]
-    for role in sorted({FORM, IGNORE, LABEL, OUTPUT}.intersection(columns)):
-        raise SearnError(f"{name_of(kind)}: __init__ cannot take a column called {role}; rename it")
+    if reserved := {FORM, IGNORE, LABEL, OUTPUT}.intersection(columns):
+        raise SearnError(f"{name_of(kind)}: __init__ cannot take a column called {min(reserved)}; rename it")
     check_roles((FORM, *columns))
     return columns

@@ -16,8 +16,10 @@ from searncli.runtime.random import seeds_of
 from searncli.tasks.user.definition import Definition
 from searncli.tasks.user.instance import Instance, Labels
 
-_MOST_INPUTS, _MOST_TRUTHS = 50, 8  # inputs of each length; truths for each input
-_ENOUGH_STATES, _MOST_STATES = 5_000, 200_000  # states for each length; states for each input
+# The check takes at most so many inputs of each length, and so many truths for each input.
+_MOST_INPUTS, _MOST_TRUTHS = 50, 8
+# A length gets no more inputs once it has enough states. An input with too many is refused.
+_ENOUGH_STATES, _MOST_STATES = 5_000, 200_000
 
 
 def excerpts(definition: Definition, data: Corpus, length: int) -> tuple[Corpus, list[Labels]]:

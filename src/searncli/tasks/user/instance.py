@@ -63,10 +63,11 @@ class Instance:
     def each_of(cls, definition: Definition, corpus: Corpus) -> list[Instance]:
         """Return an instance for each sentence of the corpus."""
         for role in definition.columns:
-            for token in (corpus.column(role).ids == MISSING).nonzero()[0][:1]:
+            is_missing = corpus.column(role).ids == MISSING
+            if is_missing.any():
                 raise SearnError(
-                    f"{corpus.where(token)}: this word has no {role}, which {definition.kind.__name__} "
-                    f"takes; give the columns {','.join(['form', *definition.columns])}"
+                    f"{corpus.where(is_missing.argmax())}: this word has no {role}, which "
+                    f"{definition.kind.__name__} takes; give the columns form,{','.join(definition.columns)}"
                 )
         sentences = zip(*map(corpus.sentences, ["form", *definition.columns]), strict=True)
         return [

@@ -23,10 +23,8 @@ class FeatureNames:
     """The numbered names of the binary and the dense features of a user's task."""
 
     def __init__(self, tables: Tables) -> None:
-        self.names, self.dense_names = (
-            checked_strings(tables, "features"),
-            checked_strings(tables, "measures"),
-        )
+        self.names = checked_strings(tables, "features")
+        self.dense_names = checked_strings(tables, "measures")
         self.width = int(checked_numbers(tables, "width", np.int64, 1, least=2, most=2 * _MOST_FEATURES)[0])
         self._numbers = {name: number for number, name in enumerate(self.names)}
 

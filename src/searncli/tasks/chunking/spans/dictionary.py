@@ -22,7 +22,7 @@ from searncli.tasks.chunking.spans.phrases import PhraseColumns, PhraseCounts, T
 _RATES = ("?", "rare", "never", "0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 _UNSEEN, _RARE, _NEVER, _SELDOM, _SOMETIMES, _OFTEN = range(6)
 COLUMNS = ("phrase", "phrase_from", "phrase_to", "opens", "closes", "closes_type", "next_close")
-_REACH = 6  # words, among which `next_close` looks
+_REACH = 6  # `next_close` looks at this many words.
 _NEXT_CLOSES = ["none", *(f"{distance}-{rate}" for distance in range(_REACH) for rate in ("may", "will"))]
 
 

@@ -14,7 +14,8 @@ from searncli.tasks.chunking.spans._losses import PermittedLabels, TrueSpans
 from searncli.tasks.chunking.spans.space import TypeLast
 from searncli.tasks.chunking.spans.state import TypedSpans
 
-_DROP_COST = 0.5  # of a wrong span. It is below 1, so that a wrong span is still better dropped than typed
+# Dropping a wrong span costs this much. It is below 1, so that it is still better than typing the span.
+_DROP_COST = 0.5
 
 
 @dataclass(frozen=True)

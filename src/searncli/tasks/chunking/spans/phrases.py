@@ -15,8 +15,8 @@ from searncli.data.chunks import Spans
 from searncli.data.corpus import MISSING, Column
 from searncli.runtime.arrays import Bools, Ints
 
-LONGEST = 8  # words in a phrase
-_LEAST_SHARE = 0.3  # of a phrase's occurrences that must be spans
+LONGEST = 8  # A phrase has at most this many words.
+_LEAST_SHARE = 0.3  # At least this share of a phrase's occurrences must be spans.
 _LENGTHS = ["none", *map(str, range(1, LONGEST + 1))]
 
 

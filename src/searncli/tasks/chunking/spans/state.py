@@ -10,7 +10,8 @@ from searncli.runtime.arrays import Ints, ranges
 from searncli.search.compiled_state import CompiledState, Field
 from searncli.tasks.chunking.spans.space import FIELDS_PER_SPAN, TypeLast
 
-_START, _END, _TYPE, _PARENT = range(1, 5)  # of a cell's first span, which follows the word's label
+# These fields hold a cell's first span. The word's label comes before them.
+_START, _END, _TYPE, _PARENT = range(1, 5)
 
 
 @dataclass
@@ -21,7 +22,7 @@ class TypedSpans(CompiledState):
     position = Field()  # [row]; the word to open a span at, or the first word of the open one
     end = Field()  # [row]; the word after the open span, or else 0
     parent = Field()  # [row]; the typed span that the search is inside, counted from 1, or else 0
-    count = Field()  # [row]; of its typed spans
+    count = Field()  # [row]; how many spans have their types
 
     def spans(self, types: Sequence[str]) -> Spans:
         """Return the typed spans of all rows, over their cells."""

@@ -23,8 +23,8 @@ from searncli.tasks.tagging.dictionary import FOLDS, Dictionaries
 
 # After a drop, the search goes back at most so many words. That bounds how often it passes over any one.
 LOOKBACK = 16
-_LEAST_LONGEST = 32  # words that a span may have, however short those in training were
-_MOST_STACKED = 8  # types on the same words
+_LEAST_LONGEST = 32  # A span may have this many words, however short those in training were.
+_MOST_STACKED = 8  # The same words have at most this many types.
 _EDGES = ("outermost", "inside", "first", "last", "whole")
 
 

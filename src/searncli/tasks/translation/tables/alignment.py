@@ -11,13 +11,11 @@ import numpy as np
 from searncli.runtime.arrays import Ints, offsets_of, owners
 from searncli.runtime.random import seeds_of
 from searncli.tasks.translation.tables import _sampler
-from searncli.tasks.translation.tables.links import Link, Links, parse_links
+from searncli.tasks.translation.tables.links import Link, Links
 from searncli.tasks.translation.tables.text import Text
 
-__all__ = ["Links", "align", "parse_links", "symmetrise"]
-
-CHAINS = 8  # runs of the Gibbs sampler; each stays near one mode, so several short ones beat a long one
-WINDOW = 128  # source words open to a target word; it keeps time and memory linear in a sentence's length
+CHAINS = 8  # Each run of the Gibbs sampler stays near one mode, so several short runs beat a long one.
+WINDOW = 128  # A target word may link to this many source words, so time and memory are linear in the length.
 _NEIGHBOURS = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 

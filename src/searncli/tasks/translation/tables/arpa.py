@@ -14,7 +14,8 @@ from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.language_model import NEVER, LanguageModel
 from searncli.tasks.translation.tables.text import RESERVED, UNKNOWN, tokens_of
 
-UNKNOWN_SCORE = -10 * math.log(10)  # for a model that has none: rarer than any word of a large corpus
+# A model with no `<unk>` gives it this score, which is below that of any word in a large corpus.
+UNKNOWN_SCORE = -10 * math.log(10)
 
 _DECLARATION = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,18})")
 _HEADING = re.compile(r"\\([1-9][0-9]{0,2})-grams:")

@@ -4,7 +4,8 @@ import numpy as np
 
 from searncli.runtime.arrays import Floats, Ints
 
-FALLBACK = (0.0, 0.5, 1.0, 1.5)  # for counts of 0, 1, 2 and more, where there are too few to estimate from
+# These are the discounts of the counts 0, 1, 2 and more, where there are too few to estimate from.
+FALLBACK = (0.0, 0.5, 1.0, 1.5)
 
 
 def discounts_of(counts: Ints) -> Floats:

@@ -107,9 +107,8 @@ def _lexical_weights(given: Text, text: Text, given_tokens: Ints, tokens: Ints) 
     pairs = np.unique(given_words * (text.types + 1) + words, return_inverse=True)[1]
     weights = np.bincount(pairs)[pairs] / np.bincount(given_words)[given_words]
     real = tokens >= 0
-    return np.log(np.bincount(tokens[real], weights[real]) / np.bincount(tokens[real])), np.log(
-        weights[~real]
-    )
+    means = np.bincount(tokens[real], weights[real]) / np.bincount(tokens[real])
+    return np.log(means), np.log(weights[~real])
 
 
 def _span_sums(values: Floats, spans: Spans) -> Floats:
