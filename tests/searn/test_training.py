@@ -66,8 +66,8 @@ def test_the_returned_policy_holds_no_oracle_and_scores_what_its_row_says():
     assert accuracy(policy, dev) == pytest.approx(rounds[-1].dev)
 
 
-@pytest.mark.parametrize(("keep", "iteration"), [("best", 2), ("last", 4)])
-def test_the_kept_policy_is_the_earliest_best_or_the_last(monkeypatch, keep, iteration):
+@pytest.mark.parametrize(("keep", "iteration"), [("best", 3), ("last", 4)])
+def test_the_kept_policy_is_the_latest_best_or_the_last(monkeypatch, keep, iteration):
     scores = iter([50.0, 70.0, 70.0, 60.0])
     monkeypatch.setattr(DevSet, "score", lambda *_: next(scores, 100.0))
     policy, kept, _, _ = learn(echoes(10, seed=1), DEV, iterations=4, beta=0.5, keep=keep)
