@@ -160,7 +160,7 @@ def test_a_folder_in_a_config_is_relative_to_that_file(tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, tmp_path / "encoders" / "mine")
     (tmp_path / "config.yaml").write_text("features: {encoder: encoders/mine, replace: [[w+1.encoder]]}\n")
     train_briefly("pos", "searn", tmp_path / "model", config=tmp_path / "config.yaml")
-    assert read_manifest(tmp_path / "model")["stages"][0]["templates"] == [[[], ["w+1.encoder"]]]
+    assert read_manifest(tmp_path / "model")["stages"][0]["fit"]["templates"] == [[[], ["w+1.encoder"]]]
 
 
 def test_no_array_of_a_model_can_be_cut_short_or_hold_nan(tiny_encoder, tmp_path, in_one_process):

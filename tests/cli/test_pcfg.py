@@ -81,7 +81,7 @@ def test_decoding_refuses_a_setting_that_it_cannot_honour(searn, model, setting)
 
 def test_a_model_with_a_rule_out_of_range_is_refused(searn, model):
     manifest, arrays = read_archive(model.path)
-    name = manifest["stages"][-1]["counts"]["rules"]["array"]
+    name = manifest["stages"][-1]["fit"]["counts"]["rules"]["array"]
     with Path("bad.searn").open("wb") as stream:
         write_archive(stream, manifest, arrays | {name: arrays[name] + [0, 10**6, 0]})
     assert searn("decode", "--model", "bad.searn", TEST).refused("bad.searn", "no such symbol")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from searncli.features.encoded import EncodedWords
 from searncli.runtime.arrays import Ids, Ints, Reals
 
 
-class Rows(Struct, frozen=True, omit_defaults=True):
+class Rows(Struct, frozen=True):
     """The values of the atoms and of the dense features, with a row for each state or candidate move.
 
     Atoms are stored in place of features because they are fewer. The extractor's `KeyPlan` says which of
@@ -16,7 +16,7 @@ class Rows(Struct, frozen=True, omit_defaults=True):
     """
 
     atoms: Ids  # [row, atom]; 0 for no word or no decision, values from 1, and -1 if unknown or missing
-    dense_values: Reals = field(name="measures")  # [row, dense feature]; checkpoints have it under that name
+    dense_values: Reals  # [row, dense feature]
     encoded: EncodedWords | None = None  # the words that the last atoms point at, if an encoder is read
 
     def take(self, rows: Ints) -> Rows:

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
 _ABOUT_FILES = ("data.format", "data.encoding", "data.offsets")  # keys that a model does not record
-# Keys that it records only if they are set, since the first release would refuse a model that has them.
-_IF_GIVEN = ("data.labels", "bias", "searn.eagerness")
 # Keys that it records only if the user set them. The encoder's own tables say what they were.
 _ENCODER_KEYS = ("features.encoder_layers", "features.encoder_precision")
 # A network takes minutes to fit, and a second iteration means four more fits.
@@ -84,8 +82,6 @@ class ResolvedConfig:
         So a run can go on under a release with other defaults. A key that the user did set keeps its value.
         """
         config = Config.of(saved, "the checkpoint") | self.config
-        if "bias" in self.saved():  # a checkpoint that does not record it had none
-            config = Config.of({"bias": 0}, "the checkpoint") | config
         return replace(ResolvedConfig.of(config, own=self.task), sentence_lists=self.sentence_lists)
 
     def _check_method(self) -> None:
@@ -222,15 +218,13 @@ class ResolvedConfig:
 
     def saved(self) -> dict[str, JSON]:
         """Return the settings that a model records: all that decided it, and no paths."""
-        unused = [*_ABOUT_FILES, *(name for name in _ENCODER_KEYS if name not in self.config)]
-        return {
-            name: value
-            for prefix, section in self._used
-            if self.has_network or prefix not in ("learner", NETWORK)
-            for name, value in dump(section, prefix).items()
-            if name not in (*unused, *paths_in(section, prefix))
-            and (value or name in self.config or name not in _IF_GIVEN)
-        }
+        values: dict[str, JSON] = {}
+        left_out = {*_ABOUT_FILES, *(name for name in _ENCODER_KEYS if name not in self.config)}
+        for prefix, section in self._used:
+            if prefix != NETWORK or self.has_network:
+                values |= dump(section, prefix)
+                left_out.update(paths_in(section, prefix))
+        return {name: value for name, value in values.items() if name not in left_out}
 
 
 def _named_task(config: Config, name: str, own: type[Task[Any]] | None) -> type[Task[Any]]:

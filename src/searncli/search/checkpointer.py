@@ -24,7 +24,7 @@ class Checkpointer(Protocol):
     def record(self, done: IterationResult, progress: object = None) -> None:
         """Report an iteration, and save `progress`: a dataclass with all that the next iteration needs.
 
-        Checkpoints hold its fields by name, so a field may be added with a default, and never renamed.
+        Checkpoints hold its fields by name, so a change to them needs a migration.
         """
 
     def recall(self, kind: type[Progress], check: Callable[[Progress], None]) -> Progress | None:

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from searncli.config import JSON
 from searncli.data.streams.files import open_output
@@ -25,7 +25,7 @@ from searncli.runtime.errors import SearnError, log
 from searncli.search.checkpointer import IterationResult, Progress
 from searncli.search.predictor import SavedPredictor
 from searncli.storage.archive import FORMAT_VERSION, read_archive, read_manifest, write_archive
-from searncli.storage.migrations import preparation_of
+from searncli.storage.migrations import migrate_checkpoint, preparation_of
 from searncli.storage.records import ArrayReference, Arrays, flatten, rebuild
 
 SUFFIX = ".checkpoint"
@@ -38,10 +38,10 @@ class _StageEntry(Struct):
     settings: Mapping[str, Any]  # of the whole run
     data_hashes: Mapping[str, str]
     templates: Sequence[Sequence[Template]]
-    iterations: Sequence[IterationResult] = field(name="rounds")
+    iterations: Sequence[IterationResult]
     finished: bool
     state: Any  # a `Finished`, or else the method's progress
-    began_in: int = 0  # the format of the run's first checkpoint; 0 stands for this file's own
+    began_in: int  # the format of the run's first checkpoint
 
 
 class _PredictorEntry(Struct):
@@ -77,13 +77,11 @@ class CheckpointFolder(Checkpoint):
         if not self._resume or first is None:
             return resolved
         with _refusing(first):
-            manifest = read_manifest(str(first))
-            entry = manifest["checkpoint"]
+            entry = migrate_checkpoint(read_manifest(first))
             saved, self._data_hashes = dict(entry["settings"]), dict(entry["data_hashes"])
-            self._began_in = int(entry.get("began_in") or manifest["format_version"])
+            self._began_in = int(entry["began_in"])
         given = resolved.given()
-        known = {"learner": "liblinear"} | saved  # Only a network's run records its learner.
-        self._require({name: value for name, value in known.items() if name in given}, given)
+        self._require({name: value for name, value in saved.items() if name in given}, given)
         with _refusing(first):
             return resolved.resuming(saved)
 
@@ -153,7 +151,7 @@ class CheckpointFolder(Checkpoint):
         """Read a stage's archive, and refuse it if it is from a run with other data or settings."""
         with _refusing(path):
             manifest, arrays = read_archive(path)
-            entry = rebuild(_StageEntry, manifest["checkpoint"], arrays)
+            entry = rebuild(_StageEntry, migrate_checkpoint(manifest), arrays)
         if entry.data_hashes.get("features.encoder") != self._data_hashes.get("features.encoder"):
             raise SearnError(
                 f"{self._folder}: this checkpoint is from a run with another features.encoder, other layers "

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from searncli.runtime.arrays import LARGEST
 
@@ -11,7 +11,7 @@ Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Reference = dict[str, str]
 
 
-class ClassifierEntry(Struct, omit_defaults=True):
+class ClassifierEntry(Struct):
     """One classifier, which is a network if it has an `output` layer."""
 
     scale: Number
@@ -23,22 +23,27 @@ class ClassifierEntry(Struct, omit_defaults=True):
     projection: Reference | None = None
 
 
-class StageEntry(Struct, kw_only=True, omit_defaults=True):
-    """One stage. `facts`, `counts` and `members` are the fields of `SavedPredictor`."""
+class FitEntry(Struct):
+    """What one fit of a stage learned. `facts`, `counts` and `members` are the fields of `SavedPredictor`."""
 
-    kind: str = ""
-    settings: dict[str, Any]
-    roles: list[str]
     tables: dict[str, Reference]
     columns: list[str]
     templates: list[list[list[str]]]
-    patterns: dict[str, str]
     vocabularies: dict[str, Reference]
-    resources: list[str] = field(default_factory=list)
+    resources: list[str]
     facts: dict[str, Any]
     counts: dict[str, Reference]
     members: list[list[ClassifierEntry]]
-    twin: "StageEntry | None" = None  # It has no settings of its own.
+
+
+class StageEntry(Struct):
+    """One stage. Its twin for text without case has the same settings and roles."""
+
+    settings: dict[str, Any]
+    kind: str
+    roles: list[str]
+    fit: FitEntry
+    twin: FitEntry | None
 
 
 class ResourceEntry(Struct):
@@ -55,7 +60,7 @@ class SplitterEntry(Struct):
     endings: list[str]
 
 
-class SpanSplitterEntry(Struct, omit_defaults=True):
+class SpanSplitterEntry(Struct):
     """How a model that was trained on documents splits text. `text.span_splitter` explains the fields."""
 
     wrapped: bool
@@ -63,8 +68,8 @@ class SpanSplitterEntry(Struct, omit_defaults=True):
     prefixes: list[str]
     suffixes: list[str]
     cuts: dict[str, list[int]]
-    running_on: bool = False
-    patterns: list[str] = field(default_factory=list)
+    running_on: bool
+    patterns: list[str]
 
 
 class IterationEntry(Struct, forbid_unknown_fields=True):
@@ -78,11 +83,11 @@ class IterationEntry(Struct, forbid_unknown_fields=True):
     kept: bool
 
 
-class Manifest(Struct, kw_only=True, omit_defaults=True):
+class Manifest(Struct):
     """A whole model. `pipeline.model.Pipeline` explains the fields."""
 
     task: str
-    versions: dict[str, str] = field(default_factory=dict)  # of the libraries that trained it
+    versions: dict[str, str]  # of the libraries that trained it
     data_hashes: dict[str, str]
     iterations: list[IterationEntry]
     layout: list[str]
@@ -90,10 +95,10 @@ class Manifest(Struct, kw_only=True, omit_defaults=True):
     words: Reference
     unknown_share: Number
     knows_stops: bool
-    stops_in_spans: list[str] = field(default_factory=list)
+    stops_in_spans: list[str]
     fingerprints: Reference
     taggers: int
     stages: list[StageEntry]
-    resources: dict[str, ResourceEntry] = field(default_factory=dict)
-    splitter: SplitterEntry | None = None
-    span_splitter: SpanSplitterEntry | None = None
+    resources: dict[str, ResourceEntry]
+    splitter: SplitterEntry | None
+    span_splitter: SpanSplitterEntry | None

@@ -1,15 +1,18 @@
 """All that is known of the older formats: how to read their models, and how to go on from their checkpoints.
 
 Format 2 added encoders and networks.
-Format 3 added caseless twins, and changed how the training data is spelt, ordered and divided.
+Format 3 added caseless twins, and changed how the training data is spelt, ordered and divided. The older
+formats also left out some keys at their defaults, and held some entries that nothing read.
 """
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from searncli.data.chunk_labels import USUAL
 from searncli.data.corpus import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN, document_numbers
@@ -24,21 +27,65 @@ if TYPE_CHECKING:
 
 # In formats 1 and 2, the stages that split prose have a tagger's name and these keys, which nothing read.
 _TAGGER_KEYS = ("loss", "data.target", "data.raw", "data.partial")
+_SPAN_TASKS = ("chunk", "ner")
+_LATER_FACTS = {"scale": 1.0, "mert_factors": ()}  # A score-based predictor of those formats may lack these.
 
 
 def migrate_model(manifest: dict[str, Any], store: ArrayStore) -> None:
     """Bring a model's manifest and arrays up to the newest format, in place."""
     if manifest["format_version"] >= 3:
         return
-    for stage in (manifest.get("splitter") or {}).get("stages", ()):
-        kept = {key: value for key, value in stage["settings"].items() if key not in _TAGGER_KEYS}
-        stage["settings"] = {**kept, "task": stage["kind"]}
-    for stage in manifest["stages"]:
-        if stage["settings"].get("method") == "pcfg":  # It had a template that nothing read.
-            stage["templates"], stage["vocabularies"] = [], {}
+    manifest["stages"] = [_migrated_stage(stage, store) for stage in manifest["stages"]]
+    if splitter := manifest.setdefault("splitter", None):
+        for stage in splitter["stages"]:
+            kept = {key: value for key, value in stage["settings"].items() if key not in _TAGGER_KEYS}
+            stage["settings"] = {**kept, "task": stage["kind"]}
+        splitter["stages"] = [_migrated_stage(stage, store) for stage in splitter["stages"]]
+    if span_splitter := manifest.setdefault("span_splitter", None):
+        span_splitter.update(running_on=False, patterns=[])
+    manifest.setdefault("versions", {})
+    manifest.setdefault("resources", {})
+    manifest["stops_in_spans"] = []
     words = ArrayStore(dict(store.arrays)).take_lines(manifest["words"])
     manifest["knows_stops"] = any(is_final_mark(word) for word in words if not word.isalnum())
     manifest["fingerprints"] = store.put("fingerprints", np.zeros(0, np.uint32))
+
+
+def _migrated_stage(stage: dict[str, Any], store: ArrayStore) -> dict[str, Any]:
+    """Return the entry of a stage whose settings and fit were side by side."""
+    settings, fit = _with_omitted_keys(stage["settings"]), {"resources": [], **stage}
+    fit["facts"] = _LATER_FACTS | fit["facts"]
+    if settings["method"] == "pcfg":  # It had a template that nothing read.
+        fit.update(templates=[], vocabularies={})
+    if settings["task"] in _SPAN_TASKS:  # The scheme was followed by its spelling only if that was unusual.
+        scheme, spelling, *_ = *store.take_lines(reference := fit["tables"]["scheme"]), USUAL
+        store.put(reference["lines"], [scheme, spelling])
+    kind = stage.get("kind", "")
+    return {"settings": settings, "kind": kind, "roles": stage["roles"], "fit": fit, "twin": None}
+
+
+def _with_omitted_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings with the values that were meant where a key was left out."""
+    omitted: dict[str, Any] = {"data.labels": []}
+    if settings["method"] == "searn":
+        omitted |= {"learner": "liblinear", "searn.eagerness": 0}
+    if settings["task"] in _SPAN_TASKS:
+        omitted["bias"] = 0
+    return {**omitted, **settings}
+
+
+def migrate_checkpoint(manifest: dict[str, Any]) -> Any:
+    """Return the entry of a checkpoint's manifest, brought up to the newest format."""
+    version, entry = manifest["format_version"], manifest["checkpoint"]
+    if version >= 3:
+        return entry
+    entry.update(began_in=version, iterations=entry["rounds"], settings=_with_omitted_keys(entry["settings"]))
+    if entry["finished"]:
+        predictor = entry["state"]["policy"]
+        predictor["facts"] = _LATER_FACTS | predictor["facts"]
+    for examples in chain.from_iterable(entry["state"].get("examples", ())):
+        examples["rows"]["dense_values"] = examples["rows"]["measures"]
+    return entry
 
 
 def preparation_of(version: int, data_hashes: Mapping[str, str]) -> "Preparation":

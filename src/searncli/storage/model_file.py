@@ -25,6 +25,7 @@ from searncli.search.task import Task
 from searncli.storage.archive import read_archive, write_archive
 from searncli.storage.array_store import ArrayStore
 from searncli.storage.manifest import (
+    FitEntry,
     IterationEntry,
     Manifest,
     ResourceEntry,
@@ -82,12 +83,12 @@ def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
             name: ResourceEntry(each.kind, store.put_tables(f"resource{n}", each.tables))
             for n, (name, each) in enumerate(resources.items())
         },
+        splitter=None,
+        span_splitter=msgspec.convert(model.span_splitter, SpanSplitterEntry | None, from_attributes=True),
     )
     if model.splitter:
         stages = [save_stage(stage, f"splitter{n}", store) for n, stage in enumerate(model.splitter.stages)]
         manifest.splitter = SplitterEntry(stages, list(model.splitter.endings))
-    if model.span_splitter:
-        manifest.span_splitter = msgspec.convert(model.span_splitter, SpanSplitterEntry, from_attributes=True)
     with open_output(path, privacy, compress=False) as stream:
         written = msgspec.to_builtins(manifest, enc_hook=lambda number: number.item())
         write_archive(stream, written, store.arrays)
@@ -135,12 +136,12 @@ def _with_twin(
     path: str, entry: StageEntry, config: ResolvedConfig, store: ArrayStore, resources: Resources
 ) -> Stage:
     """Load a stage, and leave any twin of it for later."""
-    stage = load_stage(entry, config, store, resources)
+    stage = load_stage(entry.fit, entry.roles, config, store, resources)
     if entry.twin is None:
         return stage
-    if entry.twin.roles != entry.roles or not config.task.info.leans_on_case:
+    if not config.task.info.leans_on_case:
         raise ValueError("the stages are not the task's")
-    return replace(stage, twin=_SavedTwin(path, entry.twin, config, store, resources))
+    return replace(stage, twin=_SavedTwin(path, entry.twin, entry.roles, config, store, resources))
 
 
 @dataclass(frozen=True)
@@ -148,15 +149,17 @@ class _SavedTwin:
     """The `LazyStage` of a loaded model. It is built, and checked, when it is first used."""
 
     path: str
-    entry: StageEntry
+    entry: FitEntry
+    roles: Sequence[str]
     config: ResolvedConfig
     store: ArrayStore
     resources: Resources
 
     @cached_property
     def stage(self) -> Stage:
-        with _refusing(self.path):  # The store is copied, so that a second try fails as the first did.
-            return load_stage(self.entry, self.config, ArrayStore(dict(self.store.arrays)), self.resources)
+        store = ArrayStore(dict(self.store.arrays))  # a copy, so that a second try fails as the first did
+        with _refusing(self.path):
+            return load_stage(self.entry, self.roles, self.config, store, self.resources)
 
 
 @dataclass(frozen=True)
@@ -178,7 +181,9 @@ class _SavedProseStages:
         store = ArrayStore(dict(self.store.arrays))  # a copy, so that a second try fails as the first did
         with _refusing(self.path):
             stages = [
-                load_stage(each, ResolvedConfig.of_kind(each.kind, _settings(each)), store, {})
+                load_stage(
+                    each.fit, each.roles, ResolvedConfig.of_kind(each.kind, _settings(each)), store, {}
+                )
                 for each in self.entry.stages
             ]
             LearnedSplitter(self.endings, stages).check()

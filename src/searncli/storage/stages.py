@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from searncli.features.index import FeatureIndex
@@ -15,7 +15,7 @@ from searncli.pipeline.stage import Stage
 from searncli.pipeline.stage_features import StageFeatures
 from searncli.search.predictor import SavedPredictor, check_members
 from searncli.storage.array_store import ArrayStore
-from searncli.storage.manifest import ClassifierEntry, StageEntry
+from searncli.storage.manifest import ClassifierEntry, FitEntry, StageEntry
 
 if TYPE_CHECKING:
     from searncli.features.resources.resource import Resources
@@ -23,17 +23,21 @@ if TYPE_CHECKING:
 
 def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
     """Put a stage's arrays into the store, in the folder `name`, and return the entry that refers to them."""
-    features, saved = stage.features, stage.predictor.saved()
-    twin = save_stage(replace(stage.twin.stage, settings={}), f"{name}/twin", store) if stage.twin else None
     return StageEntry(
-        twin=twin,
-        kind=stage.kind,
         settings=dict(stage.settings),
+        kind=stage.kind,
         roles=list(stage.roles),
+        fit=_save_fit(stage, name, store),
+        twin=_save_fit(stage.twin.stage, f"{name}/twin", store) if stage.twin else None,
+    )
+
+
+def _save_fit(stage: Stage, name: str, store: ArrayStore) -> FitEntry:
+    features, saved = stage.features, stage.predictor.saved()
+    return FitEntry(
         tables=store.put_tables(f"{name}/tables", stage.task.tables),
         columns=list(features.columns),
         templates=[list(map(list, templates)) for templates in features.templates],
-        patterns=dict(sorted(features.lexicon.patterns.items())),
         vocabularies=store.put_tables(f"{name}/vocabularies", features.lexicon.vocabularies),
         resources=list(features.resources),
         facts=dict(saved.facts),
@@ -50,18 +54,17 @@ def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
     )
 
 
-def load_stage(entry: StageEntry, config: ResolvedConfig, store: ArrayStore, resources: Resources) -> Stage:
+def load_stage(
+    entry: FitEntry, roles: Sequence[str], config: ResolvedConfig, store: ArrayStore, resources: Resources
+) -> Stage:
     """Rebuild a stage under its own config, and raise ValueError unless all its parts fit together."""
     method, stored_numbers = config.method.load(), sum(array.size for array in store.arrays.values())
-    task = config.task(config.task_settings, entry.roles, store.take_tables(entry.tables))
+    task = config.task(config.task_settings, roles, store.take_tables(entry.tables))
     method.check_size(task, stored_numbers)
     members = [[_classifier(each, store) for each in member] for member in entry.members]
     design = method.design(task)
-    if entry.patterns != config.features.patterns:
-        raise ValueError("the patterns are not those of the settings")
-    lexicon = Lexicon(
-        {name: store.take_lines(each) for name, each in entry.vocabularies.items()}, entry.patterns
-    )
+    vocabularies = {name: store.take_lines(each) for name, each in entry.vocabularies.items()}
+    lexicon = Lexicon(vocabularies, config.features.patterns)
     own_resources = {name: resources[name] for name in entry.resources}
     features = StageFeatures(design, entry.columns, entry.templates, lexicon, own_resources)
     features.check()

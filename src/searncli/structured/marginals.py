@@ -33,7 +33,7 @@ def fitted_scale(scorer: PartScorer, run: TrainingRun) -> float:
     The less dev data there is, the nearer it stays to 1. A run with none takes an earlier fit's.
     """
     if run.dev is None:
-        return float(run.choices.facts.get("scale", 1.0)) if run.choices else 1.0
+        return float(run.choices.facts["scale"]) if run.choices else 1.0
     dev = run.dev.take(np.arange(0, len(run.dev.corpus), 1 + run.dev.corpus.tokens // _DEV_TOKENS))
     cases = list(
         zip(scorer.structure.forests(dev), scorer.scores(dev), _true_parts(scorer, dev), strict=True)

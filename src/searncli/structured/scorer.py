@@ -65,8 +65,8 @@ class PartScorer(ABC):
 
 
 def scale_of(saved: SavedPredictor) -> float:
-    """Return a saved model's scale, or 1 if it has none. Raise ValueError if it is out of range."""
-    scale = saved.facts.get("scale", 1.0)
+    """Return a saved model's scale. Raise ValueError if it is out of range."""
+    scale = saved.facts["scale"]
     if not _LEAST_SCALE <= scale <= 1 / _LEAST_SCALE:
         raise ValueError("a model's scale is out of range")
     return float(scale)

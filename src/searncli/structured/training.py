@@ -113,7 +113,7 @@ class Trainer:
             if score is not None and score > now.best_dev:
                 scorer = replace(self._scorer(blocks, tuned), mert_factors=factors)
                 return scorer, settings.epochs + 1
-        factors = self.choices.facts.get("mert_factors", []) if self.choices else []
+        factors = self.choices.facts["mert_factors"] if self.choices else []
         best = self._scaled(blocks, now.best, factors) if factors else now.best
         return self._scorer(blocks, best), now.best_epoch
 

@@ -171,4 +171,4 @@ def test_every_stage_of_the_other_spaces_reads_them(folder, tmp_path, task, more
     train_briefly(task, "searn", tmp_path / "model", settings)
     searncli.load(tmp_path / "model").decode(plain_text(task), tmp_path / "output", jobs=1)
     for stage in read_archive(str(tmp_path / "model"))[0]["stages"]:
-        assert stage["resources"] == ["listed", "cluster", "vector"]
+        assert stage["fit"]["resources"] == ["listed", "cluster", "vector"]

@@ -148,9 +148,7 @@ class Chunking(
     def __init__(self, settings: ChunkingSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
         self.types = checked_strings(tables, "types", fewest=1)
-        # The table's second entry is the spelling, if that is not the usual one.
-        self._scheme, *spelling = checked_strings(tables, "scheme", fewest=1)
-        self._spelling = spelling[0] if spelling else USUAL
+        self._scheme, self._spelling = checked_strings(tables, "scheme", fewest=2)
         if self._scheme not in SCHEMES or self._spelling not in SPELLINGS:
             raise ValueError(f"there is no scheme {self._scheme!r}")
         longest = int(checked_numbers(tables, "longest", np.int64, 1, least=1, most=_LONGEST_CHUNK)[0])
@@ -210,7 +208,7 @@ class Chunking(
         longest = min(int((spans.end - spans.start).max()), _LONGEST_CHUNK)
         return {
             "types": types,
-            "scheme": [scheme] if spelling == USUAL else [scheme, spelling],
+            "scheme": [scheme, spelling],
             "longest": np.array([longest]),
             **system.prepare(truth, spans, types, longest),
             **Dictionaries.prepare(truth, cls._dictionary_labels(settings, truth, spans, types, scheme)),
@@ -325,7 +323,7 @@ class Chunking(
     def check_tables(cls, settings: ChunkingSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         """Write the output in IOB2. Bare labels would merge adjacent chunks, which the loss tells apart."""
         tables = cls.prepare(settings, roles, truth)
-        return {**tables, "scheme": ["iob2"], **SYSTEMS[settings.space].check_tables}
+        return {**tables, "scheme": ["iob2", USUAL], **SYSTEMS[settings.space].check_tables}
 
     @classmethod
     def check_truths(
