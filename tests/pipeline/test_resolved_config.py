@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from toys import resolve_config
 
@@ -53,3 +55,10 @@ def test_a_key_that_does_not_suit_the_task_is_refused(task, settings, message):
 )
 def test_a_config_that_relies_on_a_space_keeps_it(task, settings, space):
     assert resolve_config(task, settings).saved()["space"] == space
+
+
+def test_a_trained_stage_keeps_its_settings_and_no_paths():
+    settings = {"data.train": "secret.txt", "features.clusters": "secret.paths", "searn.beta": 0.5}
+    kept = resolve_config("ner", settings).as_saved()
+    assert (kept.data.train, kept.features.clusters, kept.sections["searn"].beta) == ((), None, 0.5)
+    assert b"secret" not in pickle.dumps(kept)

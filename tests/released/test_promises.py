@@ -62,6 +62,21 @@ def test_a_saved_checkpoint_is_resumed(path, tmp_path):
     assert ([row.iteration for row in rows], [row.iteration for row in model.iterations]) == ([2], [1, 2])
 
 
+def test_a_model_from_before_the_key_bias_shows_that_it_has_none(tmp_path):
+    (tmp_path / "model").write_bytes(lzma.decompress((HERE / "format1" / "ner-searn.searn.xz").read_bytes()))
+    assert searncli.load(tmp_path / "model").inspect().config["bias"] == 0
+
+
+def test_a_checkpoint_from_before_the_key_learner_cannot_go_on_as_a_network(tmp_path):
+    folder = HERE / "format1"
+    (tmp_path / "model.checkpoint").mkdir()
+    (tmp_path / "model.checkpoint" / "stage1.zip").write_bytes(
+        lzma.decompress((folder / "pos-searn.checkpoint.xz").read_bytes())
+    )
+    with pytest.raises(searncli.SearnError, match="other settings, with learner=liblinear"):
+        train(folder, "pos", "searn", tmp_path / "model", {"learner": "network"}, resume=True)
+
+
 def test_a_run_with_no_dev_set_goes_on_with_the_split_and_the_spelling_that_it_began_with(tmp_path):
     folder, rows = HERE / "format2" / "without-dev", []
     (tmp_path / "model.checkpoint").mkdir()

@@ -26,8 +26,8 @@ def trained(request, tmp_path_factory):
 
 def variants(stage):
     """Yield the stage, with a narrow cube for a PCFG. For SEARN, one uses a beam and one ignores it."""
-    if stage.settings["method"] == "pcfg":
-        yield replace(stage, settings={**stage.settings, "inference": "cube", "cube.k": 1})
+    if stage.config.general.method == "pcfg":
+        yield replace(stage, config=stage.config.changed("inference", inference="cube").changed("cube", k=1))
     if not hasattr(stage.predictor, "sharpness"):
         yield stage
         return
@@ -73,7 +73,7 @@ def test_when_all_outputs_tie_a_list_starts_with_the_plain_one(trained, monkeypa
     monkeypatch.setattr(LinearPartScorer, "_totals", lambda *both: list(map(np.zeros_like, totals(*both))))
     stage, corpus = trained
     stage, corpus = (
-        replace(stage, settings={**stage.settings, "inference": inference}),
+        replace(stage, config=stage.config.changed("inference", inference=inference)),
         corpus.take(np.arange(2)),
     )
     found = stage.n_best(corpus, 3, 3)

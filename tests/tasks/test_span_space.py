@@ -158,9 +158,9 @@ def test_a_greater_bias_finds_more_spans_and_the_tuned_one_is_saved(tmp_path, se
     )
     model = searncli.load(tmp_path / "model")
     assert searncli.evaluate(dev, model).metrics == searncli.evaluate(dev, trained).metrics
-    assert isinstance(model._pipeline.stages[-1].settings["bias"], float)
+    assert isinstance(model._pipeline.config.bias, float)
     assert (
-        model._pipeline.with_settings(Config.of({"bias": "auto"}, "")).stages[-1].settings["bias"]
+        model._pipeline.with_settings(Config.of({"bias": "auto"}, "")).config.bias
         == model.inspect().config["bias"]
     )
     found = [

@@ -168,7 +168,7 @@ def _evaluate_model(
     warn_if_no_spans(report, truth)
     warn_if_seen(truth, pipeline.fingerprints)
     report = signed(report, **pipeline.decoding_facts(own_tags, options))
-    if own_tags < pipeline.taggers and pipeline.stages[-1].settings["tags"] == "predicted":
+    if own_tags < pipeline.taggers and pipeline.config.general.tags == "predicted":
         retagged, _ = _decoded(labelled, pipeline, replace(options, retag=True), jobs)
         assert isinstance(retagged, Corpus)  # Documents have no tags to give.
         from_words = task.score(scoring, pipeline.roles, truth, in_gold_case(retagged, truth, pipeline.roles))

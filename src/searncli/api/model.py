@@ -22,7 +22,7 @@ from searncli.api.arguments import (
 from searncli.api.predictions import PredictedColumns
 from searncli.api.protected_files import ProtectedFiles
 from searncli.api.type_checks import checked, is_stream
-from searncli.config import Config
+from searncli.config import Config, dump
 from searncli.data.chunks import outermost
 from searncli.data.corpus import Corpus
 from searncli.data.formats.blocks import Answers, Block
@@ -308,8 +308,8 @@ def for_trained(config: File | None, settings: Settings | None, *keys: str) -> C
 
 def scoring_of(model: Model, settings: Config) -> Any:
     """Return the settings of the model's task, overridden by any of `SCORING_KEYS` that are given."""
-    stage = model._pipeline.stages[-1]
-    return (Config.of(stage.settings, model.path) | settings).read(stage.task.info.settings_type)
+    saved = model._pipeline.config.task_settings
+    return (Config.of(dump(saved), model.path) | settings).read(type(saved))
 
 
 def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
@@ -322,6 +322,7 @@ def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
     for name in settings.keys() - settings.only(*READING_KEYS, *DECODING_KEYS, "model", "eval", *keys).keys():
         raise SearnError(f"{settings.where(name)}: {name} cannot change once a model is trained; remove it")
     pipeline = model._pipeline
-    remembered = Config.of(pipeline.stages[-1].settings, model.path).only("data.keys", "data.labels")
+    data = pipeline.config.data
+    remembered = Config.of({"data.keys": data.keys, "data.labels": data.labels}, model.path)
     given = remembered | model._reading | settings
     return replace(given.read(DataSettings, "data").reading, layout=pipeline.layout)

@@ -26,7 +26,7 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DECODING_KEYS
 from searncli.pipeline.stage import Stage
 from searncli.search.task import Task
-from searncli.structured.settings import InferenceSettings
+from searncli.structured.settings import InferenceSettings, MertSettings
 from searncli.tasks import TAGGER
 
 if TYPE_CHECKING:
@@ -79,8 +79,13 @@ class Pipeline:
     span_splitter: SpanSplitter | None = None  # learned from documents with spans
 
     @property
+    def config(self) -> ResolvedConfig:
+        """Return the config of the last stage, which is that of the whole model."""
+        return self.stages[-1].config
+
+    @property
     def task_name(self) -> str:
-        return str(self.stages[-1].settings["task"])
+        return self.config.name
 
     @property
     def task(self) -> Task[Any]:
@@ -116,11 +121,11 @@ class Pipeline:
 
         Weights that MERT tuned with a beam do badly without it.
         """
-        return int(str(self.stages[-1].settings.get("mert.beam", 1)))
+        return self.config.section(MertSettings).beam if "mert" in self.config.method.sections else 1
 
     @cached_property
     def max_length(self) -> int:
-        return int(str(self.stages[-1].settings["data.max_length"]))
+        return self.config.data.max_length
 
     @cached_property
     def known_words(self) -> Vocabulary:
@@ -158,9 +163,9 @@ class Pipeline:
         pairs = list(zip(self.own_stages, resolved.targets, strict=True))
         by_task = [stage for stage, target in pairs if not target.by_tagger]
         by_tagger = [*self.stages[: self.taggers], *(stage for stage, target in pairs if target.by_tagger)]
-        if any(stage.settings != resolved.saved() for stage in by_task):
+        if any(stage.config.saved() != resolved.saved() for stage in by_task):
             raise ValueError("the stages are not the task's")
-        if any(stage.settings["task"] != TAGGER or len(stage.roles) != 1 for stage in by_tagger):
+        if any(stage.config.name != TAGGER or len(stage.roles) != 1 for stage in by_tagger):
             raise ValueError("a stage that should be a tagger is none")
         tagged = [stage.roles[0] for stage in self.stages[: self.taggers]]
         if list(self.labels) != [*tagged, self.roles[-1]] or not {"form", *self.roles}.isdisjoint(tagged):
@@ -175,17 +180,19 @@ class Pipeline:
         given = settings.only(*DECODING_KEYS)
         if not given.keys():
             return self
-        stages = [each for each in self.own_stages if each.settings["task"] == self.task_name]
-        saved = stages[-1].settings  # all of these stages have the same
+        stages = [each for each in self.own_stages if each.config.name == self.task_name]
+        saved = self.config.saved()  # all of these stages have the same
         if "inference" in given and given.read(InferenceSettings).inference != "ilp":
             # Only the ILP enforces constraints, so another inference drops the saved ones.
             saved = {name: value for name, value in saved.items() if not name.startswith("constraints.")}
         resolved = ResolvedConfig.of(Config.of(saved, "the model") | given, own=type(self.task))
         resolved.check_constraints(stage.task for stage in stages)
-        values = resolved.saved()
-        if values.get("bias") == "auto":  # training has tuned it
-            values = {**values, "bias": saved.get("bias", 0)}
-        changed = [replace(stage, settings=values) for stage in stages]
+        if resolved.bias is None:  # Training has chosen it.
+            resolved = resolved.with_bias(self.config.bias or 0)
+        changed = [
+            replace(stage, config=resolved.with_kind(stage.kind) if stage.kind else resolved)
+            for stage in stages
+        ]
         return replace(self, stages=[*self.stages[: -len(changed)], *changed])
 
     def decoding_facts(self, own_tags: int, options: DecodingOptions) -> dict[str, object]:

@@ -13,10 +13,12 @@ from searncli.learners.settings import NETWORK, LearnerSettings
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
 from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
 from searncli.runtime.errors import SearnError, log
+from searncli.search.method import Section
 from searncli.search.protocols import ChoosesSpace, Usage, is_partial
 from searncli.search.task import Target, Task
 from searncli.searn.settings import PRESETS, SearnSettings
-from searncli.structured.settings import ObjectiveSettings
+from searncli.structured.ilp.settings import Constraints
+from searncli.structured.settings import InferenceSettings, ObjectiveSettings
 from searncli.tasks import TASKS, UnknownTaskError, kind_type, task_type
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
+_PREFIXES = {section: prefix for prefix, section in SECTIONS.items()}
 _ABOUT_FILES = ("data.format", "data.encoding", "data.offsets")  # keys that a model does not record
 # Keys that it records only if the user set them. The encoder's own tables say what they were.
 _ENCODER_KEYS = ("features.encoder_layers", "features.encoder_precision")
@@ -85,7 +88,7 @@ class ResolvedConfig:
         return replace(ResolvedConfig.of(config, own=self.task), sentence_lists=self.sentence_lists)
 
     def _check_method(self) -> None:
-        name, inference = self.general.method, self.sections["inference"].inference
+        name, inference = self.general.method, self.inference
         offered = [DEFAULT_INFERENCE, *self.method.inferences]
         if inference not in offered:
             raise SearnError(
@@ -97,13 +100,13 @@ class ResolvedConfig:
                 f"{self.config.where('data.partial')}: {name} cannot learn from partial labels; use "
                 "method: searn, or drop the partly labelled sentences and remove data.partial"
             )
-        self.sections["constraints"].check_use(self.config, name, inference)
+        self.section(Constraints).check_use(self.config, name, inference)
         if self.features.encoder and not (self.task.info.labels_words and self.method.reads_encoder):
             raise SearnError(
                 f"{self.config.where('features.encoder')}: {self.name} under {name} cannot read an encoder; "
                 "remove features.encoder, which serves pos, chunk, ner, dep and const under searn or crf"
             )
-        if self.has_network and self.sections["searn"].shards > 1:
+        if self.has_network and self.section(SearnSettings).shards > 1:
             raise SearnError(
                 f"{self.config.where('searn.shards')}: networks from several shards cannot be averaged; "
                 "remove searn.shards, or use learner: liblinear"
@@ -116,24 +119,36 @@ class ResolvedConfig:
             idle |= dict.fromkeys(self.config.only(NETWORK).keys(), "learner: network")
         return {name: needed for name, needed in idle.items() if name in self.config}
 
-    @property
-    def has_network(self) -> bool:
-        return bool(self.sections["learner"].learner == NETWORK)
+    def section(self, kind: type[Section]) -> Section:
+        """Return the section of this type."""
+        found: Section = self.sections[_PREFIXES[kind]]
+        return found
 
     @property
     def general(self) -> GeneralSettings:
-        section: GeneralSettings = self.sections[""]
-        return section
+        return self.section(GeneralSettings)
 
     @property
     def data(self) -> DataSettings:
-        section: DataSettings = self.sections["data"]
-        return section
+        return self.section(DataSettings)
 
     @property
     def features(self) -> FeatureSettings:
-        section: FeatureSettings = self.sections["features"]
-        return section
+        return self.section(FeatureSettings)
+
+    @property
+    def has_network(self) -> bool:
+        return self.section(LearnerSettings).learner == NETWORK
+
+    @property
+    def inference(self) -> str:
+        return self.section(InferenceSettings).inference
+
+    @property
+    def bias(self) -> float | None:
+        """Return the task's `bias`: 0 if it has no such key, and None if training is to choose it."""
+        bias = getattr(self.task_settings, "bias", 0)
+        return None if bias == "auto" else bias
 
     @property
     def method(self) -> MethodEntry:
@@ -161,6 +176,9 @@ class ResolvedConfig:
         """Return a copy with other values for some fields of one section."""
         return replace(self, sections={**self.sections, section: replace(self.sections[section], **values)})
 
+    def with_bias(self, bias: float) -> ResolvedConfig:
+        return replace(self, task_settings=replace(self.task_settings, bias=bias))
+
     def with_kind(self, kind: str) -> ResolvedConfig:
         """Return the same settings for an entry of `tasks.KINDS` that learns one of this task's targets."""
         task = kind_type(kind)
@@ -182,7 +200,7 @@ class ResolvedConfig:
 
     def check_constraints(self, tasks: Iterable[Task[Any]]) -> None:
         """Refuse a constraint on a label that none of these tasks, the model's own stages, knows."""
-        constraints = self.sections["constraints"]
+        constraints = self.section(Constraints)
         if constraints.keys:
             from searncli.structured.ilp.names import check_names
 
@@ -225,6 +243,15 @@ class ResolvedConfig:
                 values |= dump(section, prefix)
                 left_out.update(paths_in(section, prefix))
         return {name: value for name, value in values.items() if name not in left_out}
+
+    def as_saved(self) -> ResolvedConfig:
+        """Return the config that a trained stage keeps. Like a loaded one, it has no paths and no data."""
+        config = Config.of(self.saved(), "the model")
+        sections: dict[str, Any] = {
+            prefix: config.read(section, prefix) for prefix, section in SECTIONS.items()
+        }
+        task_settings = config.read(self.task.info.settings_type)
+        return ResolvedConfig(config, self.name, self.task, task_settings, sections, self.kind)
 
 
 def _named_task(config: Config, name: str, own: type[Task[Any]] | None) -> type[Task[Any]]:

@@ -10,10 +10,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from searncli.config import JSON, Config
 from searncli.data.corpus import Column, Corpus
 from searncli.data.letter_case import without_case
-from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS
+from searncli.pipeline.methods import DEFAULT_INFERENCE
+from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage_features import StageFeatures
 from searncli.runtime._seeds import seeds_of_runs
 from searncli.runtime.arrays import Hashes
@@ -41,55 +41,46 @@ class ReadyStage:
 class Stage:
     """One trained step of a model, such as its tagger or its parser."""
 
-    settings: Mapping[str, JSON]  # the config that it was trained with, by dotted key
+    config: ResolvedConfig  # as the model saves it
     task: Task[Any]
     features: StageFeatures
     predictor: Predictor
-    kind: str = ""  # the entry of `tasks.KINDS` that its task is, if it is one
     twin: LazyStage | None = None  # the same stage, as trained on the same words without their case
     drops_case: bool = False  # whether it is such a twin
+
+    @property
+    def kind(self) -> str:
+        return self.config.kind
 
     @property
     def roles(self) -> tuple[str, ...]:
         return self.task.roles
 
-    @property
-    def inference(self) -> str:
-        return str(self.settings.get("inference", DEFAULT_INFERENCE))
-
     @cached_property
     def method(self) -> Method[Any, Any]:
-        return METHODS[str(self.settings["method"])].load()
-
-    @property
-    def bias(self) -> float:
-        """Return the settings' `bias`, or 0 if there is none or training has yet to choose it."""
-        bias = self.settings.get("bias")
-        return bias if isinstance(bias, int | float) else 0
+        return self.config.method.load()
 
     @cached_property
     def biased_predictor(self) -> Predictor:
-        if not self.bias:
+        if not (bias := self.config.bias):
             return self.predictor
-        biased: Predictor = self.method.biased(self.features.design, self.predictor, self.bias)
+        biased: Predictor = self.method.biased(self.features.design, self.predictor, bias)
         return biased
 
     @cached_property
     def decoder(self) -> Decoder:
         """Return the search that the settings ask for."""
-        if self.inference == DEFAULT_INFERENCE:
+        if self.config.inference == DEFAULT_INFERENCE:
             return self.biased_predictor
-        return self.method.decoder(
-            self.biased_predictor, self.inference, Config.of(self.settings, "the settings")
-        )
+        return self.method.decoder(self.biased_predictor, self.config.section)
 
     def for_caseless_text(self) -> Stage:
         """Return the twin under this stage's settings, or this stage if it needs none."""
-        return replace(self.twin.stage, settings=self.settings, drops_case=True) if self.twin else self
+        return replace(self.twin.stage, config=self.config, drops_case=True) if self.twin else self
 
     def unconstrained(self) -> Stage:
         """Return the stage with the default inference, so that no constraint can fail on training data."""
-        return replace(self, settings={**self.settings, "inference": DEFAULT_INFERENCE})
+        return replace(self, config=self.config.changed("inference", inference=DEFAULT_INFERENCE))
 
     def problem(self, corpus: Corpus, keep_labels: bool = False) -> Problem:
         """Make a corpus ready for decoding. Its answers are dropped, unless they are to be kept."""

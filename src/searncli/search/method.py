@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
-from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats
 from searncli.runtime.errors import SearnError
@@ -27,6 +26,12 @@ P = TypeVar("P", bound=Predictor)
 Section = TypeVar("Section")
 # How often a counted model saw each event, by the kind of event and the label that it was seen under.
 EventCounts = Mapping[tuple[str, str], Counter[str]]
+
+
+class Settings(Protocol):
+    """Gives the config's section of a type, as in `settings(SearnSettings).beta`."""
+
+    def __call__(self, kind: type[Section], /) -> Section: ...
 
 
 @dataclass(frozen=True)
@@ -57,12 +62,7 @@ class TrainingRun:
     seed: int
     executor: Executor
     checkpointer: Checkpointer
-    sections: Sequence[Any]  # the config's sections, each an instance of its dataclass
-
-    def settings(self, kind: type[Section]) -> Section:
-        """Return the config's section of this type."""
-        (found,) = (section for section in self.sections if type(section) is kind)
-        return found
+    settings: Settings
 
     def iterations(self, most: int) -> int:
         """Return how many iterations to run, where the config asks for `most`."""
@@ -93,7 +93,7 @@ class Method(ABC, Generic[D, P]):
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
         """Raise ValueError if the design would be far larger than the file that is to hold its weights."""
 
-    def decoder(self, predictor: P, inference: str, settings: Config) -> Decoder:
+    def decoder(self, predictor: P, settings: Settings) -> Decoder:
         """Return the decoder for an `inference` other than the default, which is the predictor itself."""
         raise NotImplementedError
 

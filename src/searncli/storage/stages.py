@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
     """Put a stage's arrays into the store, in the folder `name`, and return the entry that refers to them."""
     return StageEntry(
-        settings=dict(stage.settings),
+        settings=stage.config.saved(),
         kind=stage.kind,
         roles=list(stage.roles),
         fit=_save_fit(stage, name, store),
@@ -70,7 +70,7 @@ def load_stage(
     features.check()
     check_members(members, design.decisions, features.extractors)
     predictor = method.restore(design, SavedPredictor(members, store.take_tables(entry.counts), entry.facts))
-    return Stage(config.saved(), task, features, predictor, config.kind)
+    return Stage(config, task, features, predictor)
 
 
 def _classifier(entry: ClassifierEntry, store: ArrayStore) -> Classifier:

@@ -96,7 +96,7 @@ class _StageExplainer:
     """Explains the decisions of one stage."""
 
     def __init__(self, stage: Stage, rivals: int, features: int) -> None:
-        method, inference = stage.settings["method"], stage.inference
+        method, inference = stage.config.general.method, stage.config.inference
         if not stage.method.explains:
             raise SearnError(
                 f"the method {method} has counts, and no features to explain a choice by; "

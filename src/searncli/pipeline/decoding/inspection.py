@@ -1,7 +1,6 @@
 """What a model holds: its settings, its data's hashes, its learning curve and its strongest features."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +49,7 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
     last = pipeline.stages[-1]
     chosen = {"space": last.task.space} if isinstance(last.task, ChoosesSpace) else {}
     return Inspection(
-        deepcopy({**last.settings, **chosen, **(pipeline.encoder.settings if pipeline.encoder else {})}),
+        {**last.config.saved(), **chosen, **(pipeline.encoder.settings if pipeline.encoder else {})},
         dict(pipeline.data_hashes),
         list(pipeline.iterations),
         [weight for stage in stages for weight in _strongest(stage, features)],

@@ -60,8 +60,8 @@ def train_stage(
 ) -> TrainedStage:
     """Train a stage by its config's method, going on from wherever its checkpoint ends."""
     trained = _Fitter(plan, executor, on_iteration).learning_all(lesson.train, lesson.dev, checkpoint)
-    if plan.config.saved().get("bias") == "auto":
-        log.info("the bias is %g", trained.stage.bias)
+    if plan.config.bias is None:
+        log.info("the bias is %g", trained.stage.config.bias)
     if not lesson.has_twin:
         return trained
     log.info("learning %s for text without case", ",".join(plan.roles))
@@ -80,7 +80,7 @@ def _twin(
     if isinstance(dev := lesson.dev, Corpus):
         dev = without_case(dev).with_vectors(lesson.caseless_dev_vectors)
     twin = _Fitter(plan, executor).learning_all(train, dev, checkpoint).stage
-    if not (shift := twin.bias - cased.stage.bias):
+    if not (shift := (twin.config.bias or 0) - (cased.stage.config.bias or 0)):
         return twin
     return replace(twin, predictor=twin.method.biased(twin.features.design, twin.predictor, shift))
 
@@ -104,7 +104,7 @@ class _Fitter:
         trial = self.choosing(kept, train.take(dev.held), checkpoint)
         last = self.fit(train, None, trial.choices, checkpoint.part("last"))
         rows = [*trial.iterations, *(replace(row, kept=False) for row in last.iterations)]
-        return TrainedStage(replace(last.stage, settings=trial.stage.settings), rows, trial.choices)
+        return TrainedStage(replace(last.stage, config=trial.stage.config), rows, trial.choices)
 
     def _has_labels(self, train: Corpus) -> bool:
         """Tell whether there is anything to learn. The few spans or known labels may all be held out."""
@@ -120,11 +120,9 @@ class _Fitter:
         """Fit, and make every choice that the config leaves to training."""
         trained = self.fit(train, dev, None, checkpoint)
         stage = trained.stage
-        if stage.settings.get("bias") != "auto":
+        if stage.config.bias is not None:
             return trained
-        return replace(
-            trained, stage=replace(stage, settings={**stage.settings, "bias": chosen_bias(stage, dev)})
-        )
+        return replace(trained, stage=replace(stage, config=stage.config.with_bias(chosen_bias(stage, dev))))
 
     def fit(
         self, train: Corpus, dev: Corpus | None, choices: Choices | None, checkpoint: StageCheckpoint
@@ -151,12 +149,12 @@ class _Fitter:
             if dev is not None:
                 warn_if_unprepared(task, dev)
                 held_out = features.problem(task, dev, seeds_of_words(dev))
-            seed, sections = config.general.seed, list(config.sections.values())
-            run = TrainingRun(untrained.train, held_out, choices, seed, self.executor, checkpointer, sections)
+            seed, settings = config.general.seed, config.section
+            run = TrainingRun(untrained.train, held_out, choices, seed, self.executor, checkpointer, settings)
             predictor, kept = method.train(design, run)
             checkpointer.save(finished := Finished(predictor.saved(), kept))
         return TrainedStage(
-            Stage(config.saved(), task, features, predictor, config.kind),
+            Stage(config.as_saved(), task, features, predictor),
             [replace(row(done), kept=done.iteration == finished.kept) for done in checkpointer.iterations],
             Choices.of(finished.policy, finished.kept, checkpointer.iterations),
         )

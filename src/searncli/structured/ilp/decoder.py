@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import log
+from searncli.search.method import Settings
 from searncli.search.predictor import Alternatives, NoOutputError, end_to_end
 from searncli.search.problem import Problem
 from searncli.structured.arcs import Arcs
@@ -30,10 +30,10 @@ from searncli.tasks.dependency.state import Parse
 class IlpDecoder(ABC):
     """What chains and trees share: the loop over sentences, the time limit, and the messages."""
 
-    def __init__(self, scorer: PartScorer, settings: Config) -> None:
+    def __init__(self, scorer: PartScorer, settings: Settings) -> None:
         self._scorer = scorer
-        self._constraints = settings.read(Constraints, "constraints")
-        self._seconds = settings.read(IlpSettings, "ilp").time_limit
+        self._constraints = settings(Constraints)
+        self._seconds = settings(IlpSettings).time_limit
 
     def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
         """Return each sentence's best output. The search is exact, so `beam` is ignored."""
@@ -86,7 +86,7 @@ class IlpDecoder(ABC):
 class ChainDecoder(IlpDecoder):
     """A decoder of label sequences, under `at_most_once`, `at_least_once` and `requires`."""
 
-    def __init__(self, scorer: PartScorer, chain: LabelChain, settings: Config) -> None:
+    def __init__(self, scorer: PartScorer, chain: LabelChain, settings: Settings) -> None:
         super().__init__(scorer, settings)
         self._chain, self._rules = chain, Rules.of(self._constraints, chain_labels(chain.task))
 
@@ -101,7 +101,7 @@ class ChainDecoder(IlpDecoder):
 class TreeDecoder(IlpDecoder):
     """A decoder of dependency trees whose arcs may cross. It finds the heads first, and then the labels."""
 
-    def __init__(self, scorer: PartScorer, arcs: Arcs, settings: Config) -> None:
+    def __init__(self, scorer: PartScorer, arcs: Arcs, settings: Settings) -> None:
         super().__init__(scorer, settings)
         self._arcs = arcs
         counted = arcs.task.constraint_labels()

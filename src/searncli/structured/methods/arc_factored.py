@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-from searncli.config import Config
-from searncli.search.method import TrainingRun
+from searncli.search.method import Settings, TrainingRun
 from searncli.search.predictor import Decoder
 from searncli.search.problem import Problem
 from searncli.search.task import Task
@@ -29,7 +28,7 @@ class ArcFactoredMethod(LinearPartsMethod[Arcs]):
         design.fit_labeller(run)
         return super().train(design, run)
 
-    def decoder(self, predictor: LinearPartScorer, inference: str, settings: Config) -> Decoder:
+    def decoder(self, predictor: LinearPartScorer, settings: Settings) -> Decoder:
         from searncli.structured.ilp.decoder import TreeDecoder
 
         return TreeDecoder(predictor, cast(Arcs, predictor.structure), settings)

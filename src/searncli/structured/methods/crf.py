@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from searncli.config import Config
+from searncli.search.method import Settings
 from searncli.search.predictor import Decoder, with_bias
 from searncli.search.problem import Problem
 from searncli.search.task import Task
@@ -30,7 +30,7 @@ class CrfMethod(LinearPartsMethod[LabelChain]):
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
         check_pair_count(task, stored_numbers)
 
-    def decoder(self, predictor: LinearPartScorer, inference: str, settings: Config) -> Decoder:
+    def decoder(self, predictor: LinearPartScorer, settings: Settings) -> Decoder:
         from searncli.structured.ilp.decoder import ChainDecoder
 
         return ChainDecoder(predictor, cast(LabelChain, predictor.structure), settings)

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from searncli.config import Config
 from searncli.data.corpus import Column
 from searncli.runtime.arrays import Floats
 from searncli.search.checkpointer import IterationResult
-from searncli.search.method import EventCounts, Method, TrainingRun
+from searncli.search.method import EventCounts, Method, Settings, TrainingRun
 from searncli.search.predictor import Decoder, SavedPredictor
 from searncli.search.problem import Problem
 from searncli.search.task import Task
@@ -45,7 +44,7 @@ class HmmMethod(Method[HiddenChain, Hmm]):
     def check_size(self, task: Task[Any], stored_numbers: int) -> None:
         check_pair_count(task, stored_numbers)
 
-    def decoder(self, predictor: Hmm, inference: str, settings: Config) -> Decoder:
+    def decoder(self, predictor: Hmm, settings: Settings) -> Decoder:
         from searncli.structured.ilp.decoder import ChainDecoder
 
         return ChainDecoder(predictor, predictor.structure, settings)

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
-from searncli.config import Config
-from searncli.search.method import EventCounts, Method, TrainingRun
+from searncli.search.method import EventCounts, Method, Settings, TrainingRun
 from searncli.search.predictor import Decoder, SavedPredictor
 from searncli.search.task import Task
 from searncli.structured.pcfg.binarisation import Kind
@@ -33,8 +32,8 @@ class PcfgMethod(Method[TaggedWords, Pcfg]):
     def restore(self, design: TaggedWords, saved: SavedPredictor) -> Pcfg:
         return Pcfg.restore(saved)
 
-    def decoder(self, predictor: Pcfg, inference: str, settings: Config) -> Decoder:
-        return CubeParser(predictor, settings.read(CubeSettings, "cube"))
+    def decoder(self, predictor: Pcfg, settings: Settings) -> Decoder:
+        return CubeParser(predictor, settings(CubeSettings))
 
     def event_counts(self, predictor: Pcfg) -> EventCounts:
         """Return each symbol's rules and words. Symbols that differ only in their context count as one."""
