@@ -1,7 +1,7 @@
-"""The names that a release promises to keep, collected from the running program, one to a line.
+"""The names that a release promises to keep: those that the program offers and the user docs show.
 
 `surface.txt` holds the lines of all releases. `make record` adds new lines to it, and never removes one.
-A line's first word says what it pins:
+A name that no page shows is not pinned, and may change. A line's first word says what it pins:
 
     python train(task at 0)                      a public name, or an argument of a public function
     searn decode --output-format jsonl           a command, an argument, a flag or a flag's choice
@@ -12,9 +12,12 @@ A line's first word says what it pins:
 
 import inspect
 import json
+import logging
 import lzma
+import re
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,12 +27,9 @@ from released import recording_task
 
 import searncli
 from searncli.cli import searn
-from searncli.config import describe
-from searncli.pipeline.sections import SECTIONS
-from searncli.runtime.errors import log
-from searncli.tasks import TASKS, task_type
 
 PINNED = Path(__file__).parent / "surface.txt"
+ROOT = Path(__file__).parents[2]
 SAVED = Path(__file__).parent / "format1"
 # For each task, a method other than SEARN whose output is saved.
 OTHER_METHODS = {
@@ -43,13 +43,43 @@ OTHER_METHODS = {
 
 
 def surface():
-    """Yield every line that the program offers."""
-    yield from python_names()
-    yield from command_line()
-    yield from config_keys()
-    for task in OTHER_METHODS:
-        yield from json_keys(task)
-    yield from user_task()
+    """Return every line that the program offers and the user docs show."""
+    keys = (line for task in OTHER_METHODS for line in json_keys(task))
+    return set(filter(is_shown, [*python_names(), *command_line(), *config_keys(), *keys, *user_task()]))
+
+
+def is_shown(line):
+    """Tell whether one page of the user docs has all the names of a line as code.
+
+    Python's arguments are the commands' options, so `--keep-labels` shows `keep_labels` too. A flag's choice
+    may be in the prose, as IOB2 is.
+    """
+    kind, _, rest = line.partition(" ")
+    choices = set()
+    if kind == "config":  # These are read from a page.
+        return True
+    if kind == "json":
+        rest = rest.partition(": ")[2]
+    elif kind == "task":
+        rest = re.split(r"[ (]", rest)[1]
+    elif kind == "searn" and (match := re.fullmatch(r"(.* --\S+) ([^(]+)", rest)):
+        rest, choices = match[1], _names(match[2])
+    names = _names(re.sub(r" at \d+| \(.*\)|argument", "", rest))
+    pages = _pages()
+    return any(names <= code for code, _ in pages) and any(choices <= words for _, words in pages)
+
+
+@cache
+def _pages():
+    """Return the names in the code of each page for users, and those in all its text."""
+    paths = [ROOT / "README.md", *(path for path in ROOT.glob("docs/*.md") if path.stem != "architecture")]
+    texts = [path.read_text(encoding="utf-8") for path in paths]
+    code = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
+    return [(_names(" ".join(code.findall(text))), _names(text)) for text in texts]
+
+
+def _names(text):
+    return {name.strip("_") for name in re.findall(r"\w+", text.lower().replace("-", "_"))}
 
 
 def pinned(prefix=""):
@@ -65,7 +95,8 @@ def _python(name, value):
     """Yield a public name, with its arguments if it is a function, or its members if it is a class."""
     yield f"python {name}"
     if inspect.isfunction(value):
-        for place, each in enumerate(inspect.signature(value).parameters.values()):
+        parameters = inspect.signature(value).parameters.values()
+        for place, each in enumerate(each for each in parameters if each.name != "self"):
             position = "" if each.kind is each.KEYWORD_ONLY else f" at {place}"
             yield f"python {name}({each.name}{position})"
     elif inspect.isclass(value):
@@ -76,14 +107,15 @@ def _python(name, value):
 
 
 def config_keys():
-    """Yield the config keys that all tasks share and those of each task, with their choices."""
-    sections = [("config", *each) for each in SECTIONS.items()]
-    sections += [(f"config of {task}", "", task_type(task).info.settings_type) for task in TASKS]
-    for title, prefix, section in sections:
-        for key in describe(section, prefix):
-            yield f"{title} {key.name}"
-            choices = key.type.partition("one of ")[2]
-            yield from (f"{title} {key.name} {choice}" for choice in choices.split(", ") if choice)
+    """Yield the config keys with their choices, from the page that `make docs` writes."""
+    page = (ROOT / "docs" / "config.md").read_text(encoding="utf-8")
+    for section in page.partition("\n## Defaults")[0].split("\n## ")[1:]:
+        tasks = re.match(r"Task (.*)", section)
+        titles = [f"config of {task}" for task in tasks[1].split(" and ")] if tasks else ["config"]
+        for name, values in re.findall(r"^\| `(\S+)` \| (.*?) \|", section, re.MULTILINE):
+            choices = filter(None, values.partition("one of ")[2].split(", "))
+            for key in [name, *(f"{name} {choice}" for choice in choices)]:
+                yield from (f"{title} {key}" for title in titles)
 
 
 def command_line():
@@ -103,10 +135,9 @@ def _parameters(context):
     yield command
     parameters = context.command.get_params(context)  # unlike `params`, this includes --help
     for place, argument in enumerate(each for each in parameters if isinstance(each, click.Argument)):
-        name = argument.human_readable_name.strip("[]")
-        yield f"{command} {name} at {place}"
+        yield f"{command} argument at {place}"
         if not argument.required:
-            yield f"{command} {name} (optional)"
+            yield f"{command} argument at {place} (optional)"
     for option in (each for each in parameters if isinstance(each, click.Option)):
         for flag in (*option.opts, *option.secondary_opts):
             yield f"{command} {flag} ({'switch' if option.is_flag else 'takes a value'})"
@@ -192,8 +223,9 @@ def _keys_of_runs(task, runs):
         words = [command, *map(str, arguments), *as_json, "--quiet", "--jobs", "1"]
         result = CliRunner().invoke(searn, words, catch_exceptions=False)
         assert result.stdout, f"searn {' '.join(words)} printed nothing: {result.stderr}"
-        # The keys under these are labels or features of the data. Under --align, the labels are metrics.
-        free = {"features"} if "--align" in words else {"features", "labels"}
+        # The keys under these depend on the data or the config. Under --align, the labels are metrics.
+        free = {"features", "places", "config", "settings", "truth"}
+        free |= set() if "--align" in words else {"labels"}
         for line in result.stdout.splitlines():
             yield from (f"json {task} {title}: {path}" for path in _key_paths(json.loads(line), "", free))
 
@@ -220,6 +252,7 @@ def _unpacked(name, folder):
 @contextmanager
 def _scratch_folder():
     """Yield a folder to run commands in. Afterwards restore the logger, which each command configures."""
+    log = logging.getLogger("searncli")
     handlers, propagate, level = list(log.handlers), log.propagate, log.level
     try:
         with TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""No released name is lost. Mend a failure in the code, and never by removing a line of `surface.txt`."""
+"""No released name is lost. Mend the code or the docs, and never remove a line of `surface.txt`."""
 
 import click
 import pytest
@@ -19,9 +19,27 @@ def decode():
 
 
 def test_no_released_name_is_lost_and_each_new_one_is_pinned():
-    lines = set(surface.surface())
+    lines = surface.surface()
     assert lost("", lines) == set()
     assert lines - surface.pinned() == set(), "run `make record`"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_shown"),
+    [
+        ("python Span.label", True),
+        ("python Span.corpus", False),
+        ("python Model.pipe(batch_size)", True),
+        ("python Pipeline.stages", False),  # Only architecture.md shows it.
+        ("searn convert --scheme iob2", True),
+        ("searn decode --output-format parquet", False),
+        ("searn decode --profile (switch)", False),
+        ("json ner decode: spans[].token_start", True),
+        ("json ner decode: spans[].type_id", False),
+    ],
+)
+def test_only_what_the_user_docs_show_is_promised(line, is_shown):
+    assert surface.is_shown(line) == is_shown
 
 
 def test_a_removed_flag_is_noticed(decode, monkeypatch):
