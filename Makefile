@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 RUNS ?= 200
 SEED ?= 0
 TARGETS ?=
@@ -18,8 +19,10 @@ SANITIZED := build/sanitize
 SANITIZED_PYTHON = SEARN_SANITIZE=1 PYTHONPATH=$(abspath $(SANITIZED)/lib) ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$(foreach library,libasan.so libstdc++.so,$(shell $(CC) -print-file-name=$(library)))" $(BIN)/python
 KERNEL_TESTS ?= $(addprefix tests/,runtime/test_ranking.py data/test_cells.py features learners structured search tasks)
+QUICK_TESTS := $(addprefix tests/,config data io text features learners searn search tasks metrics pipeline \
+	api/test_model.py cli/test_train.py)
 
-.PHONY: demo install test lint fuzz sanitize docs record bench check-wheel clean
+.PHONY: demo install quick test lint fuzz sanitize docs record bench check-wheel clean
 .DELETE_ON_ERROR:
 
 # $(call demonstrate,TASK,TEST_DATA[,INPUT]). Decoding goes to a file, since a pipe would hide its failure.
@@ -42,8 +45,11 @@ demo: install
 
 install: $(VENV)/installed.stamp build/kernels.stamp
 
+quick: install $(TESTING)
+	$(PYTEST) $(QUICK_TESTS)
+
 test: install $(TESTING)
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(PYTEST)
 
 lint: install $(TESTING) $(VENV)/lint-requirements.txt
 	$(BIN)/ruff check

@@ -30,7 +30,7 @@ HEADER = ("System", "As written", *CASINGS, "Trained and tested in lower case")
 MINILM = "features.encoder=sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = ("features.encoder=FacebookAI/roberta-base", "learner=network")
 TRIPLES = 20
-# What matches a word in each kind of file. Brackets that are spelt as `-LRB-` are left alone.
+# What matches a word in each kind of file. Spans that are spelt as `-LRB-` are left alone.
 _WORDS = {".conllu": r"(?m)^([\d.-]+\t)([^\t]+)", ".ptb": r"( )(?!-[LR].B-)([^\s()]+)(?=\))"}
 _FIRST_COLUMN = r"(?m)^()(?!-[LR].B-)(\S+)"
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from searncli.config import Config, describe, dump
+from searncli.config import Config, dump
+from searncli.config.declarations import declared
 from searncli.pipeline.methods import METHODS
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import SECTIONS
@@ -58,8 +59,15 @@ def table(heading: str, columns: Iterable[str], rows: Iterable[Iterable[str]]) -
     return f"## {heading}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def plain(default: object) -> object:
+    return json.loads(json.dumps(default))  # which turns tuples into lists
+
+
 def keys(heading: str, section: type, prefix: str = "") -> str:
-    rows = ([cell(key.name), key.type, cell(key.default), key.help] for key in describe(section, prefix))
+    rows = (
+        [cell(key.full_name(prefix, field)), key.expected(key.kind), cell(plain(key.default)), key.help]
+        for field, key in declared(section).items()
+    )
     return table(heading, ["Key", "Values", "Default", "Meaning"], rows)
 
 
@@ -76,7 +84,11 @@ def defaults_of(task: str) -> dict[str, object]:
 
 
 def task_defaults() -> str:
-    general = {key.name: key.default for prefix, each in SECTIONS.items() for key in describe(each, prefix)}
+    general = {
+        key.full_name(prefix, field): plain(key.default)
+        for prefix, each in SECTIONS.items()
+        for field, key in declared(each).items()
+    }
     saved = list(map(defaults_of, TASKS))
     names = [
         name

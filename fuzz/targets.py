@@ -28,7 +28,7 @@ from fuzz.specimens import (
     model_of,
 )
 from fuzz.word_files import word_file_case
-from searncli.data.formats.output import OUTPUT_FORMATS
+from searncli.io.formats.output import OUTPUT_FORMATS
 from searncli.pipeline.methods import METHODS
 from searncli.tasks import TASKS, task_type
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 from toys import unmerged_layers
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.search.state import DONE
 from searncli.tasks.translation.preparation import assemble
 from searncli.tasks.translation.settings import TranslationSettings
@@ -73,5 +73,5 @@ def finished(start):
 
 
 def truth_of(words, *references):
-    translation = Column.of(["\n".join(references)], per_sentence=True)
-    return Corpus.of(form=[words]).with_columns({"translation": translation})
+    translation = SentenceValues.of(["\n".join(references)])
+    return Corpus.of(form=[words]).with_layers({"translation": translation})

@@ -10,7 +10,7 @@ from blocks import prose_blocks, rendered
 from toys import SAMPLES, every_truth
 
 import searncli
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.search import beam
 from searncli.search.lattice import START, Lattice

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import searncli
-from searncli.data.formats import reading
-from searncli.data.streams import inputs
+from searncli.io.formats import reading
+from searncli.io.streams import inputs
 from searncli.learners.linear.liblinear import Instances, LiblinearSettings, train
 
 MEMORY = 1 << 30

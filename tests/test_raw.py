@@ -13,9 +13,9 @@ from udtools import Validator, udeval
 
 import searncli
 from searncli import SearnError
-from searncli.data.formats.reading import Reading, read_labelled
 from searncli.data.split_text import cut_out
-from searncli.data.streams import inputs
+from searncli.io.formats.reading import Reading, read_labelled
+from searncli.io.streams import inputs
 from searncli.pipeline.prose import splitting_of
 from searncli.search.exhaustive import Findings, check
 from searncli.storage.archive import read_archive, write_archive

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from searncli.config import Config
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
 from searncli.features.templates import TemplateParser

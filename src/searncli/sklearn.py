@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 import searncli
-from searncli.data.crfsuite_items import FeatureColumns, read_items
-from searncli.data.sentence_lists import FeatureToken
+from searncli.io.crfsuite_items import FeatureColumns, read_items
+from searncli.io.in_memory import FeatureToken
 from searncli.runtime.errors import SearnError
 
 __all__ = ["SearnEstimator"]
@@ -70,8 +70,8 @@ class SearnEstimator(BaseEstimator):  # type: ignore[misc]
             raise _NotFittedError("this estimator is not fitted; call fit first")
         classes = {str(label): label for label in self.classes_}
         found = self.model_.predict(self._columns.tokens(read_items("X", X)))
-        # The task's own column is the last.
-        return [[classes.get(label, label) for label in [*columns.values()][-1]] for columns in found]
+        role = self.model_._pipeline.layers.label
+        return [[classes.get(label, label) for label in columns[role]] for columns in found]
 
     def predict_single(self, xseq: Iterable[Any]) -> list[Any]:
         """Return the labels of one sentence."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,6 @@ from searncli.runtime.errors import SearnError
 
 if TYPE_CHECKING:
     from searncli import Document, Model
-    from searncli.api.hosting import HostedModel
 
 _FILE = "model.searn"  # the model's name in the component's folder
 
@@ -38,22 +38,15 @@ class SearnComponent:
         self.spans_key = spans_key
         # `spacy.load` makes the component before it calls `from_disk`, when this path may be long gone.
         self._path = None if path is None else Path(path).absolute()
-        self._loaded: HostedModel | None = None
+        self._loaded: Model | None = None
 
     @property
     def searn_model(self) -> Model:
         """The model, loaded on first use. spaCy would take an attribute `model` for a network of its own."""
-        return self._hosted.model
-
-    @property
-    def _hosted(self) -> HostedModel:
-        # Imported late, since spaCy imports this module even in programs that have no such component.
-        from searncli.api.hosting import HostedModel
-
         if self._loaded is None:
             if self._path is None:
                 raise SearnError(f'the component {self.name} has no model; give config={{"model": PATH}}')
-            self._loaded = HostedModel(searncli.load(self._path))
+            self._loaded = searncli.load(self._path)
         return self._loaded
 
     def __call__(self, doc: Doc) -> Doc:
@@ -69,29 +62,37 @@ class SearnComponent:
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         """Write a copy of the model into the pipeline's folder."""
         Path(path).mkdir(parents=True, exist_ok=True)
-        self._hosted.to_disk(Path(path, _FILE))
+        model = self.searn_model
+        searncli.Model(model._pipeline, "", model._privacy).save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> SearnComponent:
         """Load the model that `to_disk` wrote."""
         self._path, self._loaded = Path(path, _FILE).absolute(), None
-        self._loaded = self._hosted
+        self._loaded = self.searn_model
         return self
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         """Return the model's file."""
-        return self._hosted.to_bytes()
+        # Imported late, since spaCy imports this module even in programs that have no such component.
+        from searncli.io.streams.open_streams import Stream
+        from searncli.storage.model_file import save_model
+
+        save_model(self.searn_model._pipeline, Stream("<bytes>", stream := BytesIO()))
+        return stream.getvalue()
 
     def from_bytes(self, data: bytes, *, exclude: Sequence[str] = ()) -> SearnComponent:
         """Load the model that `to_bytes` returned."""
-        from searncli.api.hosting import HostedModel
+        from searncli.storage.model_file import load_model
 
-        self._loaded = HostedModel.from_bytes(data)
+        self._loaded = searncli.Model(load_model("<bytes>", contents=data), "")
         return self
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        hosted = self._hosted
-        model, role, is_lower_case = hosted.model, hosted.roles[-1], hosted.is_lower_case
-        if hosted.needs_prose:
+        model = self.searn_model
+        layers, is_lower_case = model._pipeline.layers, model._annotator.splitting.lower_case
+        role = layers.label
+        # A model that translates, or that was trained on documents, knows only its own tokens.
+        if layers.label_is_a_line or model._pipeline.span_splitter is not None:
             for doc, found in zip(docs, model.pipe(doc.text for doc in docs), strict=True):
                 if found.translation is not None:
                     doc.user_data["translation"] = found.translation
@@ -109,7 +110,7 @@ class SearnComponent:
             pairs = list(zip(own, islice(outputs, len(own)), strict=True))
             for words, found in pairs:
                 _set_tags(words, found)
-            if "head" in hosted.roles:
+            if "head" in layers.kinds:
                 _set_heads(doc, pairs)
             elif role in ("ner", "chunk", "tree"):
                 self._set_spans(doc, [span for pair in pairs for span in _spans(doc, *pair)], role)
@@ -122,7 +123,7 @@ class SearnComponent:
         if doc.has_annotation("SENT_START"):
             starts = [sentence.start_char for sentence in doc.sents]
         else:
-            starts = self._hosted.sentence_starts(doc.text)
+            starts = self.searn_model._annotator.sentence_starts(doc.text)
         return [list(run) for _, run in groupby(words, lambda token: bisect_right(starts, token.idx))]
 
     def _set_spans(self, doc: Doc, spans: list[Span], role: str) -> None:

@@ -5,14 +5,14 @@ from itertools import product
 from unicodedata import normalize
 
 import pytest
+from blocks import task_of
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from toys import TREEBANK
 
 import searncli
 from searncli.data.chunks import read_all_spans
-from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Reading, read_labelled
+from searncli.io.formats.reading import Reading, read_labelled
 
 FORMATS = ["columns", "conllu", "csv", "tagged", "jsonl"]
 AWKWARD = [
@@ -49,12 +49,14 @@ def objects(path, values):
 
 def spans_in(path):
     """Return the text and the type of each span in a file of any format, with blanks left out."""
-    data = read_labelled([str(path)], Reading(), roles=["ner"])
-    if isinstance(data, Corpus):
-        words, role = data.column("form").strings(), "ner" if "ner" in data.columns else "label"
+    data = read_labelled([str(path)], Reading(), layers=task_of("ner"))
+    if data.is_split:
+        words, role = data.column("form").strings(), "ner" if "ner" in data.layers else "label"
         found = [("".join(words[start:end]), name) for start, end, name in read_all_spans(data, role).rows()]
     else:
-        found = [(each.text[span.start : span.end], span.label) for each in data for span in each.spans]
+        found = [
+            (each.text[span.start : span.end], span.label) for each in data.documents for span in each.spans
+        ]
     return [(normalize("NFC", text.replace(" ", "")), name) for text, name in found]
 
 
@@ -85,11 +87,11 @@ def test_words_and_spans_read_back_through_every_pair_of_formats(tmp_path_factor
         assert spans_in(path) == [(word, kind.replace(" ", "_")) for word, kind in expected]
         return
     assert spans_in(path) == expected
-    data = read_labelled([str(path)], Reading(), roles=["ner"])
+    data = read_labelled([str(path)], Reading(), layers=task_of("ner"))
     words = (
         data.sentences("form")
-        if isinstance(data, Corpus)
-        else [[normalize("NFC", each.text[a:b]) for a, b in each.sentences[0]] for each in data]
+        if data.is_split
+        else [[normalize("NFC", each.text[a:b]) for a, b in each.sentences[0]] for each in data.documents]
     )
     assert words == [[normalize("NFC", word) for word, _ in each] for each in sentences]
 

@@ -12,9 +12,9 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 
 import searncli
 from searncli import SearnError
-from searncli.data.corpus import Column
-from searncli.data.formats.columns.layouts import assign_roles
-from searncli.data.formats.contract import Expected, Request
+from searncli.data import Column
+from searncli.io.formats.contract import Expected, Request
+from searncli.io.roles.by_position import assign_roles
 
 KEEPERS = [each for each in SYSTEMS if each[0] in ("pos", "ner", "dep")] + [("chunk", "searn")]
 ANSWERS = {"pos": [3], "dep": [6, 7], "chunk": [-1], "ner": [-1]}  # their fields in the samples

@@ -8,7 +8,7 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 
 import searncli
 from searncli import SearnError
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.search.policy import all_legal_actions
 from searncli.search.protocols import move_name
 
@@ -84,7 +84,7 @@ def test_the_moves_give_what_decoding_gives(models, name, beam):
                 names = [move_name(task, options.decision, move) for move in options.moves.tolist()]
                 state.step(options.decision, options.rows, options.moves[[names.index(step.move.name)]])
             assert not list(all_legal_actions(state, np.arange(1)))
-            replayed = corpus.with_columns(task.output(state))
+            replayed = corpus.with_layers(task.output(state))
             assert all(replayed.sentences(role) == [expected[role]] for role in stage.roles)
 
 
@@ -147,7 +147,7 @@ def test_a_key_reads_back_as_the_feature_that_a_state_has(models, name):
     """Under a beam, a mixture's contributions are mean weights too."""
     model = models(name)
     weights = {(each.move, each.feature): each.weight for each in model.inspect(features=ALL).features}
-    (sentence,) = model.explain(sentences_for(model)[:1], features=ALL, beam=2)
+    (sentence,) = model.explain([["The", "children", "left", "Lisbon"]], features=ALL, beam=2)
     step = sentence.steps[1]
     told = {(step.move.name, each): n for each, n in step.move.features.items() if n > 0 and each != "bias"}
     assert len(told) > 3

@@ -11,9 +11,9 @@ from systems import SYSTEMS, brief_settings, labelled
 from toys import SAMPLES
 
 import searncli
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
+from searncli.data.folds import Division
 from searncli.features.encoder.sentences import SentenceEncoder
-from searncli.pipeline.folds.division import Division
 
 QUICK = ("--set", "searn.iterations=1", "--jobs", 1)
 TAGS = ("cross-validate", "--task", "pos", "--train", labelled("pos", "dev"), *QUICK)

@@ -9,12 +9,7 @@ from pathlib import Path
 import pytest
 
 import searncli
-from searncli.data.formats.contract import Expected
-from searncli.data.formats.documents.jsonl import JSONL
-from searncli.data.formats.plain_text import TEXT
-from searncli.data.formats.reading import Reading, stream
 from searncli.metrics.sequences import edit_distance
-from searncli.tasks.user.pairs import Pairs
 
 EXAMPLE = Path(__file__).parent.parent.parent / "examples" / "phonemes"
 # The data writes a twice, b once and c never, so an output may be longer than its input, shorter, or empty.
@@ -198,14 +193,11 @@ def test_a_model_refuses_a_class_with_the_other_kind_of_output(searn, write):
     assert searn("decode", *TASK, "pairs.tsv").refused("trained with one_label_per_word = False")
 
 
-@pytest.mark.parametrize(
-    ("format", "text"),
-    [(TEXT, "a . B,\tA A"), (TEXT, "a . B, ||| A A"), (JSONL, '{"text": "a . B,", "output": "A A"}')],
-)
-def test_a_model_s_input_is_read_as_the_inputs_of_training_are(tmp_path, format, text):
-    path = str(lines(tmp_path / "input", [text]))
-    (block,) = stream([path], Reading(), Expected(), formats=[Pairs().for_input(format)])
-    assert block.corpus.sentences("form") == [["a", ".", "B,"]]
+@pytest.mark.parametrize("text", ["b a\tA", "b a ||| A", '{"text": "b a", "output": "A"}'])
+def test_the_outputs_in_a_file_of_pairs_are_not_decoded_as_input(searn, write, text):
+    write()
+    train(searn)
+    assert searn("decode", *TASK, lines("input", [text]), "--output-format", "text").out == "B A A\n"
 
 
 @pytest.mark.parametrize(

@@ -396,7 +396,11 @@ def test_a_sentence_runs_in_the_direction_of_most_of_its_letters(searn, words, d
 def test_the_command_line_imports_none_of_this_until_it_is_asked_for():
     code = "import sys, searncli.cli, searncli.tasks.tagging.task; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"searncli.report", "searncli.metrics.breakdown", "searncli.api.review"} & set(loaded.split())
+    assert not {
+        "searncli.report",
+        "searncli.metrics.breakdown",
+        "searncli.workflows.evaluation.review",
+    } & set(loaded.split())
 
 
 def test_jinja2_is_imported_only_to_write_a_page(searn):

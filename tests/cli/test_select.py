@@ -13,9 +13,9 @@ from toys import SAMPLES
 
 import searncli
 from searncli.api.selection import select
-from searncli.data.confidences import write_confidences
-from searncli.pipeline.selection.doubt import word_doubts
-from searncli.pipeline.selection.duplicates import Fingerprint, NearDuplicates
+from searncli.data import Confidences
+from searncli.workflows.selection.doubt import word_doubts
+from searncli.workflows.selection.duplicates import Fingerprint, NearDuplicates
 
 DOCUMENTS = SAMPLES / "documents/dev.jsonl"
 
@@ -186,14 +186,16 @@ def test_labelled_sentences_can_be_excluded(trained, tmp_path):
 
 
 def test_a_sentence_that_is_too_long_is_passed_over(trained, tmp_path):
-    pool = pool_of(tmp_path, ["zorp " * (trained("pos")._pipeline.max_length + 1), "", "The dog barks ."])
+    pool = pool_of(
+        tmp_path, ["zorp " * (trained("pos")._pipeline.config.data.max_length + 1), "", "The dog barks ."]
+    )
     assert texts(select(trained("pos"), pool, 2, jobs=1)) == ["The dog barks ."]
 
 
 def test_memory_does_not_grow_with_the_pool_and_a_late_sentence_is_found(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr("searncli.data.streams.inputs.BATCH_BYTES", 20_000)
-    monkeypatch.setattr("searncli.pipeline.selection.shortlist._LEAST_WORDS", 100)
-    monkeypatch.setattr("searncli.pipeline.selection.worth._BUCKETS", 1 << 12)
+    monkeypatch.setattr("searncli.io.streams.inputs.BATCH_BYTES", 20_000)
+    monkeypatch.setattr("searncli.workflows.selection.shortlist._LEAST_WORDS", 100)
+    monkeypatch.setattr("searncli.workflows.selection.worth._BUCKETS", 1 << 12)
     draw, known, peaks = random.Random(0), known_sentences(), []
     for size in (600, 600, 3000):  # the first run fills the model's caches
         lines = [" ".join(draw.sample(known, 3)) for _ in range(size)]
@@ -237,9 +239,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(searn, trained, tmp_path):
 
 def test_the_words_of_a_span_share_its_doubt():
     # A span of four words holds one of two. The next sentence's one word happens to be as doubtful.
-    confidences = write_confidences(
-        np.array([[0.9, 1], [0.2, 1], [0.2, 1], [0.2, 0.4], [0.2, 0.4], [0.2, 1]])
-    )
+    confidences = Confidences.of(np.array([[0.9, 1], [0.2, 1], [0.2, 1], [0.2, 0.4], [0.2, 0.4], [0.2, 1]]))
     offsets = np.array([0, 5, 6])
     assert word_doubts(confidences, offsets, True) == pytest.approx([0.1, 0.2, 0.2, 0.3, 0.3, 0.8])
     assert word_doubts(confidences, offsets, False) == pytest.approx([0.1, 0.8, 0.8, 0.8, 0.8, 0.8])

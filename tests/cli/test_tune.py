@@ -99,7 +99,7 @@ def test_both_files_of_parallel_text_are_found_from_the_written_config(searn):
 )
 def test_a_mistake_is_refused_before_any_training(searn, monkeypatch, options, message):
     monkeypatch.setattr(
-        "searncli.pipeline.tuning.trials.train_on", lambda *_, **__: pytest.fail("it trained")
+        "searncli.workflows.tuning.trials.train_on", lambda *_, **__: pytest.fail("it trained")
     )
     assert searn(*TUNE, *options).refused(message)
     assert not list(Path().iterdir())

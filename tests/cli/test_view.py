@@ -7,9 +7,10 @@ import pytest
 from pages import measured, page, parsed, texts
 
 from searncli import SearnError
-from searncli.api.viewing import Viewing, view
-from searncli.data.corpus import Corpus
+from searncli.api.viewing import view
+from searncli.data import Corpus
 from searncli.report.sentences import sentences_html
+from searncli.workflows.view.page import Viewing
 
 NESTED = {"text": "The Bank of Peru fell.", "label": [[4, 16, "ORG"], [12, 16, "LOC"]]}
 TREEBANK = "1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n"

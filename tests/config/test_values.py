@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from searncli.config import Config, describe, dump, key
+from searncli.config import Config, dump, key
+from searncli.config.declarations import declared
 from searncli.runtime.errors import SearnError
 
 
@@ -173,5 +174,5 @@ def test_settings_written_as_yaml_read_back(c, label, template, flow):
     assert Config.parse(text, "a.yaml").read(Settings) == settings
 
 
-def test_a_description_gives_name_type_default_and_help():
-    assert describe(Settings, "s")[0] == ("s.c", "a number that is above 0", 0.1, "The price of an error.")
+def test_a_key_says_in_words_what_it_allows():
+    assert declared(Settings)["c"].expected(float) == "a number that is above 0"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from searncli.data.chunks import Spans, detect_scheme, looks_like_chunks, read_spans, write_spans
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Spans
+from searncli.data.chunks import detect_scheme, looks_like_chunks, read_spans, write_spans
 from searncli.runtime.errors import SearnError
 
 # Two adjacent X chunks, a Y, a gap, and an X on each side of a sentence's end.

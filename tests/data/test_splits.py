@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from searncli.data import Corpus
 from searncli.data.copies import fingerprints_of, warn_if_seen
-from searncli.data.corpus import Corpus
+from searncli.data.folds import folds_of
 from searncli.data.holding_out import hold_out
-from searncli.data.splits import folds_of, shards_of
+from searncli.data.shards import shards_of
 
 
 @pytest.mark.parametrize("sentences", [3, 100, 12_345])

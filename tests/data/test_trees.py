@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.data.trees import read_brackets, write_brackets
 from searncli.runtime.errors import SearnError
 
@@ -12,7 +12,7 @@ def trees(*sentences):
 
 def spans(corpus):
     found = read_brackets(corpus)
-    return list(zip([found.labels[n] for n in found.label], found.start, found.end, strict=True))
+    return list(zip(found.names(), found.start, found.end, strict=True))
 
 
 def test_brackets_come_in_the_order_in_which_they_open_and_write_back():

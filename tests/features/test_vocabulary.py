@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from searncli.data.corpus import Column
+from searncli.data import Column
 from searncli.features.packed_words import PackedWords
 from searncli.features.vocabulary import Vocabulary
 from searncli.features.word_cache import WordCache

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.context import NO_WORD, StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.index import FeatureIndex, frequent_keys

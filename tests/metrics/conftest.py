@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 
 
 @pytest.fixture(scope="session")

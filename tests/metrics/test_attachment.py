@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.attachment import score_attachment
 
 WORDS = [["my", "dog", "barks", "loudly", "!"]]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sacrebleu import corpus_bleu
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.metrics.bootstrap import compare
 from searncli.metrics.itemize import itemize_tags, itemize_translations
 
@@ -65,7 +65,7 @@ def test_the_draws_do_not_depend_on_global_chance(tagged):
 def test_bleu_is_compared_as_a_corpus_score_and_not_as_a_mean():
     references, old, new = ["a b c d e f", "g h i j"], ["a b c d e f", "g h i x"], ["a b c d x", "g h i j"]
     gold, *sides = (
-        Corpus.of(form=[[], []]).with_columns({"translation": Column.of(lines, per_sentence=True)})
+        Corpus.of(form=[[], []]).with_layers({"translation": SentenceValues.of(lines)})
         for lines in (references, new, old)
     )
     found = compare(*(itemize_translations(gold, side, "bleu", "13a", False) for side in sides), None)

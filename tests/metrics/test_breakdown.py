@@ -4,7 +4,7 @@ from math import log2
 
 import pytest
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.metrics.breakdown import Mark, pair_spans
 from searncli.metrics.confusions import confusions
 from searncli.metrics.itemize import itemize_arcs, itemize_chunks, itemize_tags, itemize_translations
@@ -16,8 +16,8 @@ def total(breakdown):
 
 def translated(*versions):
     """Return a corpus of one sentence with these translations."""
-    column = Column.of(["\n".join(versions)], per_sentence=True)
-    return Corpus.of(form=[[]]).with_columns({"translation": column})
+    column = SentenceValues.of(["\n".join(versions)])
+    return Corpus.of(form=[[]]).with_layers({"translation": column})
 
 
 def test_a_gap_in_partial_gold_is_neither_scored_nor_an_error(labels):

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 from seqeval.metrics.sequence_labeling import get_entities
 
+from searncli.data import Corpus
 from searncli.data.chunks import read_spans
-from searncli.data.corpus import Corpus
-from searncli.metrics.chunks import chunk_counts, score_chunks
+from searncli.metrics.chunks import score_chunks
+from searncli.metrics.spans import span_counts
 
 LABEL = st.sampled_from(["O", "O", "O", *(f"{prefix}-{name}" for prefix in "BIES" for name in ("X", "a-b"))])
 SENTENCES = st.lists(st.lists(st.tuples(LABEL, LABEL), min_size=1, max_size=8), min_size=1, max_size=4)
@@ -38,7 +39,7 @@ def test_scores_equal_seqevals_on_any_labels(labels, sentences):
 def test_each_sentences_counts_equal_seqevals(labels, sentences):
     gold, predicted = sides(sentences)
     ours, theirs = labels(spelt(gold)), labels(spelt(predicted))
-    counts = chunk_counts(read_spans(ours, "label"), read_spans(theirs, "label"), ours.offsets)
+    counts = span_counts(read_spans(ours, "label"), read_spans(theirs, "label"), ours.offsets)
     chunks = [(set(get_entities(g)), set(get_entities(p))) for g, p in zip(gold, predicted, strict=True)]
     assert list(zip(*counts, strict=True)) == [(len(g & p), len(g), len(p)) for g, p in chunks]
 

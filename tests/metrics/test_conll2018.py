@@ -2,7 +2,7 @@
 
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.conll2018 import score_aligned
 
 

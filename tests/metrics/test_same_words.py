@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.chunks import score_chunks
 from searncli.metrics.same_words import check_aligned
 from searncli.metrics.tags import score_tags

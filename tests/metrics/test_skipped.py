@@ -4,7 +4,7 @@ import pytest
 from systems import labelled, train_briefly
 
 import searncli
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.attachment import score_attachment
 from searncli.metrics.brackets import score_brackets
 from searncli.metrics.chunks import score_chunks

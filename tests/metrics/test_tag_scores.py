@@ -1,6 +1,6 @@
 import pytest
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.tags import score_tags, wrong_tokens
 
 GOLD, PREDICTED = "D N V / N V / ADJ", "D V N / N V / N"

@@ -13,9 +13,9 @@ from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
 from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
-from searncli.data.corpus import Column, Corpus
-from searncli.data.formats.parallel import read_translations
-from searncli.data.formats.reading import Reading
+from searncli.data import Corpus, SentenceValues
+from searncli.io.formats.parallel import read_translations
+from searncli.io.formats.reading import Reading
 from searncli.metrics import bleu, nist
 from searncli.metrics.ngrams import References
 from searncli.metrics.tokenizers import TOKENIZERS
@@ -25,9 +25,7 @@ from searncli.runtime.errors import SearnError
 
 def translated(*sides):
     lines = ["\n".join(filter(None, row)) for row in zip(*sides, strict=True)]
-    return Corpus.of(form=[[]] * len(lines)).with_columns(
-        {"translation": Column.of(lines, per_sentence=True)}
-    )
+    return Corpus.of(form=[[]] * len(lines)).with_layers({"translation": SentenceValues.of(lines)})
 
 
 def statistics(metric, hypothesis, *references):

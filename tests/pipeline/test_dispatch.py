@@ -6,10 +6,9 @@ import pytest
 from systems import plain_text
 
 from searncli import SearnError
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Answers, Column, Corpus
 from searncli.pipeline.decoding import dispatch
 from searncli.pipeline.decoding.dispatch import dispatching
-from searncli.pipeline.decoding.prediction import Prediction
 from searncli.runtime.errors import log
 
 # Jobs of a sentence or two, and workers from the start.
@@ -28,7 +27,7 @@ def sign(corpus):
     if "bad" in words:
         raise SearnError("a bad word")
     log.warning("saw %s", words[0])
-    return Prediction({"label": Column.of([f"{word} {os.getpid()}" for word in words])}, {})
+    return Answers({"label": Column.of([f"{word} {os.getpid()}" for word in words])}, "label")
 
 
 def test_predictions_and_warnings_come_in_order_from_other_processes_up_to_a_fault(eager, caplog):

@@ -7,9 +7,9 @@ import pytest
 from toys import CHUNKS, ENTITIES, TREEBANK, resolve_config
 
 from searncli.config import Config
-from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Reading, read_labelled
-from searncli.pipeline.decoding.prediction import DecodingOptions
+from searncli.data import Corpus
+from searncli.io.formats.reading import Reading, read_labelled
+from searncli.pipeline.decoding.options import DecodingOptions
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.model import train_model
@@ -27,9 +27,7 @@ def train(task, path, settings=None):
 
 
 def predict(model, corpus, beam=1):
-    return corpus.with_columns(model.predict(corpus, DecodingOptions(beam)).columns).sentences(
-        model.roles[-1]
-    )
+    return corpus.with_layers(model.predict(corpus, DecodingOptions(beam)).layers).sentences(model.roles[-1])
 
 
 @pytest.fixture

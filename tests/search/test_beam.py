@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from toys import after, every_truth, problem_of
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.runtime.random import derive, seeds_of, uniform
 from searncli.search.beam import beam_search
 from searncli.search.policy import all_legal_actions, run

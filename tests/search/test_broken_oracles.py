@@ -36,7 +36,7 @@ def test_an_oracle_that_returns_zero_everywhere_fails(monkeypatch, task):
 def test_an_oracle_that_ignores_the_gold_fails(monkeypatch):
     def all_first_label(self, truth):
         labels = truth.column("upos").map(lambda _: "A")
-        return TagOracle(truth.with_columns({"upos": labels}), "upos", self.labels, "hamming")
+        return TagOracle(truth.with_layers({"upos": labels}), "upos", self.labels, "hamming")
 
     monkeypatch.setattr(Tagging, "oracle", all_first_label)
     report = searncli.check_oracle("pos", max_length=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from systems import plain_text, train_briefly
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.search import classifier_policy
 from searncli.search.policy import run
 

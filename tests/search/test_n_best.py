@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from systems import SYSTEMS, plain_text, train_briefly
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.structured.scorer import LinearPartScorer
 
 
@@ -20,7 +20,7 @@ def trained(request, tmp_path_factory):
     # Backwards, a sentence is hard enough for the searches to disagree.
     corpus = Corpus.of(form=[line.split()[::step] for line in lines for step in (1, -1)])
     for stage in pipeline.stages[:-1]:
-        corpus = corpus.with_columns(stage.predict(corpus))
+        corpus = corpus.with_layers(stage.predict(corpus))
     return pipeline.stages[-1], corpus
 
 
@@ -36,7 +36,7 @@ def variants(stage):
 
 
 def outputs(corpus, columns):
-    labelled = corpus.only(["form"]).with_columns(columns)
+    labelled = corpus.only(["form"]).with_layers(columns)
     return [repr(each) for each in zip(*map(labelled.sentences, columns), strict=True)]
 
 
@@ -45,7 +45,7 @@ def test_a_list_that_fits_the_beam_starts_with_the_plain_output(trained, beam, c
     stage, corpus = trained
     for each in variants(stage):
         found = each.n_best(corpus, beam, count)
-        listed = outputs(corpus.take(found.sentence), found.columns)
+        listed = outputs(corpus.take(found.sentence), found.layers)
         firsts = np.searchsorted(found.sentence, np.arange(len(corpus)))
         assert [listed[row] for row in firsts] == outputs(corpus, each.predict(corpus, beam))
         assert len(set(zip(found.sentence, listed, strict=True))) == len(listed)
@@ -58,7 +58,7 @@ def test_the_greedy_output_has_the_score_that_a_beam_gives_it(trained):
     scores = []
     for each in variants(stage):
         found = each.n_best(corpus, 5, 5)
-        listed = outputs(corpus.take(found.sentence), found.columns)
+        listed = outputs(corpus.take(found.sentence), found.layers)
         scores.append(dict(zip(zip(found.sentence, listed, strict=True), found.score, strict=True)))
     by_beam, greedy_first = scores
     shared = by_beam.keys() & greedy_first.keys()
@@ -77,5 +77,5 @@ def test_when_all_outputs_tie_a_list_starts_with_the_plain_one(trained, monkeypa
         corpus.take(np.arange(2)),
     )
     found = stage.n_best(corpus, 3, 3)
-    listed = outputs(corpus.take(found.sentence), found.columns)
+    listed = outputs(corpus.take(found.sentence), found.layers)
     assert [listed[0], listed[3]] == outputs(corpus, stage.predict(corpus, 3))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from toys import Rounds, echoes, learn, problem_of, resolve_config, searn_settings, task_of
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.learners.examples import Examples
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.learners.linear.learner import LiblinearLearner

@@ -8,7 +8,7 @@ from structured.enumeration import chain_space, crosses, projective_space
 from toys import CHUNKS, TREEBANK, problem_of, task_of
 
 import searncli
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.search.problem import Problem
 from searncli.storage.archive import read_archive, write_archive
 from searncli.structured.arcs import Arcs
@@ -37,7 +37,10 @@ def test_a_chains_true_parts_are_those_of_the_true_labels_and_lead_back_to_them(
     for parts, labels in zip(gold, [[1, 2, 0, 3], [1]], strict=True):
         space = chain_space(len(labels), chain.allowed, shared)
         assert sorted(parts) == sorted(space.parts(space.choices.tolist().index(labels)))
-    assert chain.output(problem, np.arange(2), gold)["chunk"].strings() == CHUNKED.column("chunk").strings()
+    assert (
+        chain.output(problem, np.arange(2), gold)["chunk"].column.strings()
+        == CHUNKED.column("chunk").strings()
+    )
 
 
 def test_a_true_tree_with_crossing_arcs_becomes_one_that_eisner_can_reach():

@@ -5,7 +5,7 @@ import pytest
 from toys import Always, after, every_truth, task_of, unmerged_layers
 
 import searncli
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.runtime.random import seeds_of
 from searncli.search.checkable import numbered_words
 from searncli.search.oracle import regrets_of
@@ -31,7 +31,7 @@ def every_output(task, corpus):
     outputs = []
     for state, _ in unmerged_layers(task.start(corpus)):
         for row in np.flatnonzero(state.next_decision(np.arange(len(state))) == DONE):
-            outputs.append(tuple(task.output(state.take(np.array([row])))["chunk"].strings()))
+            outputs.append(tuple(task.output(state.take(np.array([row])))["chunk"].column.strings()))
     return outputs
 
 
@@ -74,7 +74,7 @@ def test_output_is_in_the_scheme_of_the_training_data(space, scheme, labels):
     task = task_of("chunk", truth, {"space": space, "data.scheme": scheme})
     state = task.start(truth)
     run(state, OptimalPolicy(task.oracle(truth)), seeds_of(0, np.arange(1)))
-    assert task.output(state)["chunk"].strings() == labels.split()
+    assert task.output(state)["chunk"].column.strings() == labels.split()
 
 
 @pytest.mark.parametrize("k", [0, 5])

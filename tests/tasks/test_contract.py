@@ -46,7 +46,7 @@ def test_the_optimal_policy_reproduces_the_truth_at_no_loss(name, settings, rand
     task, truth = every_truth(name, 3, settings)
     oracle, state = task.oracle(truth), task.start(truth.without(task.roles))
     run(state, OptimalPolicy(oracle, random_ties), seeds_of(0, np.arange(len(truth))))
-    assert not task.missed(truth, truth.with_columns(task.output(state))).any()
+    assert not task.missed(truth, truth.with_layers(task.output(state))).any()
     assert oracle.loss(state) == pytest.approx(0)
 
 

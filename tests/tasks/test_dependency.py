@@ -6,7 +6,7 @@ import pytest
 from toys import SAMPLES, TREEBANK, every_truth, task_of
 
 import searncli
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
 from searncli.runtime.random import seeds_of
 from searncli.search.checkable import numbered_words

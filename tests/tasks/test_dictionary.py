@@ -1,4 +1,4 @@
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.tasks.tagging.dictionary import Dictionaries
 
 

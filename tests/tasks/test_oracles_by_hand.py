@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from toys import every_truth, task_of
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.metrics.ngrams import References
 from searncli.runtime.random import seeds_of
 from searncli.search.checkable import numbered_words
@@ -133,8 +133,8 @@ def test_the_children_of_a_flat_phrase_are_combined_in_more_than_one_order():
 def test_a_perfect_translation_is_scored_against_a_reference_one_word_longer():
     task, _ = every_truth("mt", 3)
     source = Corpus.of(form=[["w1", "w2", "w3"]])
-    reference = Column.of(["a b c"], per_sentence=True)
-    oracle = task.oracle(source.with_columns({"translation": reference}))
+    reference = SentenceValues.of(["a b c"])
+    oracle = task.oracle(source.with_layers({"translation": reference}))
     bleu = 100 * math.exp(1 - 4 / 3)
     assert oracle.loss(optimal_state(task, oracle, source)) == pytest.approx([-3 * bleu])
 

@@ -3,9 +3,9 @@
 import pytest
 
 import searncli
-from searncli.data.formats.contract import Expected
-from searncli.data.formats.reading import Reading, stream
-from searncli.data.tag_columns import given_tags
+from searncli.io.formats.contract import Expected
+from searncli.io.formats.reading import Reading, stream
+from searncli.io.roles.for_taggers import given_tags
 
 QUICK = {"searn.iterations": 1, "tags": "given"}
 CELLS = {

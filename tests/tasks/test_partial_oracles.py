@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from toys import every_truth
 
+from searncli.data import Corpus
 from searncli.data.chunks import read_spans, write_spans
-from searncli.data.corpus import Corpus
 from searncli.search.checkable import numbered_words
 from searncli.search.oracle import regrets_of
 from searncli.search.policy import all_legal_actions
@@ -25,7 +25,7 @@ def reached(task, given):
     while len(state):
         rows, children = np.arange(len(state)), []
         done = state.take(rows[state.next_decision(rows) == DONE])
-        corpus = given.take(done.sentence).with_columns(task.output(done))
+        corpus = given.take(done.sentence).with_layers(task.output(done))
         for sentence, output in zip(done.sentence, outputs(task, corpus), strict=True):
             found[sentence].add(output)
         for actions in all_legal_actions(state, rows):
@@ -59,7 +59,7 @@ def test_given_heads_leave_open_every_projective_tree_that_has_them(space):
 @pytest.mark.parametrize("scheme", ["iob2", "ioe2", "iobes", "bilou", "io"])
 def test_given_chunk_labels_leave_open_every_chunking_that_has_them(scheme, space):
     task, truth = every_truth("chunk", 4, {"space": space})
-    truth = truth.with_columns({"chunk": write_spans(read_spans(truth, "chunk"), truth.offsets, scheme)})
+    truth = truth.with_layers({"chunk": write_spans(read_spans(truth, "chunk"), truth.offsets, scheme)})
     task = type(task)(task.settings, task.roles, task.prepare(task.settings, task.roles, truth))
     check(task, "chunk", truth.sentences("chunk"))
 
@@ -82,7 +82,7 @@ def test_any_given_arcs_can_be_put_into_any_tree():
     patterns = sorted(patterns, key=str)
     guesses = truth.take(np.arange(len(patterns)) % len(truth))
     given = Corpus.of(form=guesses.sentences("form"), head=patterns)
-    found = given.with_columns(task.with_given(given, guesses.columns))
+    found = given.with_layers(task.with_given(given, guesses.layers))
     for pattern, heads, labels in zip(patterns, *map(found.sentences, task.roles), strict=True):
         assert tuple(map(int, heads)) in trees
         assert all(wanted in (None, head) for wanted, head in zip(pattern, heads, strict=True))

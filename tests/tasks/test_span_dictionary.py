@@ -5,8 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus, Spans
 from searncli.tasks.chunking.spans.dictionary import SpanDictionary
 
 TYPES = ["LOC", "PER"]

@@ -10,7 +10,7 @@ from toys import ENTITIES
 import searncli
 from searncli import SearnError
 from searncli.config import Config
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.spelling import SPELLINGS
 from searncli.search import beam
 from searncli.search.state import DONE

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.data.spelling import respell
 from searncli.text import splitter
 from searncli.text.detokenizing import detokenize

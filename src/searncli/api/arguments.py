@@ -6,7 +6,8 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from searncli.api.type_checks import check_path, is_stream
 from searncli.config import Config
-from searncli.data.streams.in_memory import ObjectsName, StreamName
+from searncli.io.formats.reading import Source
+from searncli.io.streams.open_streams import Location, Stream
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import SearnError
@@ -14,7 +15,6 @@ from searncli.tasks import own_task
 
 if TYPE_CHECKING:
     from searncli.api.documents import Document
-    from searncli.pipeline.truth import Source
 
 File: TypeAlias = str | os.PathLike[str]
 Token: TypeAlias = str | Mapping[str, str | float | None]  # a word, or its `form`, `label` and features
@@ -50,12 +50,10 @@ def task_name(task: TaskName | None) -> str | None:
         return task
     from searncli.tasks.user.definition import name_of
 
-    if not isinstance(task, type):
-        raise SearnError(f"a task cannot be of type {type(task).__name__}; give a name, or the class itself")
     return name_of(task)
 
 
-def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bool = False) -> "Source":
+def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bool = False) -> Source:
     """Return the paths or the sentences that an argument holds.
 
     `name` is the argument's name, for messages. `several` allows a list of paths.
@@ -74,15 +72,10 @@ def source_of(name: str, data: File | Iterable[File] | Sentences, *, several: bo
     return source_in_memory(name, items)
 
 
-def is_in_memory(source: "Source") -> bool:
-    """Return whether a source is anything but paths, and so cannot be named in a config."""
-    return not isinstance(source, Sequence) or any(isinstance(each, ObjectsName) for each in source)
-
-
-def path_or_stream(name: str, file: File | IO[Any], *, writing: bool = False) -> str:
-    """Return the path in the argument with this name, or what stands for a path if it is an open stream."""
+def path_or_stream(name: str, file: File | IO[Any], *, writing: bool = False) -> Location:
+    """Return the path or the open stream in the argument with this name."""
     if not isinstance(file, str | os.PathLike) and is_stream(file):
-        return StreamName.of(file, name, writing=writing)
+        return Stream.of(file, name, writing=writing)
     return paths_of([file])[0]  # type: ignore[list-item]
 
 

@@ -1,95 +1,64 @@
-"""What `model(text)` returns: a document with its sentences, tokens and spans.
-
-An offset counts code points in the document's text from 0, and an end is exclusive, as in a Python slice.
-"""
+"""What a call of a model returns: a text with its sentences, tokens and spans."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import json
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat
 from typing import Any
 
-from searncli.data.chunks import SPAN_ROLES
-from searncli.data.formats.writing import FIELDS
+import numpy as np
+
+from searncli.data import Spans
+from searncli.data.chunks import span_layer
 from searncli.data.trees import TREE
+from searncli.io.formats.results import Results, Sentence, Span, Token
 
 
-@dataclass(slots=True)
-class Token:
-    """A token is one word of a sentence, with all that the model says of it."""
+@dataclass(eq=False, repr=False)
+class Document:
+    """A document is a text with a model's predictions. It holds no reference to the model.
 
-    text: str
-    start: int
-    end: int
-    id: int  # its place in its sentence, counted from 1
-    tags: dict[str, str]  # by column, such as `upos`, `deprel` or `ner`
-    head: int | None = None  # the `id` of its head, or 0 for a root. None unless the model is a parser
-    confidence: float | None = None
-
-
-@dataclass(slots=True)
-class Span:
-    """A span is an entity, a chunk, or a phrase of a tree."""
+    It is a view of one document of the corpus that was decoded.
+    """
 
     text: str
-    start: int
-    end: int
-    label: str
-    confidence: float | None = None  # the least of its words'
+    _results: Results = field(repr=False)
+    _number: int = field(repr=False)  # among the corpus's documents
 
+    def __repr__(self) -> str:
+        return f"Document(text={self.text!r}, spans={self.spans!r})"
 
-@dataclass(frozen=True)
-class Words:
-    """The words of one sentence and the predictions for them. Each list is [word]."""
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Document):
+            return NotImplemented
+        return (self.text, self.sentences, self.spans) == (other.text, other.sentences, other.spans)
 
-    texts: Sequence[str]
-    starts: Sequence[int]
-    ends: Sequence[int]
-    columns: Mapping[str, Sequence[str]]  # by role
-    confidences: Sequence[float] | None
-
-
-@dataclass
-class Sentence:
-    """A sentence has one output of the model. Any others are in `nbest`."""
-
-    text: str
-    start: int
-    end: int
-    _words: Words = field(repr=False)
-    spans: list[Span] = field(default_factory=list)  # by their starts; a span precedes those inside it
-    tree: str | None = None  # in Penn Treebank brackets
-    translation: str | None = None
-    confidence: float | None = None  # the mean of its words'
-    score: float | None = None  # the output's score in an n-best list
-    nbest: list[Sentence] = field(default_factory=list, repr=False)  # from the best down
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the other documents of its batch out of a pickle."""
+        results, rows = self._results.part(self._number), self._rows
+        vars(results)["sentences"] = self._results.sentences[rows.start : rows.stop]  # with any changes
+        return {**vars(self), "_results": results, "_number": 0}
 
     @cached_property
-    def tokens(self) -> list[Token]:
-        """The sentence's words, in order."""
-        words = self._words
-        tags: list[dict[str, str]] = [{} for _ in words.texts]
-        for role, values in words.columns.items():
-            if role not in ("head", TREE):
-                for own, value in zip(tags, values, strict=True):
-                    own[role] = value
-        heads = map(int, words.columns["head"]) if "head" in words.columns else repeat(None)
-        ids, confidences = range(1, len(tags) + 1), words.confidences or repeat(None)
-        return list(map(Token, words.texts, words.starts, words.ends, ids, tags, heads, confidences))
+    def sentences(self) -> list[Sentence]:
+        """Its sentences, in order."""
+        found: list[Sentence] = []
+        for row in self._rows:
+            output = self._results.sentences[row]
+            if not output._place.words:
+                continue
+            if self._results.ranks[row] == 1:
+                found.append(output if output.score is None else replace(output, nbest=[]))
+            if output.score is not None:
+                found[-1].nbest.append(output)
+        return found
 
-
-@dataclass
-class Document:
-    """A document is a text with a model's predictions. It holds no reference to the model."""
-
-    text: str
-    sentences: list[Sentence] = field(repr=False)
-    spans: list[Span]  # those of all its sentences
-    _role: str = field(repr=False)  # the last column that the model predicts
-    _is_split: bool = field(repr=False)  # whether the user gave the words
-    _translates: bool = field(repr=False)  # whether a sentence's output is a line of text
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The spans of all its sentences."""
+        return self._results.best_spans(self._number)
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -102,7 +71,7 @@ class Document:
 
         The output of a user's task counts as a translation if it is not one label for each word.
         """
-        if not self._translates:
+        if self._results.answers.lines is None:
             return None
         return " ".join(sentence.translation or "" for sentence in self.sentences)
 
@@ -111,46 +80,56 @@ class Document:
 
         A translated document has a row for each sentence. A field that nothing was predicted for is left out.
         """
-        rows: list[dict[str, Any]]
-        if self._role in (*SPAN_ROLES, TREE):
-            rows = [_fields(span, "label", "confidence") for span in self.spans]
-        elif self.translation is not None:
-            rows = [_fields(sentence, "translation", "confidence") for sentence in self.sentences]
-        else:
-            rows = [
-                {"sentence": number, "id": token.id, **_fields(token, "head", "confidence"), **token.tags}
-                for number, sentence in enumerate(self.sentences, 1)
-                for token in sentence.tokens
-            ]
-        return rows
+        if self._results.has_spans or self._results.answers.label == TREE:
+            return [_fields(span, "label", "confidence") for span in self.spans]
+        if self.translation is not None:
+            return [_fields(sentence, "translation", "confidence") for sentence in self.sentences]
+        return [
+            {"sentence": number, "id": token.id, **_fields(token, "head", "confidence"), **token.tags}
+            for number, sentence in enumerate(self.sentences, 1)
+            for token in sentence.tokens
+        ]
 
     def as_json(self) -> dict[str, Any]:
-        """Return the document as an object of the format `jsonl`, which `train` and `eval` read."""
-        if self.translation is not None:
-            return {"text": self.text, self._role: self.translation}
-        if self._role not in SPAN_ROLES:
-            return {"text": self.text, "sentences": list(map(self._sentence_object, self.sentences))}
-        words = {"tokens": [token.text for token in self.tokens]} if self._is_split else {}
-        return {"text": self.text, **words, "spans": self.records()}
+        """Return the object that `decode` would write for the document, with any changes made to it since."""
+        from searncli.io.formats.documents.json_writing import document_objects, span_object
 
-    def _sentence_object(self, sentence: Sentence) -> dict[str, Any]:
-        tokens = sentence.tokens
-        found: dict[str, Any] = {
-            "tokens": [token.text for token in tokens],
-            "offsets": [[token.start, token.end] for token in tokens],
-        }
-        if sentence.tree is not None:
-            return {**found, TREE: sentence.tree}
-        for role in sentence._words.columns:
-            key = "labels" if role == self._role and role not in FIELDS else role
-            found[key] = [token.head if role == "head" else token.tags[role] for token in tokens]
-        return found
+        found = document_objects(self._results, self._number)[0]
+        if self._results.has_spans:
+            found["spans"] = list(map(span_object, self.spans))
+        plain: dict[str, Any] = json.loads(json.dumps(found))  # This is a copy, with lists for any tuples.
+        return plain
+
+    @property
+    def _rows(self) -> range:
+        """Its outputs among those of the corpus."""
+        return self._results.outputs_by_document[self._number]
+
+    @property
+    def _is_split(self) -> bool:
+        """Whether the user gave the words."""
+        return self._results.block.corpus.documents[self._number].sentences is not None
 
     def _repr_html_(self) -> str:
         """Draw the document in a notebook."""
-        from searncli.api.notebook import document_html
+        from searncli.report.sentences import sentences_html
 
-        return document_html(self)
+        results = self._results
+        best = [row for row in self._rows if results.ranks[row] == 1 and results.sentences[row]._place.words]
+        if not best:
+            return "<p>This document has no words.</p>"
+        words = results.block.corpus.with_layers({"form": results.block.spellings})
+        corpus = results.answers.outputs(words).take(np.array(best, np.int64))
+        if results.has_spans:  # A program may have changed them.
+            corpus = corpus.with_layers(
+                {results.answers.label: span_layer(self._spans_over_words(), corpus.offsets)}
+            )
+        return sentences_html(corpus, results.answers.label)
+
+    def _spans_over_words(self) -> Spans:
+        starts, ends = [token.start for token in self.tokens], [token.end for token in self.tokens]
+        rows = ((bisect_right(ends, x.start), bisect_left(starts, x.end), x.label) for x in self.spans)
+        return Spans.of(row for row in rows if row[0] < row[1])
 
 
 def _fields(item: Token | Span | Sentence, *optional: str) -> dict[str, Any]:

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from searncli.api.arguments import (
@@ -16,34 +14,20 @@ from searncli.api.arguments import (
     resolve_config,
     source_of,
 )
-from searncli.api.model import (
-    READING_KEYS,
-    SCORING_KEYS,
-    Model,
-    check_task,
-    for_trained,
-    reading_of,
-    scoring_of,
-)
+from searncli.api.model import READING_KEYS, SCORING_KEYS, Model, check_task, for_trained
 from searncli.api.protected_files import ProtectedFiles
-from searncli.api.scored_outputs import read_output
-from searncli.api.sides import comparable, read_last_two_columns, warn_if_no_spans, warn_if_same_file
-from searncli.config import Config
-from searncli.data.copies import warn_if_seen
-from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Labelled
-from searncli.data.matching import in_gold_case, warn_if_misread
-from searncli.metrics.report import Report, signed
-from searncli.pipeline.decoding.dispatch import dispatching
-from searncli.pipeline.decoding.input_checks import warn_if_foreign
-from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
-from searncli.pipeline.model import Pipeline
-from searncli.pipeline.truth import Source, TruthReader
+from searncli.io.in_memory import InMemory
+from searncli.metrics.report import Report
+from searncli.pipeline.decoding.options import DecodingOptions
+from searncli.pipeline.in_memory import for_model
+from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import has_bare_labels
+from searncli.workflows.evaluation.outputs import read_output
+from searncli.workflows.evaluation.scoring import score_model, score_output
+from searncli.workflows.evaluation.sides import read_last_two_columns, warn_if_same_file
 
 if TYPE_CHECKING:
-    from searncli.api.review import Review
+    from searncli.workflows.evaluation.review import Review
 
 
 def evaluate(
@@ -78,127 +62,60 @@ def evaluate(
             if last_two_columns
             else "there is nothing to score; give a prediction or a model"
         )
+    if align and (errors or (baseline, max_drop, report) != (None, None, None)):
+        raise SearnError("--baseline, --errors and --report need the gold's own tokens; leave out --align")
+    model, further = predicted if isinstance(predicted, Model) else None, paths_of(references)
+    needs_model = model is None and (retag or beam not in (None, 1))
+    if align and (references or needs_model):
+        raise SearnError("--align takes no --reference, and with a file no --beam or --retag")
+    if needs_model:
+        raise SearnError("--beam and --retag need a model, and these predictions are a file; leave them out")
     review = None
     if errors or (baseline, max_drop, report) != (None, None, None):
-        if align:
-            raise SearnError(
-                "--baseline, --errors and --report need the gold's own tokens; leave out --align"
-            )
-        from searncli.api.review import Review
+        inputs = [gold, model.path if model else predicted, baseline, *further]
+        review = review_of(baseline, max_drop, errors, report, ProtectedFiles(inputs, config, settings))
+    if align:
+        from searncli.workflows.evaluation.aligned import align_model, align_output, check_alignable
 
-        inputs = [gold, getattr(predicted, "path", predicted), baseline, *paths_of(references)]
-        review = Review(baseline, max_drop, errors, report, ProtectedFiles(inputs, config, settings))
-        review.check()
-    if align and predicted is not None:
-        from searncli.api.aligned import evaluate_aligned
-
-        if references or (not isinstance(predicted, Model) and (retag or beam not in (None, 1))):
-            raise SearnError("--align takes no --reference, and with a file no --beam or --retag")
-        output = predicted if isinstance(predicted, Model) else source_of("predicted", predicted)
-        return evaluate_aligned(source_of("gold", gold), output, task, beam, jobs, config, settings)
+    answers = source_of("gold", gold)
     if isinstance(predicted, Model):
         check_task(predicted, task)
-        return _evaluate_model(
-            source_of("gold", gold),
-            paths_of(references),
-            predicted,
-            DecodingOptions(beam, retag=retag),
-            jobs,
-            for_trained(config, settings, *READING_KEYS, *SCORING_KEYS),
-            review,
-        )
-    if beam not in (None, 1) or retag:
-        raise SearnError("--beam and --retag need a model, and these predictions are a file; leave them out")
+        keys = for_trained(config, settings, *READING_KEYS, *(["data.partial"] if align else SCORING_KEYS))
+        pipeline, reader = predicted._for_scoring(keys)
+        if align:
+            check_alignable(predicted.task, reader, keys)
+            return align_model(reader, answers, pipeline, beam, jobs)
+        answers = for_model(answers, pipeline) if isinstance(answers, InMemory) else answers
+        truth = reader.read_labelled(answers, "test", further)
+        return score_model(reader, truth, pipeline, DecodingOptions(beam, retag=retag), jobs, review)
+
     resolved = resolve_config(task, combine(config, settings))
     reader = TruthReader.of(resolved)
-    answers = source_of("gold", gold)
     if predicted is None:
-        sides = read_last_two_columns(reader, answers)
-    else:
-        sides = [reader.read_labelled(answers, "gold", paths_of(references))]
-        if not isinstance(predicted, str | os.PathLike):
-            from searncli.api.labelled_objects import with_gold_words
+        truth, guess = read_last_two_columns(reader, answers)
+        return score_output(reader, truth, guess, review)
+    if align:
+        check_alignable(resolved.name, reader, combine(None, settings))
+        return align_output(reader, answers, source_of("predicted", predicted))
+    truth = reader.read_labelled(answers, "gold", further)
+    if not isinstance(predicted, str | os.PathLike):
+        from searncli.api.labelled_objects import with_gold_words
 
-            predicted = with_gold_words(predicted, sides[0], reader.roles[-1])
-        given = source_of("predicted", predicted)
-        sides.append(read_output(reader, given, sides[0]))
-        warn_if_same_file(answers, given, sides[0])
-    scoring, (truth, guess, *earlier) = comparable(
-        reader, [*sides, *(review.read_baseline(reader, sides[0]) if review else [])]
-    )
-    warn_if_misread(guess, truth, resolved.roles)
-    scored = resolved.task.score(scoring, resolved.roles, truth, in_gold_case(guess, truth, resolved.roles))
-    warn_if_no_spans(scored, truth)
-    tags = [role for role in ("tag", *resolved.task.info.tags) if role in guess.columns]
-    same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
-    # A column file keeps its input's tags even where the model made its own.
-    origin = "unknown" if guess.layout else "given"
-    scored = signed(scored, tags="none" if not tags else origin if same else "predicted")
-    if review is None:
-        return scored
-    return review.of(scored, truth, guess, earlier, replace(reader, settings=scoring))
+        predicted = with_gold_words(predicted, truth, reader.layers)
+    guess = read_output(reader, output := source_of("predicted", predicted), truth)
+    warn_if_same_file(answers, output, truth)
+    return score_output(reader, truth, guess, review)
 
 
-def _evaluate_model(
-    gold: Source,
-    references: Sequence[str],
-    model: Model,
-    options: DecodingOptions,
-    jobs: int | None,
-    settings: Config,
-    review: "Review | None",
-) -> Report:
-    """Have the model decode the gold's sentences, and score its output."""
-    reading, pipeline = (
-        reading_of(settings, model, *SCORING_KEYS),
-        model._pipeline.with_settings(settings),
-    )
-    task, scoring = pipeline.task, scoring_of(model, settings)
-    if not isinstance(gold, Sequence):
-        from searncli.pipeline.sentence_lists import for_model
+def review_of(
+    baseline: File | Sentences | None,
+    max_drop: float | None,
+    errors: bool,
+    page: File | None,
+    inputs: ProtectedFiles,
+) -> "Review":
+    """Return the checked arguments that ask for more than scores."""
+    from searncli.workflows.evaluation.review import Review
 
-        gold = for_model(gold, pipeline)
-    reader = TruthReader(type(task), scoring, reading)
-    labelled = reader.read_labelled(gold, "test", references)
-    decoded, own_tags = _decoded(labelled, pipeline, options, jobs)
-    scoring, (truth, guess, *earlier) = comparable(
-        reader, [labelled, decoded, *(review.read_baseline(reader, labelled) if review else [])]
-    )
-    report = task.score(scoring, pipeline.roles, truth, in_gold_case(guess, truth, pipeline.roles))
-    warn_if_no_spans(report, truth)
-    warn_if_seen(truth, pipeline.fingerprints)
-    report = signed(report, **pipeline.decoding_facts(own_tags, options))
-    if own_tags < pipeline.taggers and pipeline.config.general.tags == "predicted":
-        retagged, _ = _decoded(labelled, pipeline, replace(options, retag=True), jobs)
-        assert isinstance(retagged, Corpus)  # Documents have no tags to give.
-        from_words = task.score(scoring, pipeline.roles, truth, in_gold_case(retagged, truth, pipeline.roles))
-        report = replace(report, from_words=from_words.metrics)
-    if review is None:
-        return report
-    return review.of(report, truth, guess, earlier, replace(reader, settings=scoring), pipeline.iterations)
-
-
-def _decoded(
-    gold: Labelled, model: Pipeline, options: DecodingOptions, jobs: int | None
-) -> tuple[Labelled, int]:
-    """Return the gold with the model's answers for its own, and how many columns of tags the model made."""
-
-    def predict(corpus: Corpus) -> Prediction:
-        warn_if_foreign(model, corpus)
-        inputs, found = model.inputs(corpus, options), list[Prediction]()
-        with dispatching(partial(model.run, options=options), jobs, None) as work:
-            work.add(inputs, found.append)
-        return found[0].without_given_tags(inputs)
-
-    if isinstance(gold, Corpus):
-        prediction = predict(gold)
-        return gold.with_columns(prediction.all_columns), len(prediction.tags)
-    from searncli.pipeline.prose import splitting_of
-    from searncli.text.common_tokens import with_spans_of
-
-    role, bare, documents = model.roles[-1], has_bare_labels(type(model.task), model.task.settings), []
-    for block in splitting_of(model).blocks(gold):
-        documents += with_spans_of(
-            block, block.corpus.with_columns(predict(block.corpus).columns), role, bare
-        )
-    return documents, model.taggers
+    earlier = None if baseline is None else source_of("baseline", baseline)
+    return Review(earlier, max_drop, errors, None if page is None else os.fspath(page), inputs)

@@ -1,31 +1,26 @@
 """Read labelled data that a program holds as documents, as JSON objects, or as the results of `predict`."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from searncli.api.documents import Document
 from searncli.api.predictions import PredictedColumns
-from searncli.data.corpus import Corpus
-from searncli.data.formats.reading import Labelled
-from searncli.data.sentence_lists import SentenceList
-from searncli.data.streams.in_memory import ObjectsName
+from searncli.data import Corpus, TaskLayers
+from searncli.data.corpus import ListName
+from searncli.io.in_memory import InMemory
 from searncli.runtime.errors import SearnError
-
-if TYPE_CHECKING:
-    from searncli.pipeline.truth import Source
 
 _TRANSLATION = "translation"
 
 
-def source_in_memory(name: str, data: Any) -> "Source":
-    """Return the argument with this name as sentences, or as the JSON Lines that its objects make."""
+def source_in_memory(name: str, data: Any) -> InMemory:
+    """Return the argument with this name as sentences, or as JSON objects."""
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
-        return SentenceList.of(name, data)
+        return InMemory.of(name, data)
     items = [_plain(each) for each in data]
     if not items or not isinstance(items[0], Mapping):
-        return SentenceList.of(name, items)
-    lines = []
+        return InMemory.of(name, items)
+    objects = []
     for number, each in enumerate(items, 1):
         if not isinstance(each, Mapping):
             raise SearnError(
@@ -33,22 +28,21 @@ def source_in_memory(name: str, data: Any) -> "Source":
                 "or a dictionary; give all alike"
             )
         try:
-            lines.append(json.dumps(dict(each), default=_as_json, skipkeys=True) + "\n")
-        except (ValueError, RecursionError):
+            objects.append(_as_json(each))
+        except RecursionError:
             raise SearnError(f"{name}, item {number}: this dictionary contains itself; mend it") from None
-    found = ObjectsName(f"<{name}>")
-    found.data = "".join(lines).encode()
-    return [found]
+    return InMemory(ListName(name), objects)
 
 
-def with_gold_words(predicted: Any, gold: Labelled, role: str) -> Any:
+def with_gold_words(predicted: Any, gold: Corpus, layers: TaskLayers) -> Any:
     """Give the gold's words to dictionaries of columns that have none, as `predict`'s after a copy.
 
-    `role` is the last that the task predicts. Any other kind of prediction is returned as it is.
+    `layers` are the task's. Any other kind of prediction is returned as it is.
     """
+    role = layers.label
     if not isinstance(predicted, list) or not predicted or not all(_lacks_words(x, role) for x in predicted):
         return predicted
-    if not isinstance(gold, Corpus):
+    if not gold.is_split:
         raise SearnError("predicted: these labels have no words, and the gold has no tokens; give documents")
     if len(gold) != len(predicted):
         raise SearnError(
@@ -56,7 +50,7 @@ def with_gold_words(predicted: Any, gold: Labelled, role: str) -> Any:
             "predict for the gold's own sentences"
         )
     return [
-        PredictedColumns.of(each, words, role if gold.column(role).per_sentence else None)
+        PredictedColumns.of(each, words, role if layers.label_is_a_line else None)
         for each, words in zip(predicted, gold.sentences("form"), strict=True)
     ]
 
@@ -108,7 +102,13 @@ def _source(tokens: Sequence[Any]) -> str:
 
 
 def _as_json(value: Any) -> Any:
-    """Return what JSON can hold of any other value, such as an array from a data frame."""
+    """Return a copy in JSON's own types, where there may be tuples, or arrays from a data frame."""
+    if value is None or type(value) in (str, int, float, bool):
+        return value
     if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+        return {str(key): _as_json(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if hasattr(value, "tolist"):
+        return _as_json(value.tolist())
+    return value if isinstance(value, int | float | str) else str(value)

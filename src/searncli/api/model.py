@@ -23,31 +23,32 @@ from searncli.api.predictions import PredictedColumns
 from searncli.api.protected_files import ProtectedFiles
 from searncli.api.type_checks import checked, is_stream
 from searncli.config import Config, dump
-from searncli.data.chunks import outermost
-from searncli.data.corpus import Corpus
-from searncli.data.formats.blocks import Answers, Block
-from searncli.data.formats.output import TaskFormats, writing
-from searncli.data.formats.reading import Reading
-from searncli.data.formats.registry import FORMATS
-from searncli.data.streams.files import privacy_of
-from searncli.data.streams.privacy import PUBLIC, Privacy
+from searncli.data import Answers, Corpus
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.output import TaskFormats, writing
+from searncli.io.formats.reading import Reading
+from searncli.io.formats.registry import FORMATS
+from searncli.io.in_memory import InMemory
+from searncli.io.streams.files import privacy_of
+from searncli.io.streams.privacy import PUBLIC, Privacy
 from searncli.pipeline.decoding.dispatch import dispatching
 from searncli.pipeline.decoding.input_checks import warn_if_foreign
 from searncli.pipeline.decoding.input_reader import InputReader
-from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.decoding.options import DecodingOptions
+from searncli.pipeline.in_memory import for_model
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.sections import DECODING_KEYS, DataSettings, GeneralSettings, check_keys
+from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import has_bare_labels, nests
+from searncli.search.protocols import nests
 from searncli.storage.model_file import check_destination, load_model, save_model
 from searncli.tasks import own_task
 
 if TYPE_CHECKING:
-    from searncli.api.annotation import Annotator
     from searncli.api.documents import Document
-    from searncli.data.sentence_lists import SentenceList
-    from searncli.pipeline.decoding.explanation import Explanation
-    from searncli.pipeline.decoding.inspection import Inspection
+    from searncli.workflows.annotation import Annotator
+    from searncli.workflows.explanation import Explanation
+    from searncli.workflows.inspection import Inspection
 
 READING_KEYS = ("data.format", "data.columns", "data.encoding", "data.keys", "data.labels", "data.offsets")
 SCORING_KEYS = ("eval", "data.partial")
@@ -83,10 +84,10 @@ class Model:
 
         A string is prose, which is split into sentences and words. A list of words is one sentence.
         """
-        from searncli.api.annotation import text_of
+        from searncli.api.texts import documents_of, text_of
 
         options = DecodingOptions(beam, nbest, confidence=confidence)
-        return self._annotator.documents([text_of(text, "text")], options, "text")[0]
+        return documents_of(self._annotator, [text_of(text, "text")], options, "text")[0]
 
     @checked
     def pipe(
@@ -104,11 +105,14 @@ class Model:
         """
         if batch_size < 1:
             raise SearnError(f"batch_size cannot be {batch_size}; give at least 1")
-        return self._annotator.stream(texts, DecodingOptions(beam, nbest, confidence=confidence), batch_size)
+        from searncli.api.texts import stream_documents
+
+        options = DecodingOptions(beam, nbest, confidence=confidence)
+        return stream_documents(self._annotator, texts, options, batch_size)
 
     @property
     def task(self) -> str:
-        return self._pipeline.task_name
+        return self._pipeline.config.name
 
     @property
     def iterations(self) -> Sequence[Iteration]:
@@ -133,13 +137,13 @@ class Model:
         """
         listed = self._listed(sentences)
         corpus = self._corpus_of(listed)
-        columns = self._pipeline.predict(corpus, DecodingOptions(beam)).all_columns
-        decoded = corpus.with_columns({role: outermost(each) for role, each in columns.items()})
-        found = {role: decoded.sentences(role) for role in columns}
-        line = next((role for role, each in columns.items() if each.per_sentence), None)
+        answers = self._pipeline.predict(corpus, DecodingOptions(beam))
+        decoded = answers.outputs(corpus)
+        line = answers.label if self._pipeline.layers.label_is_a_line else None
+        found = {role: decoded.sentences(role) for role in answers.all_layers}
         return [
-            PredictedColumns.of({role: found[role][n] for role in columns}, tokens, line)
-            for n, tokens in enumerate(listed.sentences)
+            PredictedColumns.of({role: values[n] for role, values in found.items()}, tokens, line)
+            for n, tokens in enumerate(listed.items)
         ]
 
     @checked
@@ -172,28 +176,24 @@ class Model:
         target = path_or_stream("output", output, writing=True)
         formats = TaskFormats(self.task, pipeline.task.info.output_formats)
         output_format = formats.asked(output_format, target)
-        options, sentences = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels), 0
+        options = DecodingOptions(beam, nbest, retag, skip_long, confidence, keep_labels)
         is_folder = output_format is not None and FORMATS[output_format].open_folder is not None
         reader = InputReader(pipeline, reading, raw, keep_labels, is_folder)
         sources: Any = [source] if isinstance(source, str | os.PathLike) or is_stream(source) else source
         paths = [path_or_stream("source", each) for each in sources]
         protected = ProtectedFiles([*paths, self.path or None], config, settings)
-        bare = has_bare_labels(type(pipeline.task), pipeline.task.settings)
 
-        def deliver(block: Block, first: int, inputs: Corpus, prediction: Prediction) -> None:
-            found = prediction.without_given_tags(inputs)
-            write(block, Answers(found.columns, found.tags, found.ranking, first, bare))
+        def deliver(block: Block, inputs: Corpus, answers: Answers) -> None:
+            write(block, answers.without_given_tags(inputs))
 
+        usual_format = partial(formats.usual, nested=nests(pipeline.task))
         with (
-            writing(
-                target, output_format, protected, partial(formats.usual, nested=nests(pipeline.task))
-            ) as write,
+            writing(target, output_format, protected, usual_format) as write,
             dispatching(partial(pipeline.run, options=options), jobs, cluster, checked=False) as work,
         ):
             for block in reader.read(paths, on_pause=work.drain):
                 inputs = pipeline.inputs(block.corpus, options)
-                work.add(inputs, partial(deliver, block, sentences + 1, inputs))
-                sentences += len(block.corpus)
+                work.add(inputs, partial(deliver, block, inputs))
         work.check_failures()  # only now, so that the other sentences' output is kept
 
     @checked
@@ -210,7 +210,7 @@ class Model:
         settings: Settings | None = None,
     ) -> Iterator[Explanation]:
         """Yield, for each sentence, the moves that `decode` makes and the features that decide them."""
-        from searncli.pipeline.decoding.explanation import Explainer
+        from searncli.workflows.explanation import Explainer
 
         pipeline, reading = self._for_input(config, settings)
         explainer = Explainer(pipeline, DecodingOptions(beam, retag=retag), rivals, features)
@@ -229,7 +229,7 @@ class Model:
 
         `features` is how many to list for each move.
         """
-        from searncli.pipeline.decoding.inspection import inspect
+        from searncli.workflows.inspection import inspect
 
         return inspect(self._pipeline, features)
 
@@ -238,19 +238,22 @@ class Model:
         given = for_trained(config, settings, "data.encoding", "data.keys", "data.labels", "data.offsets")
         return self._pipeline.with_settings(given), reading_of(given, self)
 
+    def _for_scoring(self, keys: Config) -> tuple[Pipeline, TruthReader]:
+        """Return the pipeline under keys from `for_trained`, and the reader of the gold."""
+        reading, saved = reading_of(keys, self, *SCORING_KEYS), self._pipeline.config.task_settings
+        scoring = (Config.of(dump(saved), self.path) | keys).read(type(saved))
+        return self._pipeline.with_settings(keys), TruthReader(type(self._pipeline.task), scoring, reading)
+
     @cached_property
     def _annotator(self) -> Annotator:
-        from searncli.api.annotation import Annotator
+        from searncli.workflows.annotation import Annotator
 
         return Annotator(self._pipeline)
 
-    def _listed(self, sentences: Sentences) -> SentenceList:
-        from searncli.data.sentence_lists import SentenceList
-        from searncli.pipeline.sentence_lists import for_model
+    def _listed(self, sentences: Sentences) -> InMemory:
+        return for_model(InMemory.of("sentences", sentences), self._pipeline)
 
-        return for_model(SentenceList.of("sentences", sentences), self._pipeline)
-
-    def _corpus_of(self, listed: SentenceList) -> Corpus:
+    def _corpus_of(self, listed: InMemory) -> Corpus:
         """Return sentences in memory as a corpus, without their labels."""
         return self._pipeline.task.info.reader.read_input(listed).without(["label"])
 
@@ -306,12 +309,6 @@ def for_trained(config: File | None, settings: Settings | None, *keys: str) -> C
     return combine(config, None).only(*keys, *DECODING_KEYS) | combine(None, settings)
 
 
-def scoring_of(model: Model, settings: Config) -> Any:
-    """Return the settings of the model's task, overridden by any of `SCORING_KEYS` that are given."""
-    saved = model._pipeline.config.task_settings
-    return (Config.of(dump(saved), model.path) | settings).read(type(saved))
-
-
 def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
     """Return how to read a trained model's input.
 
@@ -319,7 +316,8 @@ def reading_of(settings: Config, model: Model, *keys: str) -> Reading:
     allow.
     """
     check_keys(settings, model.task)
-    for name in settings.keys() - settings.only(*READING_KEYS, *DECODING_KEYS, "model", "eval", *keys).keys():
+    allowed = settings.only(*READING_KEYS, *DECODING_KEYS, "model", "eval", *keys)
+    if name := min(settings.keys() - allowed.keys(), default=None):
         raise SearnError(f"{settings.where(name)}: {name} cannot change once a model is trained; remove it")
     pipeline = model._pipeline
     data = pipeline.config.data

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from searncli.api.arguments import File, Settings, combine
 from searncli.config import Config, paths_in
 from searncli.config.declarations import declared
-from searncli.data.formats.parallel import files_of
-from searncli.data.streams.files import files_in
+from searncli.io.formats.parallel import files_of
+from searncli.io.streams.files import files_in
 from searncli.pipeline.sections import SECTIONS
 from searncli.tasks import TASKS, task_type
 

@@ -6,19 +6,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from searncli.api.arguments import (
-    File,
-    Sentences,
-    Settings,
-    TaskName,
-    combine,
-    is_in_memory,
-    resolve_config,
-    source_of,
-)
+from searncli.api.arguments import File, Sentences, Settings, TaskName, combine, resolve_config, source_of
 from searncli.api.model import Model
 from searncli.api.protected_files import ProtectedFiles
-from searncli.data.streams.files import privacy_of
+from searncli.io.in_memory import InMemory
+from searncli.io.streams.files import privacy_of
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DEFAULT_MODEL
@@ -87,17 +79,17 @@ def resolve_training(
     model: File | None = None,
 ) -> ResolvedConfig:
     """Return the checked config of a training run, with any data that is in memory."""
-    from searncli.pipeline.sentence_lists import with_sentence_lists
+    from searncli.pipeline.in_memory import with_data_in_memory
 
     sources = {
         "data": source_of("data", data, several=True),
         "dev": [] if dev is None else source_of("dev", dev),
     }
-    paths = {name: each for name, each in sources.items() if each and not is_in_memory(each)}
+    paths = {name: each for name, each in sources.items() if each and not isinstance(each, InMemory)}
     named = {"data.train": paths.get("data"), "data.dev": dev if "dev" in paths else None, "model": model}
     resolved = resolve_config(task, combine(config, settings, named))
-    resolved = with_sentence_lists(
-        resolved, {name: each for name, each in sources.items() if is_in_memory(each)}
+    resolved = with_data_in_memory(
+        resolved, {name: each for name, each in sources.items() if isinstance(each, InMemory)}
     )
     resolved.require_data()
     return resolved

@@ -9,21 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from searncli.api.arguments import (
-    File,
-    Settings,
-    TaskName,
-    combine,
-    is_in_memory,
-    resolve_config,
-    source_of,
-)
+from searncli.api.arguments import File, Settings, TaskName, combine, resolve_config, source_of
 from searncli.api.protected_files import ProtectedFiles
 from searncli.config import JSON
-from searncli.data.streams.files import STANDARD, check_output, open_output, privacy_of
-from searncli.pipeline.decoding.prediction import DecodingOptions
-from searncli.pipeline.tuning.grid import configs_of
+from searncli.io.in_memory import InMemory
+from searncli.io.streams.files import STANDARD, check_output, open_output, privacy_of
+from searncli.pipeline.decoding.options import DecodingOptions
 from searncli.runtime.errors import SearnError, log
+from searncli.workflows.tuning.grid import configs_of
 
 
 @dataclass(unsafe_hash=True)
@@ -60,22 +53,20 @@ def tune(
 
     `grid` gives dotted keys their lists of values. With `retag`, dev is scored as if it were plain text.
     """
-    from searncli.pipeline.tuning.trials import run_trials
-    from searncli.pipeline.tuning.written_config import config_text
     from searncli.runtime.workers import usable_jobs
+    from searncli.workflows.tuning.trials import run_trials
+    from searncli.workflows.tuning.written_config import config_text
 
     train = source_of("data", data, several=True)
     for name, source in {"data": train, "dev": [] if dev is None else source_of("dev", dev)}.items():
-        if is_in_memory(source):
+        if isinstance(source, InMemory):
             raise SearnError(
                 f"{name}: tune writes a config that names its data, so it takes no sentences in memory; "
                 "write them to a file, and give its path"
             )
     named = {"data.train": train or None, "data.dev": dev}
-    configs, output = (
-        configs_of(grid, combine(config, settings, named), partial(resolve_config, task)),
-        os.fspath(output),
-    )
+    configs = configs_of(grid, combine(config, settings, named), partial(resolve_config, task))
+    output = os.fspath(output)
     if output == STANDARD:
         raise SearnError("a config's paths are relative to its file; give --output a file")
     inputs = {file for resolved in configs for file in chain(*resolved.files.values())}

@@ -1,28 +1,22 @@
 """`searn audit`: list the labels that are likeliest to be wrong."""
 
+from typing import Any
+
 import click
 
 import searncli
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    common_options,
-    config_option,
-    folds_option,
-    json_option,
-    page_option,
-    print_json,
-    task_option,
-    train_option,
-)
+from searncli.cli import options
 
 
 @click.command()
-@task_option
-@config_option
-@train_option
+@options.task
+@options.config
+@options.train
 @click.option(
-    "--dev", type=FILE, metavar="FILE", help="Also list this file's sentences that the training data has too."
+    "--dev",
+    type=options.FILE,
+    metavar="FILE",
+    help="Also list this file's sentences that the training data has too.",
 )
 @click.option(
     "--top",
@@ -31,21 +25,11 @@ from searncli.cli.options import (
     metavar="N",
     help="List at most N findings of each kind. The default is 20.",
 )
-@folds_option
-@page_option("Write the findings to this file as an HTML page.")
-@json_option
-@common_options
-def audit(
-    common: CommonOptions,
-    task: str | None,
-    config: str | None,
-    data: tuple[str, ...],
-    dev: str | None,
-    top: int,
-    folds: int,
-    page: str | None,
-    as_json: bool,
-) -> None:
+@options.folds
+@options.page("Write the findings to this file as an HTML page.")
+@options.as_json
+@options.common
+def audit(as_json: bool, **arguments: Any) -> None:
     """Find the labels that are likeliest to be wrong.
 
     Each label is judged by a model that was trained without it. Those that the model doubts most are listed
@@ -56,18 +40,4 @@ def audit(
     searn audit --task ner --train export.jsonl
     searn audit --task pos --train train.conllu --dev dev.conllu --top 100 --report audit.html
     """
-    found = searncli.audit(
-        task,
-        data,
-        dev=dev,
-        top=top,
-        folds=folds,
-        report=page,
-        config=config,
-        settings=common.settings,
-        jobs=common.jobs,
-    )
-    if as_json:
-        print_json(found.as_json())
-    else:
-        click.echo(found.table())
+    options.print_result(searncli.audit(**arguments), as_json)

@@ -1,56 +1,31 @@
 """`searn convert`: write labelled data in another format."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 import searncli
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    common_options,
-    config_option,
-    json_option,
-    print_json,
-    task_option,
-)
+from searncli.cli import options
 from searncli.data.chunks import SCHEMES
-from searncli.data.formats.output import OUTPUT_FORMATS
 
 
 @click.command()
-@click.argument("sources", type=FILE, nargs=-1, metavar="[INPUT]")
-@click.option(
-    "--output-format",
-    type=click.Choice(OUTPUT_FORMATS),
-    help="Write in this format. It is needed unless --output has a suffix such as .csv, .jsonl or .conllu.",
+@click.argument("source", type=options.FILE, nargs=-1, metavar="[INPUT]")
+@options.output_format(
+    "Write in this format. It is needed unless --output has a suffix such as .csv, .jsonl or .conllu."
 )
 @click.option(
     "--scheme",
     type=click.Choice(SCHEMES, case_sensitive=False),
     help="Write chunk labels in this scheme. By default they stay as they are, and spans become IOB2.",
 )
-@click.option(
-    "--output",
-    type=FILE,
-    default="-",
-    metavar="PATH",
-    help="Write to this file, or for brat to this folder. The default is standard output.",
-)
-@task_option
-@config_option
-@json_option
-@common_options
-def convert(
-    common: CommonOptions,
-    sources: tuple[str, ...],
-    output_format: str | None,
-    scheme: str | None,
-    output: str,
-    task: str | None,
-    config: str | None,
-    as_json: bool,
-) -> None:
+@options.output
+@options.task
+@options.config
+@options.as_json
+@options.common
+def convert(source: tuple[str, ...], output: str, as_json: bool, jobs: int | None, **arguments: Any) -> None:
     """Write labelled data in another format.
 
     INPUT is a file or a folder, and the default is standard input. No model is needed. Whatever the new
@@ -66,14 +41,6 @@ def convert(
         raise click.UsageError(
             "--json prints the counts on standard output; give --output a path for the data"
         )
-    done = searncli.convert(
-        sources or "-",
-        output,
-        output_format=output_format,
-        scheme=scheme,
-        task=task,
-        config=config,
-        settings=common.settings,
-    )
+    done = searncli.convert(source or "-", output, **arguments)
     if as_json:
-        print_json(asdict(done))
+        options.print_json(asdict(done))

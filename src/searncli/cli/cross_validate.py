@@ -1,23 +1,12 @@
 """`searn cross-validate`: score a config on labelled data that has no test set."""
 
+from typing import Any
+
 import click
 
 import searncli
+from searncli.cli import options
 from searncli.cli.gates import Limits, exit_status, gate_failures, gate_options
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    beam_option,
-    common_options,
-    config_option,
-    folds_option,
-    json_option,
-    print_json,
-    retag_option,
-    task_option,
-    train_option,
-)
-from searncli.data.formats.output import OUTPUT_FORMATS
 
 
 def _parse_sizes(context: click.Context, option: click.Parameter, text: str | None) -> list[float]:
@@ -28,53 +17,34 @@ def _parse_sizes(context: click.Context, option: click.Parameter, text: str | No
 
 
 @click.command("cross-validate")
-@task_option
-@config_option
-@train_option
+@options.task
+@options.config
+@options.train
 @click.option(
     "--dev",
-    type=FILE,
+    type=options.FILE,
     metavar="FILE",
     help="Choose each model's best iteration on this file. By default, some of its training sentences are "
     "held out for that.",
 )
-@folds_option
+@options.folds
 @click.option(
     "--sizes",
     callback=_parse_sizes,
     metavar="SHARES",
     help="Also train on these shares of the data, as in 0.25,0.5,1, to see whether more would help.",
 )
-@click.option("--output", type=FILE, metavar="PATH", help="Write the held-out predictions to this file.")
 @click.option(
-    "--output-format",
-    type=click.Choice(OUTPUT_FORMATS),
-    help="Write them in this format. The default is the one that decode would choose.",
+    "--output", type=options.FILE, metavar="PATH", help="Write the held-out predictions to this file."
 )
-@beam_option
-@retag_option
+@options.output_format("Write them in this format. The default is the one that decode would choose.")
+@options.beam
+@options.retag
 @gate_options
-@json_option
-@common_options
+@options.as_json
+@options.common
 def cross_validate(
-    common: CommonOptions,
-    task: str | None,
-    config: str | None,
-    data: tuple[str, ...],
-    dev: str | None,
-    folds: int,
-    sizes: list[float],
-    output: str | None,
-    output_format: str | None,
-    beam: int | None,
-    retag: bool,
-    minima: Limits,
-    maxima: Limits,
-    baseline: str | None,
-    max_drop: float | None,
-    errors: bool,
-    page: str | None,
-    as_json: bool,
+    output: str | None, minima: Limits, maxima: Limits, as_json: bool, **arguments: Any
 ) -> int:
     """Estimate a model's score on new data, with no test set.
 
@@ -88,29 +58,10 @@ def cross_validate(
     """
     if output == "-":
         raise click.UsageError("the scores go to standard output; give --output a file")
-    if output_format and output is None:
+    if arguments["output_format"] and output is None:
         raise click.UsageError("--output-format is for the held-out predictions; give --output too")
     found = searncli.cross_validate(
-        task,
-        data,
-        dev=dev,
-        folds=folds,
-        sizes=sizes,
-        output=output,
-        output_format=output_format,
-        beam=beam,
-        retag=retag,
-        baseline=baseline,
-        max_drop=max_drop,
-        errors=errors,
-        report=page,
-        metrics=[metric for metric, _ in (*minima, *maxima)],
-        config=config,
-        settings=common.settings,
-        jobs=common.jobs,
+        output=output, metrics=[name for name, _ in (*minima, *maxima)], **arguments
     )
-    if as_json:
-        print_json(found.as_json())
-    else:
-        click.echo(found.table())
+    options.print_result(found, as_json)
     return exit_status(gate_failures(found.pooled, minima, maxima))

@@ -1,45 +1,26 @@
 """`searn decode`: add a model's predictions to a file."""
 
+from typing import Any
+
 import click
 
 from searncli.api.model import load_as_saved
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    beam_option,
-    cluster_option,
-    common_options,
-    config_option,
-    model_option,
-    model_path,
-    own_task_option,
-    raw_option,
-    retag_option,
-)
-from searncli.data.formats.output import OUTPUT_FORMATS
+from searncli.cli import options
 from searncli.runtime.allocator import keep_freed_memory
 
 
 @click.command()
-@click.argument("source", type=FILE, nargs=-1, metavar="[INPUT]")
-@model_option
-@own_task_option
-@config_option
-@click.option(
-    "--output",
-    type=FILE,
-    default="-",
-    metavar="PATH",
-    help="Write to this file, or for brat to this folder. The default is standard output.",
+@click.argument("source", type=options.FILE, nargs=-1, metavar="[INPUT]")
+@options.model
+@options.own_task
+@options.config
+@options.output
+@options.output_format(
+    "Write in this format. By default a suffix of --output such as .csv decides, or else the input's "
+    "format if it can hold the predictions, or else the task's usual one."
 )
-@click.option(
-    "--output-format",
-    type=click.Choice(OUTPUT_FORMATS),
-    help="Write in this format. By default a suffix of --output such as .csv decides, or else the input's "
-    "format if it can hold the predictions, or else the task's usual one.",
-)
-@raw_option
-@beam_option
+@options.raw
+@options.beam
 @click.option(
     "--nbest",
     type=click.IntRange(1, 1000),
@@ -52,32 +33,16 @@ from searncli.runtime.allocator import keep_freed_memory
     is_flag=True,
     help="Keep the labels that the input has, and predict only those written as _.",
 )
-@retag_option
+@options.retag
 @click.option(
     "--skip-long",
     is_flag=True,
     help="If a sentence is longer than data.max_length, warn and write it without predictions. By default, "
     "such a sentence is an error.",
 )
-@cluster_option
-@common_options
-def decode(
-    common: CommonOptions,
-    source: tuple[str, ...],
-    model: str | None,
-    task: str | None,
-    config: str | None,
-    output: str,
-    output_format: str | None,
-    raw: bool,
-    beam: int | None,
-    nbest: int | None,
-    confidence: bool,
-    keep_labels: bool,
-    retag: bool,
-    skip_long: bool,
-    cluster: str | None,
-) -> None:
+@options.cluster
+@options.common
+def decode(source: tuple[str, ...], model: str | None, task: str | None, **arguments: Any) -> None:
     """Add a model's predictions to text.
 
     INPUT is one or more files or folders, and the default is standard input. If it already has labels, they
@@ -93,20 +58,5 @@ def decode(
     searn decode --keep-labels partly-tagged.conllu
     """
     keep_freed_memory()
-    loaded = load_as_saved(model_path(model, common), task, config)
-    loaded.decode(
-        source or "-",
-        output,
-        output_format=output_format,
-        raw=raw,
-        beam=beam,
-        nbest=nbest,
-        retag=retag,
-        skip_long=skip_long,
-        confidence=confidence,
-        keep_labels=keep_labels,
-        config=config,
-        settings=common.settings,
-        jobs=common.jobs,
-        cluster=cluster,
-    )
+    loaded = load_as_saved(options.model_path(model, arguments["settings"]), task, arguments["config"])
+    loaded.decode(source or "-", **arguments)

@@ -1,36 +1,26 @@
 """`searn eval`: score predictions, and fail if the scores miss the given limits."""
 
+from typing import Any
+
 import click
 
 import searncli
 from searncli.api.model import load_as_saved
+from searncli.cli import options
 from searncli.cli.gates import Limits, exit_status, gate_failures, gate_options
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    beam_option,
-    common_options,
-    config_option,
-    json_option,
-    model_option,
-    model_path,
-    print_json,
-    retag_option,
-    task_option,
-)
 from searncli.config import Config
 
 
 @click.command("eval")
-@click.argument("gold", type=FILE)
-@click.argument("predicted", type=FILE, required=False)
-@task_option
-@model_option
-@config_option
+@click.argument("gold", type=options.FILE)
+@click.argument("predicted", type=options.FILE, required=False)
+@options.task
+@options.model
+@options.config
 @click.option(
     "--reference",
     "references",
-    type=FILE,
+    type=options.FILE,
     multiple=True,
     metavar="FILE",
     help="For mt, add another file of reference translations. Repeat the option for more.",
@@ -52,32 +42,21 @@ from searncli.config import Config
     is_flag=True,
     help="Read GOLD's last two columns as the gold labels and the predicted ones, as conlleval does.",
 )
-@beam_option
-@retag_option
+@options.beam
+@options.retag
 @gate_options
-@json_option
-@common_options
+@options.as_json
+@options.common
 def evaluate(
-    common: CommonOptions,
-    gold: str,
     predicted: str | None,
-    task: str | None,
     model: str | None,
-    config: str | None,
-    references: tuple[str, ...],
     tokenizer: str | None,
     lowercase: bool | None,
-    align: bool,
-    last_two_columns: bool,
-    beam: int | None,
-    retag: bool,
     minima: Limits,
     maxima: Limits,
-    baseline: str | None,
-    max_drop: float | None,
-    errors: bool,
-    page: str | None,
     as_json: bool,
+    settings: Config,
+    **arguments: Any,
 ) -> int:
     """Score predictions against the right answers.
 
@@ -93,9 +72,10 @@ def evaluate(
     """
     if predicted is not None and model is not None:
         raise click.UsageError("give PREDICTED or --model, not both")
-    path = model_path(model, common)
+    path, task = options.model_path(model, settings), arguments["task"]
+    needs_model = not predicted and (model or not arguments["last_two_columns"])
     try:
-        scored = predicted or (None if last_two_columns and not model else load_as_saved(path, task, config))
+        scored = load_as_saved(path, task, arguments["config"]) if needs_model else predicted or None
     except searncli.SearnError as error:
         if path or not task:
             raise
@@ -103,28 +83,9 @@ def evaluate(
         raise searncli.SearnError(
             f"{error}. To score a file instead, give GOLD and PREDICTED with a space between them"
         ) from None
-    settings = common.settings | Config.of({"eval.tokenizer": tokenizer}, "--tokenizer")
+    settings |= Config.of({"eval.tokenizer": tokenizer}, "--tokenizer")
     settings |= Config.of({"eval.lowercase": lowercase}, "--lowercase")
-    report = searncli.evaluate(
-        gold,
-        scored,
-        task=task,
-        references=references,
-        align=align,
-        last_two_columns=last_two_columns,
-        beam=beam,
-        retag=retag,
-        baseline=baseline,
-        max_drop=max_drop,
-        errors=errors,
-        report=page,
-        config=config,
-        settings=settings,
-        jobs=common.jobs,
-    )
+    report = searncli.evaluate(predicted=scored, settings=settings, **arguments)
     failures = gate_failures(report, minima, maxima)
-    if as_json:
-        print_json(report.as_json())
-    else:
-        click.echo(report.table())
+    options.print_result(report, as_json)
     return exit_status(failures)

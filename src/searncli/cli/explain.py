@@ -5,34 +5,22 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 import searncli
 from searncli.api.model import load_as_saved
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    beam_option,
-    common_options,
-    config_option,
-    features_option,
-    json_option,
-    model_option,
-    model_path,
-    own_task_option,
-    raw_option,
-    retag_option,
-)
+from searncli.cli import options
 from searncli.cli.tables import format_table
 
 
 @click.command()
-@click.argument("source", type=FILE, default="-", metavar="[INPUT]")
-@model_option
-@own_task_option
-@config_option
-@raw_option
+@click.argument("source", type=options.FILE, default="-", metavar="[INPUT]")
+@options.model
+@options.own_task
+@options.config
+@options.raw
 @click.option(
     "--rivals",
     type=click.IntRange(0),
@@ -40,24 +28,12 @@ from searncli.cli.tables import format_table
     metavar="N",
     help="Show the N best alternatives beside each chosen move. The default is 2.",
 )
-@features_option("Show the N features that mattered most to each move. The default is 5.")
-@beam_option
-@retag_option
-@json_option
-@common_options
-def explain(
-    common: CommonOptions,
-    source: str,
-    model: str | None,
-    task: str | None,
-    config: str | None,
-    raw: bool,
-    rivals: int,
-    features: int,
-    beam: int | None,
-    retag: bool,
-    as_json: bool,
-) -> None:
+@options.features("Show the N features that mattered most to each move. The default is 5.")
+@options.beam
+@options.retag
+@options.as_json
+@options.common
+def explain(model: str | None, task: str | None, as_json: bool, jobs: int | None, **arguments: Any) -> None:
     """Show why a model made each decision.
 
     The model decodes the file INPUT, or else standard input. For each decision, a table shows the chosen move
@@ -67,17 +43,8 @@ def explain(
     echo "Time flies ." | searn explain --model pos.searn
     searn explain --rivals 1 --features 10 --json input.txt
     """
-    loaded = load_as_saved(model_path(model, common), task, config)
-    explanations = loaded.explain(
-        source,
-        raw=raw,
-        rivals=rivals,
-        features=features,
-        beam=beam,
-        retag=retag,
-        config=config,
-        settings=common.settings,
-    )
+    loaded = load_as_saved(options.model_path(model, arguments["settings"]), task, arguments["config"])
+    explanations = loaded.explain(**arguments)
     if as_json:
         _print_as_json(explanations)
         return

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import searncli
-from searncli.cli.options import CHECK_FAILED, FILE, page_option
+from searncli.cli.options import CHECK_FAILED, FILE, page
 
 Limits = list[tuple[str, float]]  # pairs of a metric's name and its limit
 
@@ -58,7 +58,7 @@ _OPTIONS = [
         "significantly or not.",
     ),
     click.option("--errors", is_flag=True, help="List the commonest errors, with their files and lines."),
-    page_option("Write the scores and errors to this file as an HTML page."),
+    page("Write the scores and errors to this file as an HTML page."),
 ]
 
 

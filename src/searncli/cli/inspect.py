@@ -2,40 +2,25 @@
 
 from dataclasses import asdict
 from itertools import groupby
+from typing import Any
 
 import click
 
 import searncli
 from searncli.api.model import load_as_saved
-from searncli.cli.options import (
-    CommonOptions,
-    common_options,
-    config_option,
-    features_option,
-    json_option,
-    model_option,
-    model_path,
-    own_task_option,
-    print_json,
-)
+from searncli.cli import options
 from searncli.cli.tables import format_score, format_setting, format_table
+from searncli.config import Config
 
 
 @click.command()
-@model_option
-@own_task_option
-@config_option
-@features_option("List the N features with the highest weights for each move. The default is 5.")
-@json_option
-@common_options
-def inspect(
-    common: CommonOptions,
-    model: str | None,
-    task: str | None,
-    config: str | None,
-    features: int,
-    as_json: bool,
-) -> None:
+@options.model
+@options.own_task
+@options.config
+@options.features("List the N features with the highest weights for each move. The default is 5.")
+@options.as_json
+@options.common
+def inspect(model: str | None, features: int, as_json: bool, settings: Config, **arguments: Any) -> None:
     """Show how a model was trained and what it learned.
 
     This prints the model's settings, the hashes of its training data, its dev score after each iteration,
@@ -44,14 +29,12 @@ def inspect(
     \b
     searn inspect --model ner.searn --features 10
     """
-    for name in common.settings.keys():  # noqa: SIM118 - a Config is not iterable
-        if name != "model":
-            where = common.settings.where(name)
-            raise searncli.SearnError(f"{where}: inspect does not use {name}; remove it")
-    loaded = load_as_saved(model_path(model, common), task, config)
+    if name := next((each for each in settings.keys() if each != "model"), None):  # noqa: SIM118
+        raise searncli.SearnError(f"{settings.where(name)}: inspect does not use {name}; remove it")
+    loaded = load_as_saved(options.model_path(model, settings), arguments["task"], arguments["config"])
     inspection = loaded.inspect(features=features)
     if as_json:
-        print_json(asdict(inspection))
+        options.print_json(asdict(inspection))
     else:
         click.echo(_as_text(inspection))
 

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
@@ -11,8 +10,9 @@ import click
 
 from searncli.api.protected_files import ProtectedFiles
 from searncli.config import Config
-from searncli.data.formats.reading import FORMAT_NAMES
-from searncli.data.streams.files import STANDARD, check_output
+from searncli.io.formats.output import OUTPUT_FORMATS
+from searncli.io.formats.reading import FORMAT_NAMES
+from searncli.io.streams.files import STANDARD, check_output
 from searncli.pipeline.sections import GeneralSettings
 from searncli.runtime.errors import log
 from searncli.tasks import TASKS
@@ -32,20 +32,27 @@ class _TaskName(click.Choice[str]):
         return str(value)
 
 
-task_option = click.option(
+task = click.option(
     "--task",
     type=_TaskName(list(TASKS)),
     metavar="TASK",
     help=f"Choose the task: {', '.join(TASKS)}, or your own class as MODULE:CLASS. The config may name it "
     "instead.",
 )
-own_task_option = click.option(
+own_task = click.option(
     "--task",
     metavar="MODULE:CLASS",
     help="Name the class that the model was trained with. Only a task of your own needs this.",
 )
-config_option = click.option("--config", type=FILE, metavar="FILE", help="Read settings from this YAML file.")
-train_option = click.option(
+config = click.option("--config", type=FILE, metavar="FILE", help="Read settings from this YAML file.")
+output = click.option(
+    "--output",
+    type=FILE,
+    default="-",
+    metavar="PATH",
+    help="Write to this file, or for brat to this folder. The default is standard output.",
+)
+train = click.option(
     "--train",
     "data",
     type=FILE,
@@ -53,39 +60,39 @@ train_option = click.option(
     metavar="FILE",
     help="Train on this labelled file. Repeat the option for more files.",
 )
-dev_option = click.option(
+dev = click.option(
     "--dev",
     type=FILE,
     metavar="FILE",
     help="Score the model on this labelled file. By default, some of the training sentences are held out "
     "for that.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-model_option = click.option(
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+model = click.option(
     "--model",
     type=FILE,
     metavar="FILE",
     help="Use this model. The default is the config's `model`, else $SEARN_MODEL, else model.searn.",
 )
-beam_option = click.option(
+beam = click.option(
     "--beam",
     type=click.IntRange(1, 1000),
     metavar="K",
     help="Search with a beam of K hypotheses. The default is 1 (greedy search), or for a log-linear model "
     "the mert.beam that it was trained with.",
 )
-cluster_option = click.option(
+cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Run the work on the Dask cluster whose scheduler has this address."
 )
-raw_option = click.option(
+raw = click.option(
     "--raw", is_flag=True, help="Read INPUT as running text, and split it into sentences and words first."
 )
-retag_option = click.option(
+retag = click.option(
     "--retag",
     is_flag=True,
     help="Ignore the data's part-of-speech tags, and predict them with the model's own tagger.",
 )
-folds_option = click.option(
+folds = click.option(
     "--folds",
     type=click.IntRange(2),
     default=5,
@@ -94,7 +101,7 @@ folds_option = click.option(
 )
 
 
-def page_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def page(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Return the option --report, with a command's own help line."""
 
     def refuse_standard_output(
@@ -104,26 +111,19 @@ def page_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
             raise click.UsageError("the results go to standard output; give --report a file")
         return path
 
-    return click.option(
-        "--report", "page", type=FILE, metavar="FILE", callback=refuse_standard_output, help=help
-    )
+    return click.option("--report", type=FILE, metavar="FILE", callback=refuse_standard_output, help=help)
 
 
-def features_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def features(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Return the option --features, with a command's own help line."""
     return click.option("--features", type=click.IntRange(0), default=5, metavar="N", help=help)
 
 
-@dataclass(frozen=True)
-class CommonOptions:
-    """The values of the options that every subcommand has."""
+def common(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """Add the options that every subcommand has, and pass it the config keys among them as `settings`.
 
-    settings: Config  # the keys from --set, --format, --columns and --encoding
-    jobs: int | None
-
-
-def common_options(command: Callable[..., int | None]) -> Callable[..., int | None]:
-    """Add the options that every subcommand has, and pass their values as the command's first argument."""
+    A command's other options have the names of its function's arguments, so that it can hand them on.
+    """
 
     @click.option(
         "--set",
@@ -153,7 +153,7 @@ def common_options(command: Callable[..., int | None]) -> Callable[..., int | No
     )
     @click.option("--quiet", is_flag=True, help="Print only results, warnings and errors.")
     @wraps(command)
-    def run(assignments: tuple[str, ...], jobs: int | None, quiet: bool, **options: Any) -> int | None:
+    def run(assignments: tuple[str, ...], quiet: bool, **options: Any) -> int | None:
         log.handlers[:] = [_StderrHandler()]
         log.propagate = False
         log.setLevel(logging.WARNING if quiet else logging.INFO)
@@ -162,7 +162,7 @@ def common_options(command: Callable[..., int | None]) -> Callable[..., int | No
             settings |= Config.of({f"data.{name}": options.pop(name)}, f"--{name}")
         files = [*_named_files(options), GeneralSettings().model_to_read()]
         check_output(STANDARD, ProtectedFiles(files, options.get("config"), settings))
-        return command(CommonOptions(settings, jobs), **options)
+        return command(settings=settings, **options)
 
     return run
 
@@ -171,14 +171,26 @@ def _named_files(options: dict[str, Any]) -> list[str]:
     """Return the values of the current command's file options, but for the files that it only writes."""
     parameters = click.get_current_context().command.params
     values = [
-        options[each.name] for each in parameters if each.type is FILE and each.name not in ("output", "page")
+        options[each.name]
+        for each in parameters
+        if each.type is FILE and each.name not in ("output", "report")
     ]
     return [file for value in values if value for file in (value if isinstance(value, tuple) else [value])]
 
 
-def model_path(model: str | None, common: CommonOptions) -> str | None:
+def model_path(model: str | None, settings: Config) -> str | None:
     """Return the model that the command line names, by `--model` or else by `--set model=...`, if any."""
-    return model or common.settings.read(GeneralSettings).model
+    return model or settings.read(GeneralSettings).model
+
+
+def output_format(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return the option --output-format, with a command's own help line."""
+    return click.option("--output-format", type=click.Choice(OUTPUT_FORMATS), help=help)
+
+
+def print_result(result: Any, as_json: bool) -> None:
+    """Print a result that has both a table and an object of JSON."""
+    click.echo(json.dumps(result.as_json(), ensure_ascii=False) if as_json else result.table())
 
 
 def print_json(value: object) -> None:

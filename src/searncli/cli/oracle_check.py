@@ -1,27 +1,20 @@
 """`searn oracle-check`: check a task's oracle against exhaustive search."""
 
+from typing import Any
+
 import click
 
 import searncli
 from searncli.api.oracle_check import POLICIES
-from searncli.cli.options import (
-    CHECK_FAILED,
-    FILE,
-    CommonOptions,
-    common_options,
-    config_option,
-    json_option,
-    print_json,
-    task_option,
-)
+from searncli.cli import options
 
 _MAX_LISTED = 10  # the unreachable sentences that are listed; --json lists them all
 
 
 @click.command("oracle-check")
-@click.argument("data", type=FILE, required=False)
-@task_option
-@config_option
+@click.argument("data", type=options.FILE, required=False)
+@options.task
+@options.config
 @click.option(
     "--policy",
     type=click.Choice(POLICIES),
@@ -35,17 +28,9 @@ _MAX_LISTED = 10  # the unreachable sentences that are listed; --json lists them
     metavar="N",
     help="Generate inputs of up to N words. The default depends on the task.",
 )
-@json_option
-@common_options
-def oracle_check(
-    common: CommonOptions,
-    data: str | None,
-    task: str | None,
-    config: str | None,
-    policy: str,
-    max_length: int | None,
-    as_json: bool,
-) -> int:
+@options.as_json
+@options.common
+def oracle_check(data: str | None, as_json: bool, jobs: int | None, **arguments: Any) -> int:
     """Check a task's oracle against exhaustive search.
 
     The oracle tells training which move is best in any state, and what each other move costs. This tries all
@@ -57,11 +42,9 @@ def oracle_check(
     searn oracle-check --task chunk --set space=chunk
     searn oracle-check --task ner train.txt
     """
-    report = searncli.check_oracle(
-        task, data or (), policy=policy, max_length=max_length, config=config, settings=common.settings
-    )
+    report = searncli.check_oracle(data=data or (), **arguments)
     if as_json:
-        print_json(report.as_json())
+        options.print_json(report.as_json())
     else:
         for name, value in report.as_json().items():
             if isinstance(value, int | float):
@@ -72,4 +55,4 @@ def oracle_check(
             click.echo(f"Fault: {fault}.")
         if report.counterexample is not None:
             click.echo(f"\nThe smallest counterexample:\n{report.counterexample}")
-    return 0 if report.passed else CHECK_FAILED
+    return 0 if report.passed else options.CHECK_FAILED

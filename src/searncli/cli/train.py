@@ -1,22 +1,12 @@
 """`searn train`: train a model, and print a row of progress for each iteration."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 import searncli
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    cluster_option,
-    common_options,
-    config_option,
-    dev_option,
-    json_option,
-    print_json,
-    task_option,
-    train_option,
-)
+from searncli.cli import options
 from searncli.cli.tables import format_score
 from searncli.config import Config
 from searncli.runtime.errors import log
@@ -25,13 +15,13 @@ _PROGRESS_ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
 
 
 @click.command()
-@task_option
-@config_option
-@train_option
-@dev_option
+@options.task
+@options.config
+@options.train
+@options.dev
 @click.option(
     "--model",
-    type=FILE,
+    type=options.FILE,
     metavar="OUT",
     help="Write the model to this file. The default is the config's `model`, else model.searn.",
 )
@@ -47,21 +37,10 @@ _PROGRESS_ROW = "{:<12} {:>9} {:>9} {:>10} {:>7} {:>8}"
     help="Continue an interrupted run from its last finished iteration. If there is no checkpoint, start "
     "from the beginning.",
 )
-@cluster_option
-@json_option
-@common_options
-def train(
-    common: CommonOptions,
-    task: str | None,
-    config: str | None,
-    data: tuple[str, ...],
-    dev: str | None,
-    model: str | None,
-    seed: int | None,
-    resume: bool,
-    cluster: str | None,
-    as_json: bool,
-) -> None:
+@options.cluster
+@options.as_json
+@options.common
+def train(seed: int | None, as_json: bool, settings: Config, **arguments: Any) -> None:
     """Train a model on labelled data.
 
     Each iteration prints its score on the dev set to standard error. With no dev set, that is the score of a
@@ -84,20 +63,9 @@ def train(
         figures = f"{row.beta:.3g}", f"{row.examples:,}", format_score(row.dev), f"{row.seconds:.1f}"
         log.info(_PROGRESS_ROW.format(row.stage, row.iteration, *figures))
 
-    settings = common.settings | Config.of({"seed": seed}, "--seed")
-    trained = searncli.train(
-        task,
-        data,
-        dev=dev,
-        model=model,
-        config=config,
-        settings=settings,
-        jobs=common.jobs,
-        cluster=cluster,
-        resume=resume,
-        on_iteration=print_progress,
-    )
+    settings |= Config.of({"seed": seed}, "--seed")
+    trained = searncli.train(settings=settings, on_iteration=print_progress, **arguments)
     if as_json:
-        print_json({"model": trained.path, "iterations": list(map(asdict, trained.iterations))})
+        options.print_json({"model": trained.path, "iterations": list(map(asdict, trained.iterations))})
     else:
         click.echo(trained.path)

@@ -1,22 +1,12 @@
 """`searn tune`: search a grid of config values for the best score on the dev set."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 import searncli
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    common_options,
-    config_option,
-    dev_option,
-    json_option,
-    print_json,
-    retag_option,
-    task_option,
-    train_option,
-)
+from searncli.cli import options
 from searncli.cli.tables import format_setting, format_table
 
 
@@ -52,10 +42,10 @@ def _split_values(text: str) -> list[str]:
 
 
 @click.command()
-@task_option
-@config_option
-@train_option
-@dev_option
+@options.task
+@options.config
+@options.train
+@options.dev
 @click.option(
     "--grid",
     multiple=True,
@@ -65,25 +55,15 @@ def _split_values(text: str) -> list[str]:
 )
 @click.option(
     "--output",
-    type=FILE,
+    type=options.FILE,
     default="tuned.yaml",
     metavar="FILE",
     help="Write the best config to this file. The default is tuned.yaml.",
 )
-@retag_option
-@json_option
-@common_options
-def tune(
-    common: CommonOptions,
-    task: str | None,
-    config: str | None,
-    data: tuple[str, ...],
-    dev: str | None,
-    grid: dict[str, list[str]],
-    output: str,
-    retag: bool,
-    as_json: bool,
-) -> None:
+@options.retag
+@options.as_json
+@options.common
+def tune(grid: dict[str, list[str]], as_json: bool, **arguments: Any) -> None:
     """Find the config values that score best on a dev set.
 
     This trains a model for each combination of the --grid values, and prints their scores. It writes the best
@@ -93,19 +73,9 @@ def tune(
     searn tune --config ner.yaml --grid liblinear.c=0.03,0.1,0.3 --grid space=word,chunk
     searn train --config tuned.yaml
     """
-    tuning = searncli.tune(
-        task,
-        data,
-        grid=grid,
-        dev=dev,
-        output=output,
-        retag=retag,
-        config=config,
-        settings=common.settings,
-        jobs=common.jobs,
-    )
+    tuning = searncli.tune(grid=grid, **arguments)
     if as_json:
-        print_json(asdict(tuning))
+        options.print_json(asdict(tuning))
         return
     rows = [
         [

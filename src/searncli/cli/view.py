@@ -1,44 +1,30 @@
 """`searn view`: write a page that shows labelled sentences."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 from searncli.api import viewing
-from searncli.cli.options import (
-    FILE,
-    CommonOptions,
-    common_options,
-    config_option,
-    json_option,
-    print_json,
-    task_option,
-)
+from searncli.cli import options
 
 
 @click.command()
-@click.argument("source", type=FILE, metavar="FILE")
-@click.argument("other", type=FILE, required=False)
+@click.argument("source", type=options.FILE, metavar="FILE")
+@click.argument("other", type=options.FILE, required=False)
 @click.option(
     "--sentences",
     metavar="NUMBERS",
     help="Show only these sentences, counted from 1, as in 3,10-20. The default is all of them.",
 )
-@click.option("--output", type=FILE, required=True, metavar="FILE", help="Write the HTML page to this file.")
-@task_option
-@config_option
-@json_option
-@common_options
-def view(
-    common: CommonOptions,
-    source: str,
-    other: str | None,
-    sentences: str | None,
-    output: str,
-    task: str | None,
-    config: str | None,
-    as_json: bool,
-) -> None:
+@click.option(
+    "--output", type=options.FILE, required=True, metavar="FILE", help="Write the HTML page to this file."
+)
+@options.task
+@options.config
+@options.as_json
+@options.common
+def view(output: str, as_json: bool, jobs: int | None, **arguments: Any) -> None:
     """Draw labelled sentences as an HTML page.
 
     The page shows the tags, spans, arcs, trees or translations of FILE. OTHER is a second labelling of the
@@ -52,11 +38,9 @@ def view(
     """
     if as_json and output == "-":
         raise click.UsageError("--json prints the counts on standard output; give --output a file")
-    done = viewing.view(
-        source, other, output=output, sentences=sentences, task=task, config=config, settings=common.settings
-    )
+    done = viewing.view(output=output, **arguments)
     if as_json:
-        print_json(asdict(done))
+        options.print_json(asdict(done))
     elif output != "-":
         differing = "" if done.different is None else f", with differences in {done.different:,}"
         click.echo(f"{output}: {done.shown:,} of {done.sentences:,} sentences{differing}")

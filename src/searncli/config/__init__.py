@@ -10,7 +10,7 @@ A *section* is a frozen dataclass whose fields are declared with `key`, beside t
     Config.overrides(["sgd.epochs=3"]).read(SgdSettings, "sgd")  # SgdSettings(epochs=3)
 """
 
-from searncli.config.declarations import JSON, Description, describe, dump, key, paths_in
+from searncli.config.declarations import JSON, dump, key, paths_in
 from searncli.config.settings import Config
 
-__all__ = ["JSON", "Config", "Description", "describe", "dump", "key", "paths_in"]
+__all__ = ["JSON", "Config", "dump", "key", "paths_in"]

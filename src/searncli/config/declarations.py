@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, Union, get_args, get_origin, get_type_hints
 
 JSON: TypeAlias = bool | int | float | str | list["JSON"] | dict[str, "JSON"] | None
 
@@ -159,25 +159,6 @@ def paths_in(instance: Any, prefix: str = "") -> dict[str, tuple[str, ...]]:
             else:
                 found[name] = (value,) if isinstance(value, str) else value or ()
     return found
-
-
-class Description(NamedTuple):
-    """A key as the config reference lists it."""
-
-    name: str
-    type: str  # the allowed values, in words
-    default: JSON
-    help: str
-
-
-def describe(section: type, prefix: str = "") -> list[Description]:
-    """Describe each key of a section, in the order of declaration."""
-    return [
-        Description(
-            each.full_name(prefix, field), each.expected(each.kind), _as_json(each.default), each.help
-        )
-        for field, each in declared(section).items()
-    ]
 
 
 def _as_json(value: Any) -> Any:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from searncli.data.chunk_labels import is_chunk_label
-from searncli.data.corpus import Column, Corpus
+from searncli.data.column import Column
+from searncli.data.corpus import Corpus
+from searncli.data.layers import SpanLayer
 from searncli.runtime.errors import log
 
 TAG_ROLES = ("upos", "xpos", "deprel")
@@ -17,15 +19,21 @@ def recased(corpus: Corpus, like: Corpus, roles: Iterable[str] = LABEL_ROLES) ->
     """
     changes: list[tuple[str, str]] = []
     for role in roles:
-        if role not in corpus.columns or role not in like.columns:
+        if role not in corpus.layers or role not in like.layers:
             continue
-        own = corpus.columns[role].counts()
-        usual = _with_every_prefix(like.columns[role].counts())
+        own = corpus.column(role).counts()
+        usual = _with_every_prefix(like.column(role).counts())
         folded = {label.lower(): label for label in usual if label not in own}
         twins = {each: folded[each.lower()] for each in own if each not in usual and each.lower() in folded}
         if twins:
             spellings = {label: label for label in own} | twins
-            corpus = corpus.with_columns({role: corpus.columns[role].map(spellings.get)})
+            layer, labels = corpus.layers[role], corpus.column(role).map(spellings.get)
+            if isinstance(layer, SpanLayer):  # Its labels are such as `B-PER`.
+                types = {label[2:]: twin[2:] for label, twin in twins.items()}
+                layer = SpanLayer(
+                    layer.spans.with_types(types.get(name, name) for name in layer.spans.names()), labels
+                )
+            corpus = corpus.with_layers({role: layer if isinstance(layer, SpanLayer) else labels})
             changes += twins.items()
     if changes:
         label, twin = changes[0]

@@ -1,11 +1,6 @@
-"""Convert chunk labels to spans and back, in every common scheme.
+"""Convert chunk labels to spans and back, in every common scheme."""
 
-Spans that overlap, as nested names do, are held in one column too. Each token's value then has a label for
-each layer of spans, outermost first, with LAYER between them.
-"""
-
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,14 +15,14 @@ from searncli.data.chunk_labels import (
     remedy_for,
     spell,
 )
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.column import MISSING, Column
+from searncli.data.corpus import Corpus
+from searncli.data.layers import SpanLayer
+from searncli.data.spans import Spans
 from searncli.runtime.arrays import Bools, Ints, ranges
 from searncli.runtime.errors import SearnError
 
-SPAN_ROLES = ("chunk", "ner")  # the columns whose labels stand for spans
-LAYER = "\x1f"  # a control character, which no label has
-# Follows the type of a span that has gaps in it, with the offsets of its parts. It matches only its like.
-IN_PARTS = " [in parts "
+SPAN_ROLES = ("chunk", "ner")  # the columns of a file whose labels stand for spans
 # The most spans that may hold one word. Time grows with the cube of this depth, and real data has under ten.
 DEEPEST = 50
 
@@ -48,38 +43,6 @@ SCHEMES = (*_MARKERS, "brackets", "bare")
 OPENING, CLOSING = "BSUW", "ESLUW"  # the markers that begin a chunk, and those that end one
 
 
-@dataclass(frozen=True)
-class Spans:
-    """Spans are a corpus's chunks, as ranges of its flat tokens. None crosses the end of a sentence.
-
-    They are in the order of their starts, and a span comes before those inside it.
-    """
-
-    types: Sequence[str]
-    start: Ints  # [span]; its first token
-    end: Ints  # [span]; the token after its last
-    type: Ints  # [span]; an index into `types`
-
-    def __len__(self) -> int:
-        return len(self.start)
-
-    def take(self, spans: Ints) -> "Spans":
-        return Spans(self.types, self.start[spans], self.end[spans], self.type[spans])
-
-    @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, str]]) -> "Spans":
-        """Build from each span's start, end and type, in any order. A repeated span counts once."""
-        ordered = sorted(dict.fromkeys(rows), key=lambda row: (row[0], -row[1]))
-        numbers = {name: n for n, name in enumerate(sorted({name for _, _, name in ordered}))}
-        table = np.array([(start, end, numbers[name]) for start, end, name in ordered], np.int64)
-        return cls(list(numbers), *table.reshape(-1, 3).T.copy())
-
-    def rows(self) -> list[tuple[int, int, str]]:
-        """Return each span's start, end and type."""
-        names = map(self.types.__getitem__, self.type.tolist())
-        return list(zip(self.start.tolist(), self.end.tolist(), names, strict=True))
-
-
 def looks_like_chunks(column: Column) -> bool:
     """Return whether nearly all of the column is chunk labels, and some of them mark a chunk."""
     counts = column.counts()
@@ -94,42 +57,33 @@ def read_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
     With `bare`, labels have no markers, and each run of one label is a chunk. A token with no label is
     outside.
     """
+    if isinstance(layer := corpus.layers.get(role), SpanLayer):
+        return layer.spans.outermost()
     if bare:
-        types = outermost(corpus.column(role)).map(lambda label: None if label.upper() == OUTSIDE else label)
-        return _spans(types, corpus.offsets, np.zeros(corpus.tokens, np.bool_))
+        return _bare_spans(corpus.column(role), corpus.offsets)
     return _marked_spans(usual_labels(corpus, role), corpus.offsets)
 
 
 def read_all_spans(corpus: Corpus, role: str, bare: bool = False) -> Spans:
-    """Return the chunks of every layer."""
-    labels = corpus.column(role)
-    if not bare and _are_brackets(labels):
+    """Return the chunks at every depth."""
+    if isinstance(layer := corpus.layers.get(role), SpanLayer):
+        return layer.spans
+    if not bare and _are_brackets(labels := corpus.column(role)):
         return _bracketed_spans(corpus, labels)
-    if not is_layered(labels):
-        return read_spans(corpus, role, bare)
-    layers = (corpus.with_columns({role: _layer(labels, n)}) for n in range(layer_count(labels)))
-    return Spans.of(row for layer in layers for row in read_spans(layer, role, bare).rows())
+    return read_spans(corpus, role, bare)
 
 
-def is_layered(labels: Column) -> bool:
-    return LAYER in "".join(labels.values)
-
-
-def layer_count(labels: Column) -> int:
-    return 1 + max((label.count(LAYER) for label in labels.values), default=0)
-
-
-def outermost(labels: Column) -> Column:
-    """Return the labels of the first layer alone."""
-    return _layer(labels, 0) if is_layered(labels) else labels
+def read_span_layer(corpus: Corpus, role: str, bare: bool = False) -> SpanLayer:
+    """Return a layer as spans, with its labels as they are."""
+    return SpanLayer(read_all_spans(corpus, role, bare), corpus.column(role), bare)
 
 
 def usual_labels(corpus: Corpus, role: str) -> Column:
     """Return the outermost labels, spelt as `B-PER` is. Raise SearnError at one that is no chunk label."""
-    labels = outermost(corpus.column(role))
+    labels = corpus.column(role)
     if _are_brackets(labels):
         spans = _bracketed_spans(corpus, labels)
-        outer = write_spans(spans.take(np.flatnonzero(layers_of(spans) == 0)), corpus.offsets, "iobes")
+        outer = write_spans(spans.outermost(), corpus.offsets, "iobes")
         return Column(outer.values, np.where(labels.ids == MISSING, MISSING, outer.ids))
     spelling = commonest_spelling(labels.values)
     usual = labels.map(lambda label: in_usual_spelling(label, spelling))
@@ -143,7 +97,7 @@ def usual_labels(corpus: Corpus, role: str) -> Column:
 
 def detect_spelling(labels: Column) -> str:
     """Return the one of `chunk_labels.SPELLINGS` that most of the labels have."""
-    return commonest_spelling(outermost(labels).counts())
+    return commonest_spelling(labels.counts())
 
 
 def detect_scheme(corpus: Corpus, role: str) -> str:
@@ -186,36 +140,32 @@ def within_depth(spans: Spans, corpus: Corpus) -> Spans:
     return spans
 
 
-def layers_of(spans: Spans) -> Ints:
-    """Return [span]: the first layer in which it overlaps no other. For nested spans that is their depth.
+def span_layer(spans: Spans, offsets: Ints, scheme: str = "iob2", spelling: str = USUAL) -> SpanLayer:
+    """Return the layer of these spans, in sentences with these offsets.
 
-    A span in parts is kept out of the first layer, which is all that some formats hold.
+    The schemes `io` and `bare` cannot part two neighbours of one type, so under those they become one span.
     """
-    in_parts = [IN_PARTS in name for name in spans.types]
-    if not any(in_parts) and (spans.start[1:] >= spans.end[:-1]).all():
-        return np.zeros(len(spans), np.int64)
-    free, layers = [0], []  # `free` is [layer]: the token after its last span so far
-    for start, end, kind in zip(spans.start.tolist(), spans.end.tolist(), spans.type.tolist(), strict=True):
-        layer = next((n for n in range(in_parts[kind], len(free)) if free[n] <= start), len(free))
-        free[layer : layer + 1] = [end]
-        layers.append(layer)
-    return np.array(layers, np.int64)
+    if scheme in ("io", "bare") and spans.parts is None:
+        merged = [_bare_spans(labels, offsets) for labels in labels_by_depth(spans, offsets, "bare")]
+        spans = merged[0] if len(merged) == 1 else Spans.of(row for each in merged for row in each.rows())
+    return SpanLayer(spans, write_spans(spans.outermost(), offsets, scheme, spelling), scheme == "bare")
 
 
-def write_all_spans(spans: Spans, offsets: Ints, scheme: str = "iob2", spelling: str = USUAL) -> Column:
-    """Return labels for chunks that may overlap. A token has as many layers as it needs."""
-    layers = layers_of(spans)
-    labels = write_spans(spans.take(np.flatnonzero(layers == 0)), offsets, scheme, spelling)
-    for layer in range(1, layers.max(initial=0) + 1):
-        inner = write_spans(spans.take(np.flatnonzero(layers == layer)), offsets, scheme, spelling)
-        pairs, ids = np.unique(labels.ids * len(inner.values) + inner.ids, return_inverse=True)
-        values = []
-        for outer, own in (divmod(pair, len(inner.values)) for pair in pairs.tolist()):
-            label = labels.values[outer]
-            empty_layers = (LAYER + inner.values[0]) * (layer - 1 - label.count(LAYER))
-            values.append(label + empty_layers + LAYER + inner.values[own] if own else label)
-        labels = Column(values, ids)
-    return labels
+def labels_by_depth(spans: Spans, offsets: Ints, scheme: str) -> list[Column]:
+    """Return [depth]: the labels of the spans at that depth, from the outermost."""
+    depths = spans.depths()
+    return [write_spans(spans.take(depths == n), offsets, scheme) for n in range(1 + depths.max(initial=0))]
+
+
+def labels_at_all_depths(corpus: Corpus, role: str, separator: str) -> list[str]:
+    """Return a layer as strings that tell all of it: a word of nested spans has a label for each depth."""
+    layer = corpus.layers[role]
+    if not isinstance(layer, SpanLayer) or not layer.is_nested:
+        return layer.column.strings()
+    rows = zip(
+        *(each.strings() for each in labels_by_depth(layer.spans, corpus.offsets, "iob2")), strict=True
+    )
+    return [separator.join([outer, *(each for each in inner if each != OUTSIDE)]) for outer, *inner in rows]
 
 
 def write_spans(spans: Spans, offsets: Ints, scheme: str, spelling: str = USUAL) -> Column:
@@ -249,8 +199,9 @@ def scheme_labels(types: Sequence[str], scheme: str, spelling: str = USUAL) -> l
     return [OUTSIDE, *(spell(marker, name, spelling) for name in types for marker in _MARKERS[scheme])]
 
 
-def _layer(labels: Column, number: int) -> Column:
-    return labels.map(lambda label: (label.split(LAYER)[number:] or [OUTSIDE])[0])
+def _bare_spans(labels: Column, offsets: Ints) -> Spans:
+    types = labels.map(lambda label: None if label.upper() == OUTSIDE else label)
+    return _spans(types, offsets, np.zeros(len(labels.ids), np.bool_))
 
 
 def _markers(labels: Column) -> Column:

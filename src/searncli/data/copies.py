@@ -5,7 +5,8 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data.column import Column
+from searncli.data.corpus import Corpus
 from searncli.data.letter_case import caseless
 from searncli.data.typography import plain_spelling
 from searncli.runtime.arrays import Ints
@@ -62,7 +63,7 @@ def _has_text(corpus: Corpus) -> bool:
 def _texts(corpus: Corpus) -> list[str]:
     """Return each sentence as a string that does not depend on its case or its quotes."""
     form = corpus.column("form").compacted().map(lambda word: caseless(plain_spelling(word)))
-    return list(map(" ".join, corpus.with_columns({"form": form}).sentences("form")))
+    return list(map(" ".join, corpus.with_layers({"form": form}).sentences("form")))
 
 
 def _hashes(corpus: Corpus) -> Fingerprints:

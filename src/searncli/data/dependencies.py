@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.column import MISSING, Column
+from searncli.data.corpus import Corpus
 from searncli.runtime.arrays import Ints, owners, run_sums
 from searncli.runtime.errors import SearnError
 

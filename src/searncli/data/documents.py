@@ -1,46 +1,26 @@
-"""Documents: texts with an id, whose spans and tokens are given by their offsets in the text.
-
-An offset counts code points from 0, and an end is exclusive, as in a Python slice.
-"""
+"""Documents as their files give them: texts with an id, whose spans and tokens are known by their offsets."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from searncli.data.chunks import IN_PARTS
+from searncli.data.spans import Extent, Parts
 
-Extent = tuple[int, int]  # a start and an end
 # Between the texts of documents that are laid end to end. A blank line always ends a sentence.
 SEPARATOR = "\n\n"
 
 
-class Span(NamedTuple):
+class SourceSpan(NamedTuple):
     """A span is a labelled stretch of a document's text."""
 
     start: int
     end: int
     label: str
-    parts: tuple[Extent, ...] = ()  # only a discontinuous span has parts, counted from its own start
-
-    @property
-    def type(self) -> str:
-        """The name that it has in a column of labels, which includes any parts."""
-        if not self.parts:
-            return self.label
-        return f"{self.label}{IN_PARTS}{' '.join(f'{start}-{end}' for start, end in self.parts)}]"
+    parts: Parts = ()
 
     @classmethod
-    def of_type(cls, start: int, end: int, name: str) -> "Span":
-        """Undo `type`."""
-        if IN_PARTS not in name:
-            return cls(start, end, name)
-        label, _, parts = name[:-1].rpartition(IN_PARTS)
-        pairs = (part.split("-") for part in parts.split())
-        return cls(start, end, label, tuple((int(first), int(last)) for first, last in pairs))
-
-    @classmethod
-    def of_extents(cls, text: str, extents: Iterable[Extent], label: str) -> "Span | None":
+    def of_extents(cls, text: str, extents: Iterable[Extent], label: str) -> "SourceSpan | None":
         """Return the span that covers these stretches, less the blanks at their edges.
 
         Stretches with only blanks between them become one. None means that they hold only blanks.
@@ -70,15 +50,15 @@ class Span(NamedTuple):
 
 
 @dataclass(slots=True)
-class Document:
-    """A document is a text with an id, and whatever its file says about it."""
+class SourceText:
+    """One document: a text with an id, and whatever its file says about it."""
 
     id: str
     text: str
     file: str  # for messages
     line: int  # where it begins in that file
     fills_file: bool = False  # whether the text's lines are the file's
-    spans: Sequence[Span] | None = None  # None if the file gives none, not even an empty list
+    spans: Sequence[SourceSpan] | None = None  # None if the file gives none, not even an empty list
     sentences: Sequence[Sequence[Extent]] | None = None  # its words, if the file says where they are
     # For those words: their spellings under `form` where the text does not show them, and any labels.
     columns: Mapping[str, Sequence[str | None]] = field(default_factory=dict)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data.column import MISSING, Column
+from searncli.data.corpus import Corpus
 from searncli.runtime.arrays import Bools, offsets_of, run_sums
 from searncli.runtime.errors import SearnError
 
@@ -17,8 +18,10 @@ PARTIAL_REMEDY = "set data.partial: true if the data is only partly labelled"
 
 def with_gaps(corpus: Corpus, roles: Iterable[str]) -> Corpus:
     """Return the corpus with a gap wherever one of these columns has `_`, as CoNLL-U is always read."""
-    columns = corpus.only(roles).columns
-    return corpus.with_columns({role: each.map(_none_for_gap) for role, each in columns.items()})
+    layers = corpus.only(roles).layers.items()
+    return corpus.with_layers(
+        {role: each.map(_none_for_gap) for role, each in layers if isinstance(each, Column)}
+    )
 
 
 def _none_for_gap(label: str) -> str | None:
@@ -72,14 +75,14 @@ def fully_labelled(corpus: Corpus, roles: Iterable[str]) -> Bools:
 
 def with_same_gaps(corpus: Corpus, like: Corpus, role: str) -> Corpus:
     """Return the corpus with a gap in this column wherever `like` has one."""
-    return corpus.with_columns({role: masked(corpus.column(role), fully_labelled(like, [role]))})
+    return corpus.with_layers({role: masked(corpus.column(role), fully_labelled(like, [role]))})
 
 
 def only_tokens(corpus: Corpus, wanted: Bools) -> Corpus:
-    """Return the same sentences, with only the tokens where `wanted` is true."""
+    """Return the same sentences, with their columns of only the tokens where `wanted` is true."""
     tokens = np.flatnonzero(wanted)
     offsets = offsets_of(run_sums(wanted, corpus.offsets))
-    columns = {role: column.take(tokens) for role, column in corpus.columns.items()}
+    columns = {role: each.take(tokens) for role, each in corpus.layers.items() if isinstance(each, Column)}
     return Corpus(offsets, columns, corpus.files.take(tokens), corpus.lines[tokens], corpus.layout)
 
 

@@ -5,8 +5,9 @@ from math import ceil
 
 import numpy as np
 
+from searncli.data.column import Column
 from searncli.data.copies import first_copies
-from searncli.data.corpus import Column, Corpus
+from searncli.data.corpus import Corpus
 from searncli.runtime.arrays import Ints, offsets_of
 from searncli.runtime.random import seeds_of, uniform
 

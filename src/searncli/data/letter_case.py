@@ -25,7 +25,7 @@ def caseless(word: str) -> str:
 
 def without_case(corpus: Corpus) -> Corpus:
     """Return the corpus with its words `caseless`."""
-    return corpus.with_columns({"form": corpus.column("form").compacted().map(caseless)})
+    return corpus.with_layers({"form": corpus.column("form").compacted().map(caseless)})
 
 
 def relies_on_case(corpus: Corpus) -> bool:

@@ -11,9 +11,9 @@ import numpy as np
 
 from searncli.data._cells import number_slices
 from searncli.data.blanks import code_points, invisible_marks
-from searncli.data.chunks import Spans
-from searncli.data.corpus import Column
-from searncli.data.documents import SEPARATOR, Document, Extent, locate_words
+from searncli.data.column import MISSING, Column
+from searncli.data.documents import SEPARATOR, SourceText, locate_words
+from searncli.data.spans import Extent, Parts, Spans
 from searncli.data.tokens import WORD_BREAK
 from searncli.runtime.arrays import Ints, offsets_of, owners, ranges
 
@@ -30,7 +30,7 @@ def column_of_slices(text: str, starts: Ints, ends: Ints) -> Column:
     )
 
 
-def laid_end_to_end(documents: Sequence[Document]) -> tuple[str, Ints]:
+def laid_end_to_end(documents: Sequence[SourceText]) -> tuple[str, Ints]:
     """Return the documents as one text, and [document + 1]: the offset at which each starts in it."""
     texts = [document.text for document in documents]
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
@@ -51,7 +51,7 @@ class SplitText:
     spelt_out: Column | None = None  # [token]; its words, joined by WORD_BREAK. None if each is its own word
 
     @classmethod
-    def as_given(cls, documents: Sequence[Document]) -> SplitText:
+    def as_given(cls, documents: Sequence[SourceText]) -> SplitText:
         """Return documents that come with their sentences, laid end to end."""
         text, bounds = laid_end_to_end(documents)
         sentences = [[each for each in document.sentences or () if each] for document in documents]
@@ -99,6 +99,12 @@ class SplitText:
                 starts[own], ends[own] = np.array(extents).T + self.starts[each]
         return starts, ends
 
+    def token_column(self) -> Column:
+        """Return [word]: its token if it is the token's first word, as the column TOKEN has it."""
+        ids = np.full(self.first_words[-1], MISSING)
+        ids[self.first_words[:-1]] = self.tokens.ids
+        return Column(self.tokens.values, ids)
+
     @cached_property
     def marks(self) -> Ints:
         """The offsets of the text's invisible marks."""
@@ -123,15 +129,13 @@ class SplitText:
         cuts = edges[distinct][(left < places) & (places < right)]
         # A sentence may begin only where as many stretches have ended as have begun.
         firsts = self.starts[self.offsets[:-1]]
-        begun, ended = (
-            np.sort(self._visible(spans[:, 0])).searchsorted(self._visible(firsts)),
-            np.sort(self._visible(spans[:, 1])).searchsorted(self._visible(firsts), "right"),
-        )
+        begun = np.sort(self._visible(spans[:, 0])).searchsorted(self._visible(firsts))
+        ended = np.sort(self._visible(spans[:, 1])).searchsorted(self._visible(firsts), "right")
         starts, ends = np.sort(np.append(self.starts, cuts)), np.sort(np.append(self.ends, cuts))
         offsets = np.append(starts.searchsorted(firsts[begun == ended]), len(starts))
         return SplitText(self.text, starts, ends, offsets, None if len(cuts) else self.spelt_out)
 
-    def spans_at(self, rows: Iterable[tuple[int, int, str]]) -> Spans:
+    def spans_at(self, rows: Iterable[tuple[int, int, str, Parts]]) -> Spans:
         """Return spans over words, given their offsets and types.
 
         A span is left out unless it starts and ends where words of one sentence do.
@@ -145,9 +149,9 @@ class SplitText:
         sentence = owners(self.first_words[self.offsets])
         fits = (starts[first] == left) & (ends[last] == right) & (sentence[first] == sentence[last])
         fits &= first <= last
-        return Spans(spans.types, first, last + 1, spans.type).take(np.flatnonzero(fits))
+        return replace(spans, start=first, end=last + 1).take(fits)
 
 
-def _given_words(document: Document) -> Sequence[str | None]:
+def _given_words(document: SourceText) -> Sequence[str | None]:
     extents = chain.from_iterable(document.sentences or ())
     return document.columns.get("form") or [document.text[start:end] for start, end in extents]

@@ -5,11 +5,12 @@ The column is that of the CoNLL-2005 shared task: `(S(NP*` opens two phrases at 
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data.column import Column
+from searncli.data.corpus import Corpus
+from searncli.data.spans import Spans
 from searncli.runtime.arrays import Ints, offsets_of, owners, ranges, select_runs
 from searncli.runtime.errors import SearnError
 
@@ -20,22 +21,6 @@ _TAG_ROLES = ("xpos", "tag", "upos")
 
 _CELL = re.compile(r"((?:\([^() \t]+)*)\*(\)*)")
 _ANNOTATION = re.compile(r"(?<=.)(?:[-=]|##).*")
-
-
-@dataclass(frozen=True)
-class Brackets:
-    """Brackets are a corpus's phrases, in the order in which they open: a parent before its children."""
-
-    labels: Sequence[str]
-    start: Ints  # [bracket]; its first token
-    end: Ints  # [bracket]; the token after its last
-    label: Ints  # [bracket]; an index into `labels`
-
-    def __len__(self) -> int:
-        return len(self.start)
-
-    def take(self, brackets: Ints) -> "Brackets":
-        return Brackets(self.labels, self.start[brackets], self.end[brackets], self.label[brackets])
 
 
 def category(label: str) -> str:
@@ -54,7 +39,7 @@ def is_tree_column(column: Column) -> bool:
     return bool(values) and all(map(_CELL.fullmatch, values))
 
 
-def read_brackets(corpus: Corpus) -> Brackets:
+def read_brackets(corpus: Corpus) -> Spans:
     """Return the phrases of the column `tree`, without wrappers such as `ROOT` and function tags.
 
     A value that is no part of a tree raises SearnError, and so do unbalanced brackets.
@@ -76,7 +61,7 @@ def read_brackets(corpus: Corpus) -> Brackets:
     opens = np.diff(offsets)
     depth = offsets_of(opens - closes)  # [token + 1]; the brackets that are open before it
     _check_balanced(corpus, depth)
-    # Brackets of one depth do not overlap, so the nth to open at a depth is the nth to close there.
+    # Spans of one depth do not overlap, so the nth to open at a depth is the nth to close there.
     opening_depth = ranges(depth[:-1], opens)
     closing_depth = ranges(depth[1:], closes)
     end = np.empty_like(opening_depth)
@@ -85,14 +70,14 @@ def read_brackets(corpus: Corpus) -> Brackets:
     start = owners(offsets)
     wrapper = np.array([label in WRAPPERS for label in labels.values], np.bool_)[labels.ids]
     wrapper &= (opening_depth == 0) & np.isin(start, corpus.offsets) & np.isin(end, corpus.offsets)
-    return Brackets(labels.values, start, end, labels.ids).take(np.flatnonzero(~wrapper))
+    return Spans(labels.values, start, end, labels.ids).take(np.flatnonzero(~wrapper))
 
 
-def write_brackets(brackets: Brackets, tokens: int) -> Column:
+def write_brackets(brackets: Spans, tokens: int) -> Column:
     """Return the column `tree` for these phrases, in a corpus of so many tokens."""
     opened = [""] * tokens
-    for start, label in zip(brackets.start.tolist(), brackets.label.tolist(), strict=True):
-        opened[start] += "(" + brackets.labels[label]
+    for start, label in zip(brackets.start.tolist(), brackets.type.tolist(), strict=True):
+        opened[start] += "(" + brackets.types[label]
     closes = np.bincount(brackets.end - 1, minlength=tokens).tolist()
     return Column.of([f"{labels}*{')' * count}" for labels, count in zip(opened, closes, strict=True)])
 

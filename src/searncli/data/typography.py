@@ -5,8 +5,14 @@ outputs keep the user's own text.
 """
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
 from searncli.data.corpus import Corpus
+
+if TYPE_CHECKING:
+    import regex
+
 
 # Each straight quote, with the marks that editors and keyboards put in its place.
 CURLY_QUOTES = {"'": "\u2019\u2018\u201a\u201b\u02bc", '"': "\u201d\u201c\u201e\u201f"}
@@ -30,4 +36,12 @@ def plain_spelling(word: str) -> str:
 
 def plainly_spelt(corpus: Corpus) -> Corpus:
     """Return the corpus with the `plain_spelling` of each word."""
-    return corpus.with_columns({"form": corpus.column("form").map(plain_spelling)})
+    return corpus.with_layers({"form": corpus.column("form").map(plain_spelling)})
+
+
+@cache
+def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
+    """Compile a pattern that names Unicode's properties."""
+    import regex  # only here, so that a command which meets nothing but ASCII does not wait for it
+
+    return regex.compile(pattern, regex.VERSION1)

@@ -12,7 +12,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.word_vectors import WordVectors
 from searncli.features.spelling import Spelling, spelling
 from searncli.features.vocabulary import Vocabulary
@@ -63,7 +63,7 @@ class Lexicon:
     @classmethod
     def collect(cls, corpus: Corpus, attributes: Iterable[str], patterns: Mapping[str, str]) -> Lexicon:
         """Return the lexicon of the values that these attributes have in a training corpus."""
-        columns = dict(corpus.columns)
+        columns = {role: layer.column for role, layer in corpus.layers.items()}
         return cls({name: sorted(_derive(name, columns, patterns).counts()) for name in attributes}, patterns)
 
     def encode(self, corpus: Corpus, reals: Mapping[str, Reals] | None = None) -> Tokens:

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from searncli.data.corpus import Column
+from searncli.data import Column
 from searncli.runtime.arrays import Ints
 
 class Vocabulary:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.dependencies import read_heads
 from searncli.data.gaps import require_labels, with_gaps
 from searncli.metrics.report import Report, Scores, by_label, percent

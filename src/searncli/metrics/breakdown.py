@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from searncli.data import Corpus, Spans
 from searncli.runtime.arrays import Floats
 
 
@@ -107,6 +108,24 @@ _PAIRING_KEYS: Sequence[Callable[[Mark], Hashable]] = (
     lambda mark: (mark.start, mark.label),
     lambda mark: (mark.end, mark.label),
 )
+
+
+def diffs_of(gold: Corpus, pairs: Callable[[int, int], list[Pair]]) -> Callable[[int], SentenceDiff]:
+    """Return the maker of a sentence's diff. `pairs` is given its first token and the one after its last."""
+    words = gold.column("form").strings()
+
+    def diff(sentence: int) -> SentenceDiff:
+        first, last = gold.offsets[sentence : sentence + 2].tolist()
+        file = gold.files.values[gold.files.ids[first] if first < last else 0]
+        return SentenceDiff(file, gold.lines[first:last].tolist(), words[first:last], pairs(first, last))
+
+    return diff
+
+
+def marks_of(spans: Spans, first: int, last: int) -> list[Mark]:
+    """Return the spans of the sentence that has the tokens from `first` up to `last`, parents first."""
+    own = spans.take(np.arange(*spans.start.searchsorted([first, last])))
+    return [Mark(start - first, end - first, name) for start, end, name in own.rows()]
 
 
 def pair_spans(gold: Sequence[Mark], predicted: Sequence[Mark]) -> list[Pair]:

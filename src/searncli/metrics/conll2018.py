@@ -13,11 +13,11 @@ from unicodedata import normalize
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.dependencies import ROOT, read_heads
-from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.tokens import TOKEN, token_offsets
 from searncli.data.typography import INVISIBLE, JOINERS
+from searncli.io.formats.writing import TAG_FIELDS
 from searncli.metrics.report import Report, Scores, f_scores
 from searncli.metrics.skipped import predicted_heads, skipped_tag_words, warn_of_skipped
 from searncli.metrics.tags import number_jointly
@@ -49,7 +49,7 @@ class _Segmentation:
     def of(cls, corpus: Corpus) -> "_Segmentation":
         first_words = token_offsets(corpus)  # [token + 1]
         token_of = owners(first_words)  # [word]
-        surface = corpus.column(TOKEN if TOKEN in corpus.columns else "form").take(first_words[:-1])
+        surface = corpus.column(TOKEN if TOKEN in corpus.layers else "form").take(first_words[:-1])
         written = surface.map(lambda token: normalize("NFD", _UNSEEN.sub("", token))).strings()
         tokens = offsets_of(np.array(list(map(len, written)), np.int64))
         multiword: list[bool] = (np.diff(first_words) > 1)[token_of].tolist()
@@ -113,7 +113,7 @@ def _correct_words(
         # The shared task accepts any lemma where the gold has none.
         return equal | (true.ids == MISSING) if role == "lemma" else equal
 
-    correct = {role: agree(role) for role in TAG_FIELDS if role in roles or role in predicted.columns}
+    correct = {role: agree(role) for role in TAG_FIELDS if role in roles or role in predicted.layers}
     if "head" not in roles:
         correct["accuracy"] = np.all([correct[role] for role in roles], axis=0)
         return correct

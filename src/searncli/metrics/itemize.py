@@ -5,39 +5,26 @@ breakdown always adds up to the score in the report.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus, Spans
 from searncli.data.dependencies import UNKNOWN, read_heads
 from searncli.data.gaps import fully_labelled, with_same_gaps
 from searncli.metrics import bleu, nist
 from searncli.metrics.attachment import compare_arcs
-from searncli.metrics.brackets import bracket_counts, scored_brackets
-from searncli.metrics.breakdown import Breakdown, Mark, Pair, SentenceDiff, pair_spans
-from searncli.metrics.chunks import chunk_counts, scored_chunks
+from searncli.metrics.brackets import scored_brackets
+from searncli.metrics.breakdown import Breakdown, Mark, Pair, SentenceDiff, diffs_of, marks_of, pair_spans
+from searncli.metrics.chunks import scored_chunks
+from searncli.metrics.sequences import diff_of_rows
 from searncli.metrics.skipped import predicted_heads, skipped_tag_words
+from searncli.metrics.spans import span_counts
 from searncli.metrics.tags import number_jointly
 from searncli.metrics.translation import scored_words, sentence_statistics
 from searncli.runtime.arrays import Floats, Ints, run_sums
-
-
-class _FlatSpans(NamedTuple):
-    """The chunks or brackets of one side, over the tokens of a corpus, in the order of their starts."""
-
-    start: Ints  # [span]
-    end: Ints  # [span]; exclusive
-    label: Ints  # [span]; an index into `names`
-    names: Sequence[str]
-
-    def marks(self, first: int, last: int) -> list[Mark]:
-        """Return the spans of the sentence that has the tokens from `first` up to `last`."""
-        inside = slice(*np.searchsorted(self.start, [first, last]))
-        rows = zip(*(array[inside].tolist() for array in (self.start, self.end, self.label)), strict=True)
-        return [Mark(start - first, end - first, self.names[label]) for start, end, label in rows]
 
 
 def itemize_tags(gold: Corpus, predicted: Corpus, roles: Sequence[str], partial: bool = False) -> Breakdown:
@@ -104,8 +91,7 @@ def itemize_chunks(
     if partial:
         predicted = with_same_gaps(predicted, gold, role)
     true, found = scored_chunks(gold, predicted, role, bare)
-    sides = [_FlatSpans(side.start, side.end, side.type, side.types) for side in (true, found)]
-    return _itemize_f1(chunk_counts(true, found, gold.offsets), gold, *sides)
+    return _itemize_f1(span_counts(true, found, gold.offsets), gold, true.described(), found.described())
 
 
 def itemize_brackets(gold: Corpus, predicted: Corpus) -> Breakdown:
@@ -113,11 +99,8 @@ def itemize_brackets(gold: Corpus, predicted: Corpus) -> Breakdown:
     true, found, kept_before, _ = scored_brackets(gold, predicted)
     # Brackets are scored over the words that evalb keeps, but are shown over all the words.
     kept = np.flatnonzero(np.diff(kept_before))  # [kept word]; its token
-    sides = [
-        _FlatSpans(kept[side.start], kept[side.end - 1] + 1, side.label, side.labels)
-        for side in (true, found)
-    ]
-    return _itemize_f1(bracket_counts(true, found, kept_before[gold.offsets]), gold, *sides)
+    sides = [replace(side, start=kept[side.start], end=kept[side.end - 1] + 1) for side in (true, found)]
+    return _itemize_f1(span_counts(true, found, kept_before[gold.offsets]), gold, *sides)
 
 
 def itemize_translations(
@@ -134,18 +117,9 @@ def itemize_translations(
         "nist": (nist.statistics, nist.corpus_score),
     }[metric]
 
-    def mark(position: int, word: str) -> Mark | None:
-        return Mark(position, position + 1, word) if word else None
-
     def diff(sentence: int) -> SentenceDiff:
         rows = _align_with_reference(references.sentences[sentence], hypotheses[sentence])
-        return SentenceDiff(
-            file=gold.files.values[0],
-            lines=[sentence + 1] * len(rows),
-            words=[word for _, word in rows],
-            pairs=[Pair(mark(n, wanted), mark(n, word)) for n, (wanted, word) in enumerate(rows)],
-            source=" ".join(sources[sentence]),
-        )
+        return diff_of_rows(sources[sentence], rows, gold.files.values[0], sentence + 1)
 
     return Breakdown(metric, sentence_statistics(statistics, references, hypotheses), score, diff)
 
@@ -160,13 +134,11 @@ def _align_with_reference(references: Sequence[Sequence[str]], words: Sequence[s
     ]
 
 
-def _itemize_f1(
-    counts: tuple[Ints, Ints, Ints], gold: Corpus, true: _FlatSpans, found: _FlatSpans
-) -> Breakdown:
+def _itemize_f1(counts: tuple[Ints, Ints, Ints], gold: Corpus, true: Spans, found: Spans) -> Breakdown:
     """Return the breakdown of F1, from each sentence's counts of matched, gold and predicted spans."""
 
     def pairs(first: int, last: int) -> list[Pair]:
-        return pair_spans(true.marks(first, last), found.marks(first, last))
+        return pair_spans(marks_of(true, first, last), marks_of(found, first, last))
 
     matched, in_gold, in_predicted = counts
     return _itemize_percentage("f1", 2 * matched, in_gold + in_predicted, gold, pairs)
@@ -175,18 +147,8 @@ def _itemize_f1(
 def _itemize_percentage(
     metric: str, part: Ints, whole: Ints, gold: Corpus, pairs: Callable[[int, int], list[Pair]]
 ) -> Breakdown:
-    """Return the breakdown of `100 * sum(part) / sum(whole)`, where both arrays have a count per sentence.
-
-    `pairs(first, last)` gives the marks of the sentence that has the tokens from `first` up to `last`.
-    """
-    words = gold.column("form").strings()
-
-    def diff(sentence: int) -> SentenceDiff:
-        first, last = gold.offsets[sentence : sentence + 2].tolist()
-        file = gold.files.values[gold.files.ids[first] if first < last else 0]
-        return SentenceDiff(file, gold.lines[first:last].tolist(), words[first:last], pairs(first, last))
-
-    return Breakdown(metric, np.column_stack([100.0 * part, whole]), _ratio, diff)
+    """Return the breakdown of `100 * sum(part) / sum(whole)`, where both arrays have a count per sentence."""
+    return Breakdown(metric, np.column_stack([100.0 * part, whole]), _ratio, diffs_of(gold, pairs))
 
 
 def _ratio(totals: Floats) -> Floats:

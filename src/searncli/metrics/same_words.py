@@ -5,7 +5,7 @@ Without it, two files that are out of step would get a score that looks plausibl
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.runtime.errors import SearnError
 
 

@@ -30,11 +30,15 @@ def score_sequences(truths: Sequence[Tokens], outputs: Sequence[Tokens]) -> Repo
 
 def diff_sequences(source: Tokens, truth: Tokens, output: Tokens, file: str, line: int) -> SentenceDiff:
     """Return the truth and the output side by side, with one error for each edit."""
+    return diff_of_rows(source, _aligned(truth, output), file, line)
+
+
+def diff_of_rows(source: Tokens, rows: Sequence[tuple[str, str]], file: str, line: int) -> SentenceDiff:
+    """Return the diff in which each true token stands beside its predicted one. A gap is empty."""
 
     def mark(position: int, token: str) -> Mark | None:
         return Mark(position, position + 1, token) if token else None
 
-    rows = _aligned(truth, output)
     pairs = [Pair(mark(n, wanted), mark(n, found)) for n, (wanted, found) in enumerate(rows)]
     return SentenceDiff(file, [line] * len(rows), [found for _, found in rows], pairs, " ".join(source))
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.chunk_labels import OUTSIDE
-from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.dependencies import UNKNOWN, read_heads
 from searncli.data.gaps import filled_in, masked
 from searncli.runtime.arrays import Bools, Ints, owners, run_sums
@@ -50,7 +50,7 @@ def relabelled(predicted: Corpus, role: str, skipped: Bools, label: str | None) 
     column = masked(predicted.column(role), ~skipped)
     if label is not None:
         column = filled_in(column, Column([label], np.zeros(predicted.tokens, np.int64)))
-    return predicted.with_columns({role: column})
+    return predicted.with_layers({role: column})
 
 
 def predicted_heads(predicted: Corpus) -> Ints:

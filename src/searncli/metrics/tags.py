@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.gaps import fully_labelled, only_tokens
 from searncli.metrics.report import Report, Scores, by_label, percent
 from searncli.metrics.same_words import check_aligned

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.letter_case import TRAITS, case_traits, caseless, lacks_case
 from searncli.data.typography import plain_spelling
 from searncli.features.vocabulary import Vocabulary
@@ -75,9 +75,9 @@ class Conventions:
             ]
             if spellings != form.values:
                 respelt = Column.of(spellings).take(form.ids)
-                corpus = corpus.with_columns({"form": respelt})
+                corpus = corpus.with_layers({"form": respelt})
         if self._only_case and text != self._only_case(text):
-            return corpus.with_columns({"form": corpus.column("form").map(self._in_only_case)}).with_vectors(
+            return corpus.with_layers({"form": corpus.column("form").map(self._in_only_case)}).with_vectors(
                 None
             )
         return corpus

@@ -1,30 +1,30 @@
-"""What a model is made of, and how its stages hand columns on to one another."""
+"""What a model is made of, and how its stages hand layers on to one another."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from searncli.config import Config
-from searncli.data.confidences import CONFIDENCE
+from searncli.data import MISSING, Answers, Column, Confidences, Corpus, Layer, Layers, TaskLayers
 from searncli.data.copies import Fingerprints
-from searncli.data.corpus import MISSING, Column, Corpus
 from searncli.data.gaps import filled_in
 from searncli.data.letter_case import without_case
-from searncli.data.splits import shards_of
-from searncli.data.tag_columns import given_tags
+from searncli.data.shards import shards_of
 from searncli.features.vocabulary import Vocabulary
+from searncli.io.roles.for_taggers import given_tags
 from searncli.pipeline.conventions import Conventions
 from searncli.pipeline.decoding.long_sentences import check_lengths, skipping_long
-from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.decoding.options import DecodingOptions
 from searncli.pipeline.decoding.routing import run_in_parts
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import DECODING_KEYS
 from searncli.pipeline.stage import Stage
+from searncli.runtime.lazy import Lazy
 from searncli.search.task import Task
 from searncli.structured.settings import InferenceSettings, MertSettings
 from searncli.tasks import TAGGER
@@ -49,15 +49,11 @@ class Iteration:
     kept: bool = False  # whether this is the iteration that was chosen; known once the stage is trained
 
 
-class ProseStages(Protocol):
-    """The stages that split prose. A loaded model builds them on first use, to keep loading quick."""
+class ProseStages(NamedTuple):
+    """The stages that split prose."""
 
-    @property
-    def endings(self) -> Sequence[str]:
-        """Return the tokens that may begin inside a run of letters, such as `n't`."""
-
-    @property
-    def stages(self) -> Sequence[Stage]: ...
+    endings: Sequence[str]  # the tokens that may begin inside a run of letters, such as `n't`
+    stages: Lazy[Sequence[Stage]]
 
 
 @dataclass(frozen=True)
@@ -84,10 +80,6 @@ class Pipeline:
         return self.stages[-1].config
 
     @property
-    def task_name(self) -> str:
-        return self.config.name
-
-    @property
     def task(self) -> Task[Any]:
         """Return the task of the last stage, which reads, writes and scores for the whole model."""
         return self.stages[-1].task
@@ -99,8 +91,17 @@ class Pipeline:
 
     @cached_property
     def roles(self) -> list[str]:
-        """Return the columns that the task predicts."""
+        """Return the roles of the layers that the task writes."""
         return [role for stage in self.own_stages for role in stage.roles]
+
+    @cached_property
+    def layers(self) -> TaskLayers:
+        return self.task.layers(self.task.settings)
+
+    @property
+    def known_labels(self) -> Sequence[str]:
+        """Return the values that the task's label had in training."""
+        return self.labels[self.layers.label]
 
     @cached_property
     def encoder(self) -> Resource | None:
@@ -122,10 +123,6 @@ class Pipeline:
         Weights that MERT tuned with a beam do badly without it.
         """
         return self.config.section(MertSettings).beam if "mert" in self.config.method.sections else 1
-
-    @cached_property
-    def max_length(self) -> int:
-        return self.config.data.max_length
 
     @cached_property
     def known_words(self) -> Vocabulary:
@@ -168,7 +165,7 @@ class Pipeline:
         if any(stage.config.name != TAGGER or len(stage.roles) != 1 for stage in by_tagger):
             raise ValueError("a stage that should be a tagger is none")
         tagged = [stage.roles[0] for stage in self.stages[: self.taggers]]
-        if list(self.labels) != [*tagged, self.roles[-1]] or not {"form", *self.roles}.isdisjoint(tagged):
+        if list(self.labels) != [*tagged, self.layers.label] or not {"form", *self.roles}.isdisjoint(tagged):
             raise ValueError("the labels are not those of the stages")
         named = [role for role in self.layout if role != "ignore"]
         if self.layout and ("form" not in named or len(set(named)) < len(named)):
@@ -180,7 +177,7 @@ class Pipeline:
         given = settings.only(*DECODING_KEYS)
         if not given.keys():
             return self
-        stages = [each for each in self.own_stages if each.config.name == self.task_name]
+        stages = [each for each in self.own_stages if each.config.name == self.config.name]
         saved = self.config.saved()  # all of these stages have the same
         if "inference" in given and given.read(InferenceSettings).inference != "ilp":
             # Only the ILP enforces constraints, so another inference drops the saved ones.
@@ -201,8 +198,8 @@ class Pipeline:
         tags = "none" if not has_tags else "predicted" if own_tags == self.taggers else "given"
         return {"tags": tags, "beam": options.beam or self.usual_beam}
 
-    def predict(self, corpus: Corpus, options: DecodingOptions) -> Prediction:
-        """Return the task's columns, with those tags that the corpus lacked."""
+    def predict(self, corpus: Corpus, options: DecodingOptions) -> Answers:
+        """Return the task's layers, with those tags that the corpus lacked."""
         inputs = self.inputs(corpus, options)
         return self.run(inputs, options).without_given_tags(inputs)
 
@@ -212,73 +209,72 @@ class Pipeline:
         This checks a block of sentences as a whole, so it comes before the block is split into jobs.
         """
         if not options.skip_long:
-            check_lengths(corpus, self.max_length)
-        kept: Mapping[str, Column] = {}
+            check_lengths(corpus, self.config.data.max_length)
+        corpus = corpus.without_text()
+        kept: Layers = {}
         if options.keep_labels:
             from searncli.pipeline.decoding.kept_labels import given_labels
 
-            kept = given_labels(
-                corpus, [stage.task for stage in self.own_stages], self.labels[self.roles[-1]]
-            )
-        if options.retag or len(corpus.columns) == 1:
-            return corpus.only(["form"]).with_columns(kept)
+            tasks = [stage.task for stage in self.own_stages]
+            kept = given_labels(corpus, tasks, self.layers.label, self.known_labels)
+        if options.retag or len(corpus.layers) == 1:
+            return corpus.only(["form"]).with_layers(kept)
         tag_sets = {stage.roles[0]: self.labels[stage.roles[0]] for stage in self.stages[: self.taggers]}
         remedy = "use --retag to have the model tag the words itself"
-        given = given_tags(corpus, tag_sets, self.labels[self.roles[-1]], remedy)
-        return corpus.without([*self.roles, *tag_sets]).with_columns({**given, **kept})
+        given = given_tags(corpus, tag_sets, self.known_labels, remedy)
+        return corpus.without([*self.roles, *tag_sets]).with_layers({**given, **kept})
 
-    def run(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
+    def run(self, inputs: Corpus, options: DecodingOptions) -> Answers:
         """Decode any part of what `inputs` returned. A sentence's output does not depend on the others."""
         if options.skip_long:
-            return skipping_long(
-                partial(self.run, options=replace(options, skip_long=False)), self.max_length, inputs
-            )
+            run = partial(self.run, options=replace(options, skip_long=False))
+            return skipping_long(run, self.config.data.max_length, inputs)
         if self.encoder is None or inputs.tokens <= _ENCODED_AT_ONCE:
             return run_in_parts(self, inputs, options)
         shards = shards_of(np.arange(len(inputs)), inputs.lengths, _ENCODED_AT_ONCE)
         parts = [run_in_parts(self, inputs.take(shard), options) for shard in shards]
-        return Prediction.concatenate(parts, [int(shard[0]) for shard in shards])
+        return Answers.concatenate(parts, [int(shard[0]) for shard in shards])
 
-    def run_as_written(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
+    def run_as_written(self, inputs: Corpus, options: DecodingOptions) -> Answers:
         """Decode sentences that are written as these very stages expect, and that have any vectors."""
         found = self._decode(inputs, options)
         if not options.confidence:
             return found
-        from searncli.pipeline.decoding.confidence import confidences
+        from searncli.pipeline.decoding.confidence import output_probabilities
 
-        corpus = (inputs if found.ranking is None else inputs.take(found.ranking[0])).with_columns(found.tags)
+        corpus = (inputs if found.ranking is None else inputs.take(found.ranking[0])).with_layers(found.tags)
         beam = options.beam or self.usual_beam
-        column = confidences(self.own_stages, corpus, found.columns, beam, options.keep_labels)
-        return replace(found, columns={**found.columns, CONFIDENCE: column})
+        probabilities = output_probabilities(self.own_stages, corpus, found.layers, beam, options.keep_labels)
+        return replace(found, confidences=Confidences.of(probabilities))
 
-    def _decode(self, inputs: Corpus, options: DecodingOptions) -> Prediction:
+    def _decode(self, inputs: Corpus, options: DecodingOptions) -> Answers:
         """Run the stages in order.
 
-        Each reads the columns of those before it. Only the last makes n-best lists.
+        Each reads the layers of those before it. Only the last makes n-best lists.
         """
         beam, keep_labels = options.beam or self.usual_beam, options.keep_labels
         tags = self._tags(inputs)
-        corpus = inputs.with_columns(tags)
-        columns: dict[str, Column] = {}
+        corpus = inputs.with_layers(tags)
+        label, layers = self.layers.label, dict[str, Layer]()
         *earlier, last = self.own_stages
         for stage in earlier:
-            columns |= stage.predict(corpus.with_columns(columns), beam, keep_labels)
-        corpus = corpus.with_columns(columns)
+            layers |= stage.predict(corpus.with_layers(layers), beam, keep_labels)
+        corpus = corpus.with_layers(layers)
         if options.nbest is None:
-            return Prediction({**columns, **last.predict(corpus, beam, keep_labels)}, tags)
+            return Answers({**layers, **last.predict(corpus, beam, keep_labels)}, label, tags)
         found = last.n_best(corpus, beam, options.nbest, keep_labels)
-        repeated = corpus.take(found.sentence)
-        columns = {**repeated.only(columns).columns, **found.columns}
-        return Prediction(columns, repeated.only(tags).columns, (found.sentence, found.score))
+        repeated = Answers(layers, label, tags).take(found.sentence, corpus.offsets)
+        layers = {**repeated.layers, **found.layers}
+        return Answers(layers, label, repeated.tags, ranking=(found.sentence, found.score))
 
     def _tags(self, inputs: Corpus) -> dict[str, Column]:
         """Return each column of tags that the task reads: the input's, with its gaps filled by a tagger."""
         tags: dict[str, Column] = {}
         for stage in self.stages[: self.taggers]:
             (role,) = stage.roles
-            given = inputs.columns.get(role)
+            given = inputs.layers[role].column if role in inputs.layers else None
             if given is None or MISSING in given.ids:
-                found = stage.predict(inputs.with_columns(tags))[role]
+                found = stage.predict(inputs.with_layers(tags))[role].column
                 given = found if given is None else filled_in(given, found)
             tags[role] = given
         return tags

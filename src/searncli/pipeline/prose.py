@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.chunks import layers_of
-from searncli.data.corpus import MISSING, Column
-from searncli.data.formats.blocks import Block
-from searncli.data.formats.conllu import CONLLU
-from searncli.data.formats.contract import Format, Request
-from searncli.data.formats.documents.block import DocumentBlock
-from searncli.data.streams.inputs import Input
+from searncli.data import MISSING, Column
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.conllu import CONLLU
+from searncli.io.formats.contract import Format, Request
+from searncli.io.formats.documents.block import DocumentBlock
+from searncli.io.streams.inputs import Input
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.arrays import ranges
 from searncli.runtime.errors import SearnError
@@ -29,7 +28,9 @@ def splitting_of(model: Pipeline, raw: bool = False) -> TextSplitting:
     if model.splitter is not None:
         from searncli.tasks.splitting.splitter import LearnedSplitter
 
-        learned = LearnedSplitter(model.splitter.endings, model.splitter.stages, KnownWords(model.words))
+        learned = LearnedSplitter(
+            model.splitter.endings, model.splitter.stages.value, KnownWords(model.words)
+        )
     elif tokenizes(model.task):
         rules = RuleSplitter(model.words, words=False)
         return TextSplitting(rules, raw, lower_case=not KnownWords(model.words).has_capitals)
@@ -49,18 +50,17 @@ def prose_formats(splitting: TextSplitting) -> Sequence[Format]:
 
 def with_given_spans(block: DocumentBlock, model: Pipeline) -> DocumentBlock:
     """Return the block with its documents' spans as labels to keep, and gaps for the model to fill."""
-    task, given = model.task, sum(len(each.spans or ()) for each in block.documents)
+    task, given = model.task, sum(len(each.spans or ()) for each in block.corpus.documents)
     if not given or not isinstance(task, FindsSpans):
         return block
-    spans, offsets = block.own_spans(), block.corpus.offsets
-    spans = spans.take(np.flatnonzero(layers_of(spans) == 0))
-    labels = task.write_spans(spans, offsets)
+    spans, offsets = block.spans_over_words().outermost(), block.corpus.offsets
+    labels = task.span_layer(spans, offsets).column
     # The word after a span is given too, or the model could make the span longer.
     known = np.zeros(block.corpus.tokens + 1, np.bool_)
     known[ranges(spans.start, spans.end - spans.start)] = True
     known[spans.end[~np.isin(spans.end, offsets)]] = True
     column = Column(labels.values, np.where(known[:-1], labels.ids, MISSING))
-    return replace(block, corpus=block.corpus.with_columns({"label": column}))
+    return replace(block, corpus=block.corpus.with_layers({"label": column}))
 
 
 def _refuse_conllu(source: Input, request: Request) -> Iterator[Block]:

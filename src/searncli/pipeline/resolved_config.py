@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from searncli.config import JSON, Config, dump, paths_in
-from searncli.data.formats.parallel import files_of
+from searncli.data import TaskLayers
 from searncli.features.settings import FeatureSettings
+from searncli.io.formats.parallel import files_of
 from searncli.learners.settings import NETWORK, LearnerSettings
 from searncli.pipeline.methods import DEFAULT_INFERENCE, METHODS, MethodEntry
 from searncli.pipeline.sections import SECTIONS, DataSettings, GeneralSettings, check_keys
@@ -22,8 +23,8 @@ from searncli.structured.settings import InferenceSettings, ObjectiveSettings
 from searncli.tasks import TASKS, UnknownTaskError, kind_type, task_type
 
 if TYPE_CHECKING:
-    from searncli.data.sentence_lists import SentenceList
     from searncli.features.resources.resource import Resources
+    from searncli.io.in_memory import InMemory
 
 # With no margin to keep its weights small, the perceptron needs a stronger penalty.
 _OBJECTIVE_DEFAULTS: Mapping[str, Mapping[str, Any]] = {"perceptron": {"l2": 2.0}}
@@ -46,7 +47,7 @@ class ResolvedConfig:
     sections: Mapping[str, Any]  # an instance of each of `SECTIONS`, by its prefix
     kind: str = ""  # the entry of `tasks.KINDS` that `task` is, if it is one
     # Sentences in memory, under `data` and `dev`. They stand in for the files of `data.train` and `data.dev`.
-    sentence_lists: Mapping[str, SentenceList] = field(default_factory=dict)
+    in_memory: Mapping[str, InMemory] = field(default_factory=dict)
     resources: Resources = field(default_factory=dict)  # the gazetteers and the like, once they are read
     caches_vectors: bool = True  # whether an encoder's vectors may be kept on disk
 
@@ -85,7 +86,7 @@ class ResolvedConfig:
         So a run can go on under a release with other defaults. A key that the user did set keeps its value.
         """
         config = Config.of(saved, "the checkpoint") | self.config
-        return replace(ResolvedConfig.of(config, own=self.task), sentence_lists=self.sentence_lists)
+        return replace(ResolvedConfig.of(config, own=self.task), in_memory=self.in_memory)
 
     def _check_method(self) -> None:
         name, inference = self.general.method, self.inference
@@ -169,8 +170,12 @@ class ResolvedConfig:
 
     @property
     def roles(self) -> list[str]:
-        """Return every column that the model predicts, in order."""
-        return [role for target in self.targets for role in target.roles]
+        """Return the role of every layer that the model writes, in order."""
+        return list(self.layers.kinds)
+
+    @property
+    def layers(self) -> TaskLayers:
+        return self.task.layers(self.task_settings)
 
     def changed(self, section: str, **values: Any) -> ResolvedConfig:
         """Return a copy with other values for some fields of one section."""
@@ -190,12 +195,12 @@ class ResolvedConfig:
         return replace(self, task=task, kind=kind)
 
     @property
-    def training_source(self) -> Sequence[str] | SentenceList:
+    def training_source(self) -> Sequence[str] | InMemory:
         """The sentences in memory to train on, or else the paths."""
-        return self.sentence_lists.get("data") or self.data.train
+        return self.in_memory.get("data") or self.data.train
 
     def require_data(self) -> None:
-        if not (self.data.train or "data" in self.sentence_lists):
+        if not (self.data.train or "data" in self.in_memory):
             raise SearnError("there is nothing to train on; give --train FILE, or a config with data.train")
 
     def check_constraints(self, tasks: Iterable[Task[Any]]) -> None:

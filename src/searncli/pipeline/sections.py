@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from searncli.config import Config, key
-from searncli.data.formats.documents.json_objects import KEYS
-from searncli.data.formats.documents.offsets import OFFSETS
-from searncli.data.formats.reading import FORMAT_NAMES, Reading
 from searncli.features.settings import FeatureSettings, split_roles
+from searncli.io.formats.documents.json_objects import KEYS
+from searncli.io.formats.documents.offsets import OFFSETS
+from searncli.io.formats.reading import FORMAT_NAMES, Reading
 from searncli.learners.linear.liblinear import LiblinearSettings
 from searncli.learners.settings import LearnerSettings, NetworkSettings
 from searncli.pipeline.methods import METHODS
@@ -52,7 +52,7 @@ class GeneralSettings:
 
 
 def _check_keys(keys: Mapping[str, str]) -> Mapping[str, str]:
-    for name in keys.keys() - KEYS:
+    if name := min(keys.keys() - KEYS, default=None):
         raise ValueError(f"there is no {name!r} to rename; use {', '.join(KEYS)}")
     return keys
 

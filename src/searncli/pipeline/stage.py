@@ -1,40 +1,28 @@
-"""A stage predicts some columns from others. It is a task, its features, and a trained predictor."""
+"""A stage predicts some layers from others. It is a task, its features, and a trained predictor."""
 
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layers, SpanLayer
+from searncli.data.chunks import labels_at_all_depths
 from searncli.data.letter_case import without_case
 from searncli.pipeline.methods import DEFAULT_INFERENCE
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage_features import StageFeatures
 from searncli.runtime._seeds import seeds_of_runs
 from searncli.runtime.arrays import Hashes
+from searncli.runtime.lazy import Lazy
 from searncli.search.method import Method
 from searncli.search.predictor import Alternatives, Decoder, Predictor
 from searncli.search.problem import Problem
 from searncli.search.task import Task
-
-
-class LazyStage(Protocol):
-    """A stage that a loaded model builds on first use, to keep loading quick."""
-
-    @property
-    def stage(self) -> Stage: ...
-
-
-@dataclass(frozen=True)
-class ReadyStage:
-    """A `LazyStage` that has just been trained."""
-
-    stage: Stage
 
 
 @dataclass(frozen=True)
@@ -45,7 +33,7 @@ class Stage:
     task: Task[Any]
     features: StageFeatures
     predictor: Predictor
-    twin: LazyStage | None = None  # the same stage, as trained on the same words without their case
+    twin: Lazy[Stage] | None = None  # the same stage, as trained on the same words without their case
     drops_case: bool = False  # whether it is such a twin
 
     @property
@@ -76,7 +64,7 @@ class Stage:
 
     def for_caseless_text(self) -> Stage:
         """Return the twin under this stage's settings, or this stage if it needs none."""
-        return replace(self.twin.stage, config=self.config, drops_case=True) if self.twin else self
+        return replace(self.twin.value, config=self.config, drops_case=True) if self.twin else self
 
     def unconstrained(self) -> Stage:
         """Return the stage with the default inference, so that no constraint can fail on training data."""
@@ -89,8 +77,8 @@ class Stage:
         problem = self.features.problem(self.task, visible, seeds_of_words(corpus))
         return replace(problem, keep_labels=True) if keep_labels else problem
 
-    def predict(self, corpus: Corpus, beam: int = 1, keep_labels: bool = False) -> Mapping[str, Column]:
-        """Return the predicted columns, by role."""
+    def predict(self, corpus: Corpus, beam: int = 1, keep_labels: bool = False) -> Layers:
+        """Return the predicted layers."""
         found = self.decoder.decode(self.problem(corpus, keep_labels), beam)
         if keep_labels:
             from searncli.pipeline.decoding.kept_labels import with_kept_labels
@@ -105,15 +93,22 @@ class Stage:
             from searncli.pipeline.decoding.kept_labels import alternatives_with_kept_labels
 
             found = alternatives_with_kept_labels(self.task, corpus, found)
-        outputs = corpus.only(["form"]).take(found.sentence).with_columns(found.columns)
-        spelt = zip(*(map(tuple, outputs.sentences(role)) for role in self.roles), strict=True)
+        outputs = corpus.only(["form"]).take(found.sentence).with_layers(found.layers)
+        spelt = zip(*(_by_sentence(outputs, role) for role in self.roles), strict=True)
         first_rows: dict[int, dict[object, int]] = {}  # by sentence, and then by output
         for row, (sentence, output) in enumerate(zip(found.sentence.tolist(), spelt, strict=True)):
             first_rows.setdefault(sentence, {}).setdefault(output, row)
         rows = np.array([row for own in first_rows.values() for row in list(own.values())[:count]], np.int64)
         return Alternatives(
-            found.sentence[rows], found.score[rows], outputs.take(rows).only(self.roles).columns
+            found.sentence[rows], found.score[rows], outputs.take(rows).only(self.roles).layers
         )
+
+
+def _by_sentence(corpus: Corpus, role: str) -> Iterator[tuple[str, ...]]:
+    """Yield all that a layer says of each sentence."""
+    if isinstance(corpus.layers[role], SpanLayer):
+        corpus = corpus.with_layers({role: Column.of(labels_at_all_depths(corpus, role, "\n"))})
+    return map(tuple, corpus.sentences(role))
 
 
 def seeds_of_words(corpus: Corpus) -> Hashes:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, product
 from typing import TYPE_CHECKING, Any
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.features.dense import DenseFeatures, is_dense
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Lexicon
@@ -74,9 +74,9 @@ class StageFeatures:
         inputs = self.encoded(corpus.only(self.columns))
         added = annotations_of(task, inputs, training=False) if held_out is None else held_out
         reals = {name: each.reals(inputs) for name, each in self.resources.items() if each.width}
-        tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_columns(added), reals)
+        tokens = self.lexicon.encode(with_resources(inputs, self.resources).with_layers(added), reals)
         for_states = {name: column for name, column in added.items() if name.startswith("_")}
-        corpus = corpus.only([*self.columns, *task.roles]).with_columns(for_states).with_vectors(None)
+        corpus = corpus.only([*self.columns, *task.roles]).with_layers(for_states).with_vectors(None)
         return Problem(task, self.extractors, corpus, tokens, seeds)
 
     def encoded(self, corpus: Corpus) -> Corpus:
@@ -96,4 +96,4 @@ def dense_widths(decision: Decision, resources: Resources) -> dict[str, int]:
 
 def with_resources(corpus: Corpus, resources: Resources) -> Corpus:
     """Add each resource's column to a corpus."""
-    return corpus.with_columns({name: each.column(corpus) for name, each in resources.items()})
+    return corpus.with_layers({name: each.column(corpus) for name, each in resources.items()})

@@ -1,22 +1,18 @@
-"""Read a task's labelled data, and put its columns under the roles that the task predicts."""
+"""Read a task's labelled data, and put its layers under the roles that the task predicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
-from searncli.data.corpus import Column, Corpus
-from searncli.data.formats.reading import Labelled, Reading
+from searncli.data import Column, Corpus, TaskLayers
 from searncli.data.gaps import with_gaps
+from searncli.io.formats.reading import Reading, Source
+from searncli.io.in_memory import InMemory
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError
-from searncli.search.protocols import FindsSpans, is_partial
+from searncli.search.protocols import is_partial
 from searncli.search.reading import Purpose, ReadRequest
 from searncli.search.task import Task
-
-if TYPE_CHECKING:
-    from searncli.data.sentence_lists import SentenceList
-
-Source: TypeAlias = "Sequence[str] | SentenceList"  # paths, or sentences in memory
 
 
 @dataclass(frozen=True)
@@ -37,49 +33,51 @@ class TruthReader:
         return cls(resolved.task, resolved.task_settings, replace(resolved.data.reading, tokens=tokens))
 
     @property
+    def layers(self) -> TaskLayers:
+        return self.task.layers(self.settings)
+
+    @property
     def roles(self) -> list[str]:
-        return [role for target in self.task.targets(self.settings) for role in target.roles]
+        return list(self.layers.kinds)
 
     def read(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Corpus:
         """Read the data, with its answers under the task's roles. Documents are split as training would."""
         data = self.read_labelled(source, purpose, references)
-        if isinstance(data, Corpus):
+        if data.is_split:
             return data
         from searncli.text.documents import TextSplitting, labelled_corpus
         from searncli.text.span_splitter import SpanSplitter
 
-        splitter = SpanSplitter.learn([each for each in data if not each.rejected])
-        return labelled_corpus(data, TextSplitting(splitter, splitter.wrapped), self.roles[-1], to_learn=True)
+        splitter = SpanSplitter.learn([each for each in data.documents if not each.rejected])
+        return labelled_corpus(
+            data, TextSplitting(splitter, splitter.wrapped), self.layers.label, to_learn=True
+        )
 
-    def read_labelled(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Labelled:
-        """Read the data as documents with spans, or as a corpus with its answers under the task's roles."""
-        earlier = tuple(role for target in self.task.targets(self.settings)[:-1] for role in target.roles)
-        reading = replace(self.reading, merges=self.merges and purpose == "train", places=purpose == "gold")
-        request = ReadRequest(purpose, self.settings, reading, references, earlier, tuple(self.roles))
-        reader = self.task.info.reader
-        if isinstance(source, Sequence):
-            corpus = reader.read_files(source, request)
-        elif references:
+    def read_labelled(self, source: Source, purpose: Purpose, references: Sequence[str] = ()) -> Corpus:
+        """Read the data as `read` does, but leave documents with spans unsplit."""
+        if references and isinstance(source, InMemory):
             raise SearnError(
                 f"{source.name}: references go with a file; put a list of translations in each pair"
             )
-        else:
-            corpus = reader.read_sentences(source, request)
-        if isinstance(corpus, Corpus):
+        reading = replace(self.reading, merges=self.merges and purpose == "train", places=purpose == "gold")
+        reader = self.task.info.reader
+        corpus = reader.read(source, ReadRequest(purpose, self.settings, reading, references, self.layers))
+        if corpus.is_split:
             return self.with_roles(self._as_prediction(corpus) if purpose == "predicted" else corpus)
-        if not issubclass(self.task, FindsSpans):
+        file = corpus.documents[0].file
+        if not self.layers.label_is_spans:
             raise SearnError(
-                f"{corpus[0].file}: these documents have spans, which are for --task ner or chunk; "
+                f"{file}: these documents have spans, which are for --task ner or chunk; "
                 f"this task reads {reader.description}"
             )
-        if purpose == "train" and self.task.has_bare_labels(self.settings):
-            raise SearnError(f"{corpus[0].file}: documents have spans and no labels; remove data.scheme")
+        if purpose == "train" and self.layers.is_bare:
+            raise SearnError(f"{file}: documents have spans and no labels; remove data.scheme")
         return corpus
 
     def _as_prediction(self, corpus: Corpus) -> Corpus:
         """Give `_` for each role to an output in which every sentence was skipped."""
         *earlier, last = (target.roles[0] for target in self.task.targets(self.settings))
-        if not corpus.tokens or not corpus.columns.keys().isdisjoint(self.roles):
+        if not corpus.tokens or not corpus.layers.keys().isdisjoint(self.roles):
             return corpus
         labels = corpus.column("label").counts().keys() - {"_"}
         if labels and earlier:
@@ -91,22 +89,22 @@ class TruthReader:
         if labels or (corpus.layout and "label" not in corpus.layout):
             return corpus
         blank = Column.of(["_"] * corpus.tokens)
-        return corpus.without(["label"]).with_columns(dict.fromkeys(self.roles, blank))
+        return corpus.without(["label"]).with_layers(dict.fromkeys(self.roles, blank))
 
     def with_roles(self, corpus: Corpus) -> Corpus:
-        """Rename `label` to the task's last role, and raise SearnError if a target's first role is absent."""
+        """Give `label` its role in the task, and raise SearnError if a target's first role is absent."""
         if is_partial(self.task, self.settings):
             corpus = with_gaps(corpus, ["label", *self.roles])
         name = corpus.files.values[0]
-        if "label" in corpus.columns:
-            last = self.roles[-1]
-            if last in corpus.columns:
-                raise SearnError(f"{name}: the label is this task's {last}; give the other column a new name")
-            columns = {last if role == "label" else role: each for role, each in corpus.columns.items()}
-            corpus = replace(corpus, columns=columns)
+        if "label" in corpus.layers:
+            own = self.layers.label
+            if own in corpus.layers:
+                raise SearnError(f"{name}: the label is this task's {own}; give the other column a new name")
+            layers = {own if role == "label" else role: each for role, each in corpus.layers.items()}
+            corpus = replace(corpus, layers=layers)
         for target in self.task.targets(self.settings):
-            if target.roles[0] not in corpus.columns:
-                found = ", ".join(corpus.layout or (each for each in corpus.columns if each[0] != "_"))
+            if target.roles[0] not in corpus.layers:
+                found = ", ".join(corpus.layout or (each for each in corpus.layers if each[0] != "_"))
                 raise SearnError(
                     f"{name}: no word has a value for {target.roles[0]}, only for {found}; "
                     f"this task reads {self.task.info.reader.description}"

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.metrics.breakdown import SentenceDiff
 from searncli.report.drawing import lay_out_sentence
-from searncli.report.layers import Layer
 from searncli.report.sentences import hues_of, lay_out_figures
 from searncli.report.templating import render
+from searncli.report.tiers import Tier
 
 
-def render_sentences(name: str, corpus: Corpus, layers: Sequence[Layer], chosen: Sequence[int]) -> str:
+def render_sentences(name: str, corpus: Corpus, tiers: Sequence[Tier], chosen: Sequence[int]) -> str:
     """Return the page of the sentences with these indices, from the file called `name`."""
     places = [corpus.where(corpus.offsets[each]) if corpus.lengths[each] else "" for each in chosen]
-    figures = zip(chosen, places, lay_out_figures(corpus, layers, chosen), strict=True)
+    figures = zip(chosen, places, lay_out_figures(corpus, tiers, chosen), strict=True)
     return render(
-        "view.html", names=[name], total=len(corpus), shown=list(figures), hues=hues_of(layers), different=0
+        "view.html", names=[name], total=len(corpus), shown=list(figures), hues=hues_of(tiers), different=0
     )
 
 

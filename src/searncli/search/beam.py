@@ -8,7 +8,7 @@ from typing import Generic
 
 import numpy as np
 
-from searncli.data.splits import shards_of
+from searncli.data.shards import shards_of
 from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of
 from searncli.runtime.random import derive
 from searncli.runtime.ranking import best_of_groups

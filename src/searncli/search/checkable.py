@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layers
 from searncli.runtime.arrays import Bools, Floats, Ints, run_sums
 from searncli.runtime.tables import Tables
 from searncli.search.oracle import S
@@ -33,7 +33,7 @@ class CheckableTask(Task[S]):
         return cls.prepare(settings, roles, truth)
 
     @abstractmethod
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         """Return the loss of each output, where `sentences` says which sentence of the truth it answers.
 
         It must come from the columns and from `metrics` alone. Code that the oracle also runs would make

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.context import StateContext
 from searncli.runtime.arrays import Hashes, Ints, ranges
 from searncli.search.space import Batch, Space

@@ -1,13 +1,11 @@
 """The probability that each word's part of an output is right, from the moves that lead to the output."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from searncli.data.chunks import layer_count
-from searncli.data.corpus import MISSING, Column
+from searncli.data import MISSING, Layers, SpanLayer
 from searncli.runtime.arrays import Bools, Floats, Hashes, Ints, log_softmax, ranges
 from searncli.runtime.ranking import best_of_runs
 from searncli.search.beam import MoveScorer
@@ -30,33 +28,34 @@ class AboutWords(Protocol):
 class Nesting(Protocol):
     """A state that builds spans by several moves each, and then searches inside them.
 
-    So a word is decided once for each layer of spans.
+    So a word is decided once for each depth of spans.
     """
 
     def extents(self) -> tuple[Ints, Ints, Ints]:
-        """Return the first cell, the cell after the last, and the layer of each finished span."""
+        """Return the first cell, the cell after the last, and the depth of each finished span."""
 
-    def layers(self, rows: Ints) -> Ints:
+    def depths(self, rows: Ints) -> Ints:
         """Return how many spans lie around the words that each row's next move is about."""
 
 
-def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str, Column]) -> Floats | None:
+def word_probabilities(problem: Problem, score: MoveScorer, output: Layers) -> Floats | None:
     """Return a probability for each token, or None if the task's moves are not about particular words.
 
     An oracle follows the output as if it were the truth, whatever search found it. Several moves may lead to
     it, so a decision's probability is the sum of theirs. A word's is the product over the decisions that are
-    about it. `score` gives the moves' log-probabilities. For an output with layers the result is
-    [token, layer].
+    about it. `score` gives the moves' log-probabilities. For nested spans the result is
+    [token, depth].
     """
     state, corpus = problem.start(), problem.corpus
     if not isinstance(state, AboutWords):
         return None
-    truth, depth = corpus.with_columns(output), max(map(layer_count, output.values()))
-    # The oracle of partial labels follows the outermost layer alone.
+    truth, spans = corpus.with_layers(output), [x.spans for x in output.values() if isinstance(x, SpanLayer)]
+    depth = 1 + max((int(each.depths().max(initial=0)) for each in spans), default=0)
+    # The oracle of partial labels follows the outermost spans alone.
     oracle = problem.task.oracle(truth) if depth > 1 else partial_oracle(problem.task, truth)
     if problem.is_given_output:  # the model may like to start a detour that it would never come back from
         oracle = oracle.teacher()
-    # The last layer is for the search inside the innermost parts, which finds nothing.
+    # The last depth is for the search inside the innermost parts, which finds nothing.
     follower = _Follower(oracle, score, np.ones((corpus.tokens, depth + 1)))
     run(state, follower, problem.seeds)
     found = follower.probabilities
@@ -68,21 +67,21 @@ def word_probabilities(problem: Problem, score: MoveScorer, output: Mapping[str,
 def _given_words(problem: Problem) -> Bools:
     """Return [token]: whether its label was given, and is kept."""
     corpus, (role,) = problem.corpus, problem.task.roles
-    if not problem.keep_labels or role not in corpus.columns:
+    if not problem.keep_labels or role not in corpus.layers:
         return np.zeros(corpus.tokens, bool)
     return np.not_equal(corpus.column(role).ids, MISSING)
 
 
-def _share_within_spans(probabilities: Floats, start: Ints, end: Ints, layer: Ints, given: Bools) -> None:
+def _share_within_spans(probabilities: Floats, start: Ints, end: Ints, depth: Ints, given: Bools) -> None:
     """Give all of a span's words the probability of its first, which every move that made it is about.
 
     A word that is given as outside every span is certain.
     """
     words, lengths = ranges(start, end - start), end - start
-    layers = np.repeat(layer.clip(max=probabilities.shape[1] - 1), lengths)
-    shared = probabilities[np.repeat(start, lengths), layers]
+    depths = np.repeat(depth.clip(max=probabilities.shape[1] - 1), lengths)
+    shared = probabilities[np.repeat(start, lengths), depths]
     probabilities[given, 0] = 1.0
-    probabilities[words, layers] = shared
+    probabilities[words, depths] = shared
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class _Follower:
 
     oracle: Oracle[State]
     score: MoveScorer
-    probabilities: Floats  # [token, layer]; the product over the decisions so far
+    probabilities: Floats  # [token, depth]; the product over the decisions so far
 
     def scores(self, state: State, actions: LegalActions, seeds: Hashes) -> Floats:
         leads_there = regrets_of(self.oracle.costs(state, actions), actions) == 0
@@ -105,7 +104,7 @@ class _Follower:
             leads_there &= costs <= costs[best][actions.owner]
         owner, word = cast(AboutWords, state).subjects(actions.decision, actions.rows, moves)
         totals = np.add.reduceat(probabilities * leads_there, actions.offsets[:-1])
-        rows, last_layer = actions.rows[owner], self.probabilities.shape[1] - 1
-        layer = np.minimum(state.layers(rows), last_layer) if isinstance(state, Nesting) else 0
-        self.probabilities[state.cells[rows] + word, layer] *= totals[owner]
+        rows, deepest = actions.rows[owner], self.probabilities.shape[1] - 1
+        depth = np.minimum(state.depths(rows), deepest) if isinstance(state, Nesting) else 0
+        self.probabilities[state.cells[rows] + word, depth] *= totals[owner]
         return scores

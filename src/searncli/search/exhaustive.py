@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
+from searncli.data.chunks import labels_at_all_depths
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.checkable import CheckableTask
 from searncli.search.oracle import Oracle, regrets_of
@@ -141,7 +142,7 @@ class _Checker:
         # Roll-outs end with the oracle's own loss, so that must be right too.
         differs = ~np.isclose(self.oracle.loss(finished), losses, rtol=0, atol=_ROUNDING)
         self._note("the oracle's loss of an output is not the scorer's", finished.sentence[differs])
-        return losses, ~self.task.missed(gold, gold.with_columns(output))
+        return losses, ~self.task.missed(gold, gold.with_layers(output))
 
     def _note(self, fault: str, sentences: Ints) -> None:
         """Record a fault with the first of the sentences that show it, if any do."""
@@ -188,8 +189,8 @@ class _Checker:
         return names[::-1]
 
     def _columns(self, sentence: int) -> dict[str, list[str]]:
-        columns = self.truth.take(np.array([sentence])).columns
-        return {role: column.strings() for role, column in columns.items()}
+        own = self.truth.take(np.array([sentence]))
+        return {role: labels_at_all_depths(own, role, "|") for role in own.layers}
 
 
 def _enumerate(start: State) -> list[_Layer]:

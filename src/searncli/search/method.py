@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.runtime.arrays import Floats
 from searncli.runtime.errors import SearnError
 from searncli.search.checkpointer import Checkpointer, IterationResult
@@ -97,9 +97,7 @@ class Method(ABC, Generic[D, P]):
         """Return the decoder for an `inference` other than the default, which is the predictor itself."""
         raise NotImplementedError
 
-    def word_probabilities(
-        self, predictor: P, problem: Problem, output: Mapping[str, Column]
-    ) -> Floats | None:
+    def word_probabilities(self, predictor: P, problem: Problem, output: Layers) -> Floats | None:
         """Return, for each token, the probability that its part of the output is right, if that is known."""
         return None
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.features.extractor import Extractor
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import Floats, Ints
@@ -29,7 +29,7 @@ class Alternatives:
 
     sentence: Ints  # [output]
     score: Floats  # [output]
-    columns: Mapping[str, Column]  # over the outputs, end to end
+    layers: Layers  # over the outputs, end to end
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class SavedPredictor:
 class Decoder(Protocol):
     """A search for the best outputs under a trained model."""
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
-        """Return the predicted columns, by role."""
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
+        """Return the predicted layers."""
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
         """Return each sentence's `count` best outputs. There may be more, and some may be repeated.
@@ -65,11 +65,6 @@ def end_to_end(lists: Sequence[Sequence[tuple[float, T]]]) -> tuple[Ints, Floats
     sentences = np.repeat(np.arange(len(lists)), list(map(len, lists)))
     scores = np.array([score for found in lists for score, _ in found])
     return sentences, scores, [output for found in lists for _, output in found]
-
-
-def joined_columns(parts: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
-    """Join the predictions for consecutive runs of sentences."""
-    return {role: Column.concatenate([part[role] for part in parts]) for role in parts[0]}
 
 
 def dense_width(decision: Decision, extractor: Extractor) -> int:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, Layers
 from searncli.features.context import StateContext
 from searncli.features.extractor import Extractor
 from searncli.features.lexicon import Tokens
@@ -44,8 +44,8 @@ class Problem:
         corpus, tokens = self.corpus.take(sentences), self.tokens.take(sentences)
         return replace(self, corpus=corpus, tokens=tokens, seeds=self.seeds[sentences])
 
-    def with_truth(self, answers: Mapping[str, Column]) -> Problem:
-        return replace(self, corpus=self.corpus.with_columns(answers))
+    def with_truth(self, answers: Layers) -> Problem:
+        return replace(self, corpus=self.corpus.with_layers(answers))
 
     @cached_property
     def given(self) -> Oracle[Any]:
@@ -63,12 +63,12 @@ class Problem:
         state: State = self.task.start(self.corpus.without(self.task.roles))
         return state
 
-    def report(self, predicted: Mapping[str, Column]) -> Report:
+    def report(self, predicted: Layers) -> Report:
         """Return all the task's scores for a prediction, against the truth that the corpus holds."""
         task, gold = self.task, self.corpus
-        return task.score(task.settings, task.roles, gold, gold.with_columns(predicted))
+        return task.score(task.settings, task.roles, gold, gold.with_layers(predicted))
 
-    def score(self, predicted: Mapping[str, Column]) -> float:
+    def score(self, predicted: Layers) -> float:
         """Return the one score that training watches."""
         return float(self.report(predicted).value(self.task.metric))
 

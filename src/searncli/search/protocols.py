@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layers, SpanLayer, Spans
 from searncli.features.templates import Template
 from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.tables import Tables
@@ -116,7 +115,7 @@ class PartialLabels(ABC):
     def check_given(self, given: Corpus) -> None:
         """Raise SearnError at an answer that decoding could never keep, such as an unknown label."""
 
-    def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+    def with_given(self, given: Corpus, predicted: Layers) -> Layers:
         """Put into the output those given answers that are well formed though no moves can make them."""
         return predicted
 
@@ -184,17 +183,12 @@ class FindsSpans(ABC):
 
     @classmethod
     @abstractmethod
-    def has_bare_labels(cls, settings: Any) -> bool:
-        """Tell whether, under these settings, each run of one label is a span."""
-
-    @classmethod
-    @abstractmethod
     def for_documents(cls, settings: Any) -> Any:
         """Return the settings under which to score labels that were made from offsets: IOB2, with no gaps."""
 
     @abstractmethod
-    def write_spans(self, spans: Spans, offsets: Ints) -> Column:
-        """Return the labels that the task gives to these spans, in sentences with these offsets."""
+    def span_layer(self, spans: Spans, offsets: Ints) -> SpanLayer:
+        """Return these spans, in sentences with these offsets, with labels in the training data's scheme."""
 
     @property
     @abstractmethod
@@ -209,7 +203,7 @@ class PlacesStops(ABC):
     """
 
     @abstractmethod
-    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+    def with_stops(self, output: Corpus, stops: Bools) -> Layers:
         """Return the task's columns with the two outputs joined into one. `stops` is [token]."""
 
 
@@ -278,10 +272,6 @@ def move_name(task: Task[Any], decision: int, move: int) -> str:
 
 def nests(task: Task[Any]) -> bool:
     return isinstance(task, FindsSpans) and task.nests
-
-
-def has_bare_labels(task: type[Task[Any]], settings: Any) -> bool:
-    return issubclass(task, FindsSpans) and task.has_bare_labels(settings)
 
 
 def tokenizes(task: Task[Any]) -> bool:

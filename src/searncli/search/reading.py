@@ -1,19 +1,16 @@
 """How a task's labelled data is read. Most tasks label words, and share one reader."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from searncli.data.corpus import Corpus
-from searncli.data.formats.contract import Format
-from searncli.data.formats.reading import Labelled, Reading, read_labelled
+from searncli.data import Corpus, TaskLayers
+from searncli.data.layers import NO_TASK
+from searncli.io.formats.contract import Format
+from searncli.io.formats.reading import Reading, Source, read_labelled
+from searncli.io.in_memory import InMemory
 from searncli.runtime.errors import SearnError
-
-if TYPE_CHECKING:
-    from searncli.data.sentence_lists import SentenceList
 
 # Why labelled data is read: to learn from, to be decoded and scored, or as either side of a comparison.
 Purpose = Literal["train", "test", "gold", "predicted"]
@@ -27,8 +24,7 @@ class ReadRequest:
     settings: Any  # the task's own
     reading: Reading  # the files' format, columns and encoding
     references: Sequence[str] = ()  # files with further right answers
-    earlier_roles: tuple[str, ...] = ()  # the columns that the task predicts before its last target
-    roles: tuple[str, ...] = ()  # all the columns that it predicts
+    layers: TaskLayers = NO_TASK  # all that it predicts
 
 
 class DataReader(ABC):
@@ -38,14 +34,10 @@ class DataReader(ABC):
     input_formats: Sequence[str] = ()  # the only formats that `decode` reads for the task, if it is choosy
 
     @abstractmethod
-    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Labelled:
-        """Read labelled files as one corpus, or as documents if that is what they hold."""
+    def read(self, source: Source, request: ReadRequest) -> Corpus:
+        """Read labelled files, or what a program holds in memory, as one corpus."""
 
-    @abstractmethod
-    def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
-        """Read labelled sentences that a program holds in memory."""
-
-    def read_input(self, sentences: SentenceList) -> Corpus:
+    def read_input(self, sentences: InMemory) -> Corpus:
         """Read sentences in memory that are to be decoded, and so need no answers."""
         return sentences.tokens()
 
@@ -62,21 +54,12 @@ class LabelledWords(DataReader):
     """Reads any format that gives each word its labels, or each document its spans."""
 
     description: str = DataReader.description
-    heads: bool = False  # whether a column file has a column of heads, as Malt-TAB does
 
-    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Labelled:
+    def read(self, source: Source, request: ReadRequest) -> Corpus:
         if request.references:
             raise SearnError("this task has one right answer; leave out --reference")
-        predicted = request.purpose == "predicted"
-        earlier = request.earlier_roles if predicted else ()
+        if isinstance(source, InMemory) and not source.are_objects:
+            return source.labelled(laid_out=request.purpose == "train")
         return read_labelled(
-            paths,
-            request.reading,
-            predicted=predicted,
-            heads=self.heads,
-            earlier=earlier,
-            roles=request.roles,
+            source, request.reading, predicted=request.purpose == "predicted", layers=request.layers
         )
-
-    def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
-        return sentences.labelled(laid_out=request.purpose == "train")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layer, Layers, TaskLayers
 from searncli.features.templates import FeatureSchema, Template
 from searncli.metrics.report import Report
 from searncli.runtime.tables import Tables
@@ -47,7 +47,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Target:
-    """The columns that one stage of a model predicts, and what training must know about them."""
+    """The layers that one stage of a model writes, and what training must know about them."""
 
     roles: tuple[str, ...]
     by_tagger: bool = False  # the general tagger learns them, with its own settings, in place of the task
@@ -57,6 +57,10 @@ class Target:
     open_class: bool = False
     # Counts the labels that a classifier would have to tell apart, where those are not the columns' values.
     count_labels: Callable[[Corpus], int] | None = None
+    layer: type[Layer] = Column  # the kind of each of its layers
+    is_bare: bool = (
+        False  # for spans: whether their labels have no markers, so that each run of one is a span
+    )
 
 
 @dataclass(frozen=True)
@@ -86,12 +90,12 @@ class Task(ABC, Generic[S]):
     decisions: Sequence[Decision]
     schema: FeatureSchema  # what templates may name, besides the input's columns
     metric: str  # the figure of `score` that training watches on the dev set; higher is better
-    needs: Sequence[str] = ()  # the input's columns that its states read, besides the words
+    needs: Sequence[str] = ()  # the input's layers that its states read, besides the words
 
     def __init__(self, settings: Any, roles: Sequence[str], tables: Tables) -> None:
         """Raise ValueError if the tables are unsound, since they may come from a damaged file."""
         self.settings = settings
-        self.roles = tuple(roles)  # the columns that it predicts
+        self.roles = tuple(roles)  # the layers that it writes
         self.tables = tables
 
     @classmethod
@@ -103,6 +107,18 @@ class Task(ABC, Generic[S]):
     @abstractmethod
     def targets(cls, settings: Any) -> Sequence[Target]:
         """Return what to predict. Each target is one stage of the model, and may read those before it."""
+
+    @classmethod
+    def label_role(cls, settings: Any) -> str:
+        """Return the role of the layer that a file may simply call `label`. By default it is the last."""
+        return cls.targets(settings)[-1].roles[-1]
+
+    @classmethod
+    def layers(cls, settings: Any) -> TaskLayers:
+        """Return all the layers that a model of this task writes."""
+        targets = cls.targets(settings)
+        kinds = {role: target.layer for target in targets for role in target.roles}
+        return TaskLayers(kinds, cls.label_role(settings), any(target.is_bare for target in targets))
 
     @classmethod
     @abstractmethod
@@ -118,8 +134,8 @@ class Task(ABC, Generic[S]):
         """Return the initial state of each sentence. The corpus holds no answers."""
 
     @abstractmethod
-    def output(self, state: S) -> Mapping[str, Column]:
-        """Return the predicted columns of finished states, by role."""
+    def output(self, state: S) -> Layers:
+        """Return the predicted layers of finished states."""
 
     @abstractmethod
     def oracle(self, truth: Corpus) -> Oracle[S]:

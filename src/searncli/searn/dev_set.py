@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.data.splits import shards_of
+from searncli.data.layers import joined_layers
+from searncli.data.shards import shards_of
 from searncli.learners.examples import Examples
 from searncli.runtime.errors import log
 from searncli.runtime.workers import run_all
-from searncli.search.predictor import joined_columns
 from searncli.search.problem import Problem
 from searncli.searn.mixture import Mixture
 from searncli.searn.rollin import Paths, make_examples
@@ -34,7 +34,7 @@ class DevSet:
         if len(shards) < 2:
             return dev.score(policy.decode(dev, beam))
         jobs = [(dev.take(shard), beam) for shard in shards]
-        return dev.score(joined_columns(run_all(self.executor, policy.decode, jobs, "decoding dev")))
+        return dev.score(joined_layers(run_all(self.executor, policy.decode, jobs, "decoding dev")))
 
     def examples(self, policy: Mixture, settings: SearnSettings) -> list[Examples]:
         """Return each decision's examples in the states that a policy meets, with their words' vectors."""

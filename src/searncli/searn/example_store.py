@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from searncli.data.splits import folds_of, shards_of
+from searncli.data.folds import folds_of
+from searncli.data.shards import shards_of
 from searncli.learners.examples import Examples
 from searncli.learners.learner import FitRequest, Learner
 from searncli.runtime.allocator import release_freed_memory

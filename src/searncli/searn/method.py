@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.features.settings import FeatureSettings
 from searncli.learners.learner import Learner
 from searncli.learners.linear.liblinear import LiblinearSettings
@@ -57,9 +57,7 @@ class SearnMethod(Method[MoveFeatures, Mixture]):
     def biased(self, design: MoveFeatures, predictor: Mixture, bias: float) -> Mixture:
         return predictor.biased(design.decisions, bias)
 
-    def word_probabilities(
-        self, predictor: Mixture, problem: Problem, output: Mapping[str, Column]
-    ) -> Floats | None:
+    def word_probabilities(self, predictor: Mixture, problem: Problem, output: Layers) -> Floats | None:
         from searncli.search.confidence import word_probabilities
 
         return word_probabilities(problem, predictor.path_scorer(problem, 1.0), output)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.learners.learner import Classifier
 from searncli.runtime.arrays import LARGEST, Floats, Hashes, Ints, log_softmax
 from searncli.runtime.ranking import best_of_runs
@@ -70,7 +70,7 @@ class Mixture:
         """Return whether `decode` searches greedily when it is given this width."""
         return beam == 1 or self.sharpness is None
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
         state = problem.start()
         if self.is_greedy(beam):
             finish(state, self.policy(problem), problem.seeds)

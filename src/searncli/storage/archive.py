@@ -21,7 +21,7 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.data.streams.files import ZIP_MAGIC
+from searncli.io.streams.files import ZIP_MAGIC
 from searncli.runtime.errors import SearnError
 
 FORMAT_VERSION = 3  # the one that is written; `storage.migrations` knows the older ones

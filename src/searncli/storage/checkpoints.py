@@ -13,9 +13,9 @@ from typing import Any
 from msgspec import Struct
 
 from searncli.config import JSON
-from searncli.data.streams.files import open_output
-from searncli.data.streams.privacy import Privacy
 from searncli.features.templates import Template
+from searncli.io.streams.files import open_output
+from searncli.io.streams.privacy import Privacy
 from searncli.learners.learner import Classifier
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint, Finished, StageCheckpoint, StageRecord

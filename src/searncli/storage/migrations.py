@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from searncli.data import Corpus
 from searncli.data.chunk_labels import USUAL
-from searncli.data.corpus import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN, document_numbers
 from searncli.pipeline.conventions import is_final_mark

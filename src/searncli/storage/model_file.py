@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,17 +15,18 @@ from numpy.typing import NDArray
 
 from searncli.config import Config
 from searncli.data.copies import Fingerprints
-from searncli.data.streams.files import ZIP_MAGIC, check_output, open_output
-from searncli.data.streams.privacy import PUBLIC, Privacy
-from searncli.pipeline.model import Iteration, Pipeline
+from searncli.io.streams.files import ZIP_MAGIC, check_output, open_output
+from searncli.io.streams.open_streams import Location
+from searncli.io.streams.privacy import PUBLIC, Privacy
+from searncli.pipeline.model import Iteration, Pipeline, ProseStages
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
 from searncli.runtime.errors import SearnError
+from searncli.runtime.lazy import Lazy, T
 from searncli.search.task import Task
 from searncli.storage.archive import read_archive, write_archive
 from searncli.storage.array_store import ArrayStore
 from searncli.storage.manifest import (
-    FitEntry,
     IterationEntry,
     Manifest,
     ResourceEntry,
@@ -55,14 +56,14 @@ def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
                     raise SearnError(f"{path}: this file is not a model; delete it, or give another --model")
 
 
-def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
+def save_model(model: Pipeline, path: Location, privacy: Privacy = PUBLIC) -> None:
     """Write the file under a temporary name, and rename it into place."""
     from importlib.metadata import version
 
     store = ArrayStore()
     resources = {name: each for stage in model.stages for name, each in stage.features.resources.items()}
     manifest = Manifest(
-        task=model.task_name,
+        task=model.config.name,
         versions={"searncli": __version__}
         | {name: version(name) for name in ("numpy", "liblinear-official")},
         data_hashes=dict(model.data_hashes),
@@ -87,7 +88,9 @@ def save_model(model: Pipeline, path: str, privacy: Privacy = PUBLIC) -> None:
         span_splitter=msgspec.convert(model.span_splitter, SpanSplitterEntry | None, from_attributes=True),
     )
     if model.splitter:
-        stages = [save_stage(stage, f"splitter{n}", store) for n, stage in enumerate(model.splitter.stages)]
+        stages = [
+            save_stage(stage, f"splitter{n}", store) for n, stage in enumerate(model.splitter.stages.value)
+        ]
         manifest.splitter = SplitterEntry(stages, list(model.splitter.endings))
     with open_output(path, privacy, compress=False) as stream:
         written = msgspec.to_builtins(manifest, enc_hook=lambda number: number.item())
@@ -108,6 +111,9 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
         manifest = msgspec.convert(written, Manifest)
         configs = [ResolvedConfig.of(_settings(entry), own=own) for entry in manifest.stages]
         resources = _load_resources(manifest.resources, store) if manifest.resources else {}
+        splitter = None
+        if entry := manifest.splitter:
+            splitter = ProseStages(entry.endings, _later(path, store, partial(_prose_stages, entry)))
         model = Pipeline(
             stages=[
                 _with_twin(
@@ -125,7 +131,7 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
             fingerprints=_fingerprints(store.take_array(manifest.fingerprints)),
             data_hashes=manifest.data_hashes,
             iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
-            splitter=None if manifest.splitter is None else _SavedProseStages(path, manifest.splitter, store),
+            splitter=splitter,
             span_splitter=_span_splitter(manifest.span_splitter) if manifest.span_splitter else None,
         )
         model.check(configs[-1])
@@ -141,53 +147,29 @@ def _with_twin(
         return stage
     if not config.task.info.leans_on_case:
         raise ValueError("the stages are not the task's")
-    return replace(stage, twin=_SavedTwin(path, entry.twin, entry.roles, config, store, resources))
+    twin = partial(load_stage, entry.twin, entry.roles, config, resources=resources)
+    return replace(stage, twin=_later(path, store, twin))
 
 
-@dataclass(frozen=True)
-class _SavedTwin:
-    """The `LazyStage` of a loaded model. It is built, and checked, when it is first used."""
-
-    path: str
-    entry: FitEntry
-    roles: Sequence[str]
-    config: ResolvedConfig
-    store: ArrayStore
-    resources: Resources
-
-    @cached_property
-    def stage(self) -> Stage:
-        store = ArrayStore(dict(self.store.arrays))  # a copy, so that a second try fails as the first did
-        with _refusing(self.path):
-            return load_stage(self.entry, self.roles, self.config, store, self.resources)
+def _later(path: str, store: ArrayStore, load: Callable[[ArrayStore], T]) -> Lazy[T]:
+    """Return a part of the model that is built, and checked, when it is first used."""
+    return Lazy(partial(_load_part, path, store, load))
 
 
-@dataclass(frozen=True)
-class _SavedProseStages:
-    """The `ProseStages` of a loaded model. They are built, and checked, when they are first used."""
+def _load_part(path: str, store: ArrayStore, load: Callable[[ArrayStore], T]) -> T:
+    with _refusing(path):
+        return load(ArrayStore(dict(store.arrays)))  # a copy, so that a second try fails as the first did
 
-    path: str
-    entry: SplitterEntry
-    store: ArrayStore
 
-    @property
-    def endings(self) -> Sequence[str]:
-        return self.entry.endings
+def _prose_stages(entry: SplitterEntry, store: ArrayStore) -> Sequence[Stage]:
+    from searncli.tasks.splitting.splitter import LearnedSplitter
 
-    @cached_property
-    def stages(self) -> Sequence[Stage]:
-        from searncli.tasks.splitting.splitter import LearnedSplitter
-
-        store = ArrayStore(dict(self.store.arrays))  # a copy, so that a second try fails as the first did
-        with _refusing(self.path):
-            stages = [
-                load_stage(
-                    each.fit, each.roles, ResolvedConfig.of_kind(each.kind, _settings(each)), store, {}
-                )
-                for each in self.entry.stages
-            ]
-            LearnedSplitter(self.endings, stages).check()
-        return stages
+    stages = [
+        load_stage(each.fit, each.roles, ResolvedConfig.of_kind(each.kind, _settings(each)), store, {})
+        for each in entry.stages
+    ]
+    LearnedSplitter(entry.endings, stages).check()
+    return stages
 
 
 def _fingerprints(hashes: NDArray[Any]) -> Fingerprints:

@@ -28,7 +28,7 @@ def save_stage(stage: Stage, name: str, store: ArrayStore) -> StageEntry:
         kind=stage.kind,
         roles=list(stage.roles),
         fit=_save_fit(stage, name, store),
-        twin=_save_fit(stage.twin.stage, f"{name}/twin", store) if stage.twin else None,
+        twin=_save_fit(stage.twin.value, f"{name}/twin", store) if stage.twin else None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.context import StateContext
 from searncli.features.templates import Template
 from searncli.runtime.arrays import Bools, Floats, Ints, Reals, offsets_of, owners, ranges

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from searncli.data.corpus import MISSING, Column
+from searncli.data import MISSING, Column
 from searncli.features.templates import Template
 from searncli.runtime.arrays import Floats, Ints, Reals
 from searncli.runtime.tables import Tables

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from searncli.data.splits import shards_of
+from searncli.data.shards import shards_of
 from searncli.runtime.arrays import Floats, Ints, offsets_of
 from searncli.runtime.workers import run_all
 from searncli.search.beam import n_best

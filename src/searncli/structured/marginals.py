@@ -1,11 +1,10 @@
 """The marginal probability of each word's part of an output, under a model that scores parts."""
 
-from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.learners.calibration import prior_surprise
 from searncli.runtime.arrays import Floats, Ints
 from searncli.search.method import TrainingRun
@@ -17,7 +16,7 @@ _NEGLIGIBLE = 1e-7
 _DEV_TOKENS = 5000  # About this many tokens are used to fit the scale.
 
 
-def marginal_probabilities(scorer: PartScorer, problem: Problem, output: Mapping[str, Column]) -> Floats:
+def marginal_probabilities(scorer: PartScorer, problem: Problem, output: Layers) -> Floats:
     """Return, for each token, the model's probability of what `output` says about it."""
     structure, truth = scorer.structure, problem.with_truth(output)
     cases = zip(

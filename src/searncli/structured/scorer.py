@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import cast
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
+from searncli.data.layers import joined_layers
 from searncli.learners.linear.classifier import LinearClassifier
 from searncli.runtime.arrays import Floats, Ints, Reals
-from searncli.search.predictor import Alternatives, SavedPredictor, end_to_end, joined_columns
+from searncli.search.predictor import Alternatives, SavedPredictor, end_to_end
 from searncli.search.problem import PENALTY, Problem
 from searncli.structured.forest import Forest
 from searncli.structured.k_best import ranked
@@ -47,7 +48,7 @@ class PartScorer(ABC):
                 scores[: mask.size] -= PENALTY * mask.ravel()
                 yield scores
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
         """Return each sentence's best output. The search is exact, so `beam` is ignored."""
         best = [forest.best(scores)[1] for forest, scores in self._scored_forests(problem)]
         return self.structure.output(problem, np.arange(len(best)), best)
@@ -100,12 +101,12 @@ class LinearPartScorer(PartScorer):
         for shard in self.structure.shards(problem):
             yield from map(part_scores, self.structure.by_sentence(shard, self._totals(shard)))
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
         if problem.keep_labels:
             return super().decode(problem)
         shards = list(self.structure.shards(problem)) or [problem]
         parts = [problem.task.output(self.structure.best(shard, self._totals(shard))) for shard in shards]
-        return joined_columns(parts)
+        return joined_layers(parts)
 
     def _totals(self, problem: Problem) -> list[Reals]:
         """Return each block's scores [row, column]."""

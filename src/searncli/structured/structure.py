@@ -1,13 +1,13 @@
 """What a score-based model tells training and decoding: its parts, and how features score them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Column
-from searncli.data.splits import shards_of
+from searncli.data import Layers
+from searncli.data.shards import shards_of
 from searncli.features.context import StateContext
 from searncli.features.index import FeatureIndex
 from searncli.learners.linear.classifier import LinearClassifier
@@ -78,7 +78,7 @@ class Structure(FeatureDesign, ABC):
         found = [forest.best(own)[1] for forest, own in zip(self.forests(problem), scores, strict=True)]
         return self.finished(problem, np.arange(len(found)), found)
 
-    def output(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> Mapping[str, Column]:
+    def output(self, problem: Problem, sentences: Ints, structures: Sequence[Ints]) -> Layers:
         return self.task.output(self.finished(problem, sentences, structures))
 
     def shards(self, problem: Problem) -> Iterator[Problem]:

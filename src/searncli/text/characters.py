@@ -3,16 +3,12 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from searncli.data.blanks import Codes, code_points
-from searncli.data.typography import CURLY_QUOTES
-
-if TYPE_CHECKING:
-    import regex
+from searncli.data.typography import CURLY_QUOTES, unicode_pattern
 
 # The kinds of character. An ALONE one is a mark of punctuation or a symbol.
 BLANK, LETTER, DIGIT, ALONE, COMBINING, UNSPACED = range(6)
@@ -59,7 +55,7 @@ def is_stop(character: str) -> bool:
 
 
 def _is_terminal(character: str) -> bool:
-    return _compiled(r"\p{Sentence_Terminal}").match(character) is not None
+    return unicode_pattern(r"\p{Sentence_Terminal}").match(character) is not None
 
 
 def with_straight_quotes(text: str) -> str:
@@ -79,7 +75,7 @@ def sure_stops(text: str) -> Iterator[tuple[int, int]]:
     if text.isascii():
         return
     # A slow search for the whole pattern starts only at the few characters that can begin it.
-    codes, sure_end, goes_on = code_points(text), _compiled(_SURE_END), _compiled(_GOES_ON)
+    codes, sure_end, goes_on = code_points(text), unicode_pattern(_SURE_END), unicode_pattern(_GOES_ON)
     wide = np.flatnonzero(codes > 127)
     marks = np.unique(codes[wide[_kinds_of_codes(codes[wide]) == ALONE]]).tolist()
     after_wide = wide[wide + 1 < len(codes)] + 1
@@ -100,13 +96,6 @@ def sure_stops(text: str) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
-    import regex  # only here, so that a command which meets nothing but ASCII does not wait for it
-
-    return regex.compile(pattern, regex.VERSION1)
-
-
-@cache
 def _known_kinds() -> NDArray[np.int8]:
     """Return [code point]: its kind, filled in as characters are met."""
     table = np.full(0x110000, _UNKNOWN, np.int8)
@@ -122,6 +111,8 @@ def _kind(character: str) -> int:
         return COMBINING
     if category[0] == "L":
         return (
-            UNSPACED if not character.isascii() and _compiled(_UNSPACED_LETTER).match(character) else LETTER
+            UNSPACED
+            if not character.isascii() and unicode_pattern(_UNSPACED_LETTER).match(character)
+            else LETTER
         )
     return DIGIT if category == "Nd" else ALONE

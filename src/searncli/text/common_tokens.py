@@ -12,72 +12,58 @@ from unicodedata import normalize
 
 import numpy as np
 
+from searncli.data import Corpus, SourceSpan, SourceText
 from searncli.data.blanks import are_blank, code_points, invisible_marks, text_of
-from searncli.data.chunks import read_all_spans, write_all_spans
-from searncli.data.corpus import Corpus
-from searncli.data.documents import Document, Span, joined_words
-from searncli.data.formats.documents.block import DocumentBlock
-from searncli.data.formats.escapes import with_bracket_names
-from searncli.data.formats.reading import Labelled
+from searncli.data.chunks import read_all_spans, span_layer
 from searncli.data.split_text import laid_end_to_end
-from searncli.runtime.arrays import Bools, Ints, offsets_of
+from searncli.data.text import Text
+from searncli.io.formats.escapes import with_bracket_names
+from searncli.runtime.arrays import Bools, Ints, offsets_of, owners
 from searncli.runtime.errors import SearnError, log
 from searncli.text.documents import TextSplitting, accepted
 from searncli.text.rules import RuleSplitter
 
 
-def on_common_tokens(sides: Sequence[Labelled], role: str, bare: bool) -> list[Corpus]:
-    """Return the gold, which is first, and each other side, as corpora that differ only in their labels.
+def on_common_tokens(sides: Sequence[Corpus], role: str, bare: bool) -> list[Corpus]:
+    """Return the gold, which is first, and each other side, as corpora that differ only in their spans.
 
-    `bare` says how to read the sides that have labels. The results always have markers, in IOB2.
+    `bare` says how to read the sides that have labels.
     """
-    everything, *others = (
-        side if isinstance(side, list) else _as_documents(side, role, bare) for side in sides
-    )
+    everything, *others = (_with_spans_by_offset(side, role, bare) for side in sides)
     gold = accepted(everything)
     moved = [_moved_onto_accepted(everything, gold, side) for side in others]
     together = [[span for side in moved for span in side[number]] for number in range(len(gold))]
     parts: list[list[Corpus]] = [[] for _ in sides]
     done = 0
     for block in TextSplitting(RuleSplitter()).fitted_blocks(gold, together):
-        own = slice(done, done := done + len(block.documents))
+        own, words = slice(done, done := done + len(block.corpus.documents)), block.corpus.without_text()
         for found, spans in zip(parts, [[list(each.spans or ()) for each in gold], *moved], strict=True):
-            documents = [
-                replace(each, spans=new) for each, new in zip(block.documents, spans[own], strict=True)
-            ]
-            labels = write_all_spans(replace(block, documents=documents).own_spans(), block.corpus.offsets)
-            found.append(block.corpus.with_columns({role: labels}))
+            found.append(
+                words.with_layers({role: span_layer(block.spans_over_words(spans[own]), words.offsets)})
+            )
     return [Corpus.concatenate(each) for each in parts]
 
 
-def with_spans_of(block: DocumentBlock, labelled: Corpus, role: str, bare: bool) -> list[Document]:
-    """Return the block's documents, with the spans of a labelling of its words in place of their own."""
-    found: list[list[Span]] = [[] for _ in block.documents]
-    for index, span in block.located(read_all_spans(labelled, role, bare)):
-        found[index].append(span)
-    return [replace(document, spans=spans) for document, spans in zip(block.documents, found, strict=True)]
-
-
 def with_skipped_text(
-    listed: Corpus, numbers: Sequence[int], gold: Sequence[Document], role: str, bare: bool
-) -> Labelled:
+    listed: Corpus, numbers: Sequence[int], gold: Sequence[SourceText], role: str, bare: bool
+) -> Corpus:
     """Return the first outputs of n-best lists, with the gold's text in place of each missing list.
 
     `numbers` are those of the sentences that are listed. Outputs that do not fit the gold are left as they
     are, for the scorer to report.
     """
-    wanted, outputs = _letters(laid_end_to_end(gold)[0]), _as_documents(listed, role, bare)
+    wanted, outputs = _letters(laid_end_to_end(gold)[0]), _with_spans_by_offset(listed, role, bare)
     firsts = np.flatnonzero(np.diff(numbers, prepend=-1) != 1).tolist()
     runs = [outputs[first:end] for first, end in pairwise([*firsts, len(outputs)])]  # of adjacent sentences
     texts = [_letters(laid_end_to_end(run)[0]) for run in runs]
     if "".join(texts) in (wanted, _letters(laid_end_to_end([x for x in gold if not x.rejected])[0])):
         return listed
-    found, places, done = list[Document](), list[int](), 0
+    found, places, done = list[SourceText](), list[int](), 0
     for first, run, text in zip(firsts, runs, texts, strict=True):
         place = wanted.find(text, done + 1) if numbers[first] > 1 else 0
         if place < 0 or not wanted.startswith(text, place):
             return listed
-        found += [Document("", wanted[done:place], listed.name, 1, spans=[]), *run]
+        found += [SourceText("", wanted[done:place], listed.name, 1, spans=[]), *run]
         places.append(place)
         done = place + len(text)
     for run, text, place, end in zip(runs, texts, places, [*places[1:], len(wanted)], strict=True):
@@ -87,20 +73,24 @@ def with_skipped_text(
                 "the gold has this text more than once; decode with --output-format jsonl"
             )
     log.warning("%s: some of the gold's text has no n-best list, and its spans count as missed", listed.name)
-    return [each for each in (*found, Document("", wanted[done:], listed.name, 1, spans=[])) if each.text]
+    found.append(SourceText("", wanted[done:], listed.name, 1, spans=[]))
+    return Corpus.unsplit([each for each in found if each.text])
 
 
-def _as_documents(corpus: Corpus, role: str, bare: bool) -> list[Document]:
-    """Return each sentence as a document."""
-    documents = []
-    for number, (words, first) in enumerate(
-        zip(corpus.sentences("form"), corpus.offsets.tolist(), strict=False), 1
+def _with_spans_by_offset(corpus: Corpus, role: str, bare: bool) -> Sequence[SourceText]:
+    """Return a corpus's documents with this layer as their spans. With no documents, each sentence is one."""
+    if not corpus.is_split:
+        return corpus.documents
+    text = corpus.text or Text.of_words(corpus.sentences("form"), corpus.places())
+    spans = read_all_spans(corpus, role, bare)
+    found: list[list[SourceSpan]] = [[] for _ in text.documents]
+    extents = text.starts[spans.start].tolist(), text.ends[spans.end - 1].tolist()
+    located = map(SourceSpan, *extents, spans.names(), spans.all_parts())
+    for number, span in zip(
+        text.document[owners(corpus.offsets)[spans.start]].tolist(), located, strict=True
     ):
-        text, extents = joined_words(words)
-        file, line = corpus.files.values[corpus.files.ids[first]], int(corpus.lines[first])
-        documents.append(Document(str(number), text, file, line, sentences=[extents]))
-    (block,) = DocumentBlock.as_given(documents)
-    return with_spans_of(block, corpus, role, bare)
+        found[number].append(span)
+    return [replace(document, spans=own) for document, own in zip(text.documents, found, strict=True)]
 
 
 def _letters(text: str) -> str:
@@ -127,9 +117,9 @@ def _letters_before(text: str) -> Ints:
     return offsets_of(sizes[places] * _are_counted(text))
 
 
-def _in_order_of(gold: Sequence[Document], side: Sequence[Document]) -> list[Document]:
+def _in_order_of(gold: Sequence[SourceText], side: Sequence[SourceText]) -> list[SourceText]:
     """Return a side's documents for the gold's accepted ones, in their order if they have the same texts."""
-    by_text = defaultdict[str, list[Document]](list)
+    by_text = defaultdict[str, list[SourceText]](list)
     for document in reversed(side):
         by_text[_letters(document.text)].append(document)
     found = []
@@ -148,8 +138,8 @@ def _in_order_of(gold: Sequence[Document], side: Sequence[Document]) -> list[Doc
 
 
 def _moved_onto_accepted(
-    everything: Sequence[Document], gold: Sequence[Document], side: Sequence[Document]
-) -> list[list[Span]]:
+    everything: Sequence[SourceText], gold: Sequence[SourceText], side: Sequence[SourceText]
+) -> list[list[SourceSpan]]:
     """Return [gold document]: the side's spans. `everything` is the gold with its rejected documents.
 
     A side may have the rejected texts with no mark on them, as `decode` writes them in columns.
@@ -162,7 +152,7 @@ def _moved_onto_accepted(
     return _moved_onto(gold, _in_order_of(everything, side))
 
 
-def _moved_onto(gold: Sequence[Document], side: Sequence[Document]) -> list[list[Span]]:
+def _moved_onto(gold: Sequence[SourceText], side: Sequence[SourceText]) -> list[list[SourceSpan]]:
     """Return [gold document]: the side's spans, at their offsets in that document."""
     (ours, our_origins), (theirs, their_origins) = laid_end_to_end(gold), laid_end_to_end(side)
     here, there = _letters_before(ours), _letters_before(theirs)
@@ -174,7 +164,7 @@ def _moved_onto(gold: Sequence[Document], side: Sequence[Document]) -> list[list
             "{} here, but {}. ".format(*places) + f"The gold has {len(gold)} documents or sentences, and the "
             f"prediction {len(side)}; decode the gold itself, and score that output"
         )
-    found: list[list[Span]] = [[] for _ in gold]
+    found: list[list[SourceSpan]] = [[] for _ in gold]
     for origin, document in zip(their_origins.tolist(), side, strict=False):
         for span in document.spans or ():
             letters = there[origin + np.array(span.extents)]
@@ -183,15 +173,15 @@ def _moved_onto(gold: Sequence[Document], side: Sequence[Document]) -> list[list
             # A span that runs on into the gold's next document is wrong, and is kept so: with a gap in it.
             extents = np.stack([starts, ends], axis=1) - our_origins[first]
             if first == last:
-                moved = Span.of_extents(gold[first].text, map(tuple, extents.tolist()), span.label)
+                moved = SourceSpan.of_extents(gold[first].text, map(tuple, extents.tolist()), span.label)
             else:
                 start, end = int(extents[0, 0]), len(gold[first].text.rstrip())
-                moved = Span(start, end, span.label, ((0, end - start), (end - start, end - start)))
+                moved = SourceSpan(start, end, span.label, ((0, end - start), (end - start, end - start)))
             found[first] += [moved] if moved else []
     return found
 
 
-def _place(documents: Sequence[Document], origins: Ints, before: Ints, letters: int) -> str:
+def _place(documents: Sequence[SourceText], origins: Ints, before: Ints, letters: int) -> str:
     """Describe where a side is after so many letters, for a message."""
     if letters == before[-1]:
         return f"{documents[-1].where if documents else 'the prediction'}: the text ends"

@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from searncli.data.chunks import write_all_spans
-from searncli.data.corpus import Corpus
-from searncli.data.documents import Document, Span
-from searncli.data.formats.documents.block import DocumentBlock
+from searncli.data import Corpus, SourceSpan, SourceText
+from searncli.data.chunks import span_layer
 from searncli.data.split_text import SplitText, laid_end_to_end
+from searncli.io.formats.documents.block import DocumentBlock
 from searncli.runtime.errors import SearnError, log
 from searncli.text.known_words import KnownWords
 from searncli.text.lines import LineSplitter, have_stops_attached, without_stops
@@ -58,7 +57,7 @@ class TextSplitting:
             LineSplitter(splitter) if stopless else splitter, wrapped, not known.has_capitals, stopless
         )
 
-    def blocks(self, documents: Sequence[Document]) -> Iterator[DocumentBlock]:
+    def blocks(self, documents: Sequence[SourceText]) -> Iterator[DocumentBlock]:
         """Yield the documents as blocks. Those that come with their tokens keep them."""
         for has_tokens, run in _runs(documents):
             if has_tokens:
@@ -69,7 +68,7 @@ class TextSplitting:
                 yield replace(block, corpus=self.as_seen(block.corpus))
 
     def fitted_blocks(
-        self, documents: Sequence[Document], others: Sequence[Sequence[Span]] = ()
+        self, documents: Sequence[SourceText], others: Sequence[Sequence[SourceSpan]] = ()
     ) -> Iterator[DocumentBlock]:
         """Yield the documents as blocks in which each span is made of whole words of one sentence.
 
@@ -90,13 +89,13 @@ class TextSplitting:
     def as_seen(self, corpus: Corpus) -> Corpus:
         """Return words that were cut from a text as the model is to see them."""
         if self.lower_case:
-            corpus = corpus.with_columns({"form": corpus.column("form").map(str.lower)})
+            corpus = corpus.with_layers({"form": corpus.column("form").map(str.lower)})
         if self.stopless:
-            corpus = corpus.with_columns({"form": corpus.column("form").map(without_stops)})
+            corpus = corpus.with_layers({"form": corpus.column("form").map(without_stops)})
         return corpus
 
 
-def accepted(documents: Sequence[Document]) -> list[Document]:
+def accepted(documents: Sequence[SourceText]) -> list[SourceText]:
     """Return the documents that their annotators did not set aside. Raise SearnError if they have no text."""
     kept = [each for each in documents if not each.rejected]
     if not any(each.text.strip() for each in kept):
@@ -106,24 +105,26 @@ def accepted(documents: Sequence[Document]) -> list[Document]:
     return kept
 
 
-def labelled_corpus(
-    documents: Sequence[Document], splitting: TextSplitting, role: str, *, to_learn: bool
-) -> Corpus:
-    """Return the documents as sentences, with their spans as the labels of this role.
+def labelled_corpus(unsplit: Corpus, splitting: TextSplitting, role: str, *, to_learn: bool) -> Corpus:
+    """Return the documents as sentences, with their spans as the layer of this role.
 
     `to_learn` cuts tokens and joins sentences to fit the spans. Otherwise the tokens are those that decoding
-    would give. Spans that the labels cannot hold are counted in a warning.
+    would give. Spans that no model can learn are counted in a warning.
     """
     lost = Counter[str]()
-    documents = [replace(each, spans=_nested_only(each.spans or (), lost)) for each in accepted(documents)]
+    documents = [
+        replace(each, spans=_nested_only(each.spans or (), lost)) for each in accepted(unsplit.documents)
+    ]
     parts = []
     for block in splitting.fitted_blocks(documents) if to_learn else splitting.blocks(documents):
-        spans = block.own_spans()
+        spans = block.spans_over_words()
         lost["start or end inside a token, or run over a sentence's end"] += sum(
-            len(each.spans or ()) for each in block.documents
+            len(each.spans or ()) for each in block.corpus.documents
         ) - len(spans)
         parts.append(
-            block.with_document_ids().with_columns({role: write_all_spans(spans, block.corpus.offsets)})
+            block.with_document_ids()
+            .without_text()
+            .with_layers({role: span_layer(spans, block.corpus.offsets)})
         )
     corpus = Corpus.concatenate(parts)
     for reason, count in (+lost).items():
@@ -136,11 +137,11 @@ def labelled_corpus(
     return corpus
 
 
-def _runs(documents: Sequence[Document]) -> Iterator[tuple[bool, list[Document]]]:
+def _runs(documents: Sequence[SourceText]) -> Iterator[tuple[bool, list[SourceText]]]:
     return ((key, list(run)) for key, run in groupby(documents, lambda each: each.sentences is not None))
 
 
-def _nested_only(spans: Sequence[Span], lost: Counter[str]) -> list[Span]:
+def _nested_only(spans: Sequence[SourceSpan], lost: Counter[str]) -> list[SourceSpan]:
     """Return the spans that are in one part and cross no earlier one, and count the others in `lost`."""
     kept, ends = [], list[int]()  # `ends` are those of the spans that are open, from the outermost
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):

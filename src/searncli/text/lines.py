@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from searncli.data import Column, Corpus
 from searncli.data.blanks import code_points
-from searncli.data.corpus import Column, Corpus
 from searncli.data.punctuation import CLOSING_QUOTES
 from searncli.runtime.arrays import Bools, Ints
 from searncli.text.characters import is_stop

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.runtime.arrays import Bools, Ints
 from searncli.text.characters import DIGIT, LETTER, kinds_of
 from searncli.text.splitter import Splitter, gaps_after, starts_of

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from searncli.data import Column
 from searncli.data.blanks import SingleSpaced, code_points, line_breaks
-from searncli.data.corpus import Column
-from searncli.data.formats.contract import Format, Request
-from searncli.data.formats.documents.split_block import SplitBlock, corpus_of
 from searncli.data.split_text import SplitText
-from searncli.data.streams.inputs import Input
-from searncli.data.streams.size_limits import MAX_CHARACTERS
+from searncli.io.formats.contract import Format, Request
+from searncli.io.formats.documents.split_block import SplitBlock, corpus_of
+from searncli.io.streams.inputs import Input
+from searncli.io.streams.size_limits import MAX_CHARACTERS
 from searncli.runtime.errors import SearnError
 from searncli.text.documents import TextSplitting
 from searncli.text.splitter import CONTEXT, gaps_after, starts_of, with_words
@@ -54,11 +54,9 @@ def _read(splitting: TextSplitting, source: Input, request: Request) -> Iterator
                 yield SplitBlock(corpus, split.words, split, [""], np.array([held.origin]), continues)
                 held.done, continues = int(split.ends[-1]), True
             held.line += int(breaks.searchsorted(keep_from))
-            held.text, held.done, held.origin = (
-                held.text[keep_from:],
-                max(held.done - keep_from, 0),
-                held.origin - keep_from,
-            )
+            held.text = held.text[keep_from:]
+            held.done = max(held.done - keep_from, 0)
+            held.origin = held.origin - keep_from
         if len(held.text) > MAX_CHARACTERS:
             raise SearnError(
                 f"{source.name}:{held.line}: the sentence that begins here has no end in "

@@ -13,10 +13,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from searncli.data import Corpus
 from searncli.data.blanks import code_points
-from searncli.data.corpus import Corpus
-from searncli.data.documents import Extent
 from searncli.data.punctuation import APOSTROPHES, peel
+from searncli.data.spans import Extent
 from searncli.runtime.arrays import Bools, Ints
 from searncli.text.characters import BLANK, COMBINING, DIGIT, LETTER, kinds_of, with_straight_quotes
 from searncli.text.known_words import KnownWords

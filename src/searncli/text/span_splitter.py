@@ -16,9 +16,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from searncli.data import Corpus, SourceText
 from searncli.data.blanks import SingleSpaced, code_points
-from searncli.data.corpus import Corpus
-from searncli.data.documents import Document
 from searncli.data.split_text import column_of_slices, laid_end_to_end
 from searncli.data.typography import plain_spelling
 from searncli.runtime.arrays import Bools, Ints, offsets_of, select_runs
@@ -66,7 +65,7 @@ class SpanSplitter:
                 raise ValueError("a pattern is not a regular expression") from None
 
     @classmethod
-    def learn(cls, documents: Sequence[Document], patterns: Collection[str] = ()) -> SpanSplitter:
+    def learn(cls, documents: Sequence[SourceText], patterns: Collection[str] = ()) -> SpanSplitter:
         """Learn from the spans of those documents that do not come with their tokens."""
         documents = [each for each in documents if each.sentences is None]
         covered = [
@@ -178,7 +177,7 @@ def _word_ends(text: str) -> Ints:
     return np.flatnonzero(ending) + 1
 
 
-def _as_one_text(documents: Sequence[Document], wrapped: bool) -> tuple[str, Ints, list[str]]:
+def _as_one_text(documents: Sequence[SourceText], wrapped: bool) -> tuple[str, Ints, list[str]]:
     """Return the documents as `split` takes them, each span's start and end in that text, and its label."""
     original, origins = laid_end_to_end(documents)
     text, places = SingleSpaced.of(original, wrapped)

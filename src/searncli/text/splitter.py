@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from searncli.data import Column, Corpus
 from searncli.data.blanks import SingleSpaced, code_points
-from searncli.data.corpus import Column, Corpus
 from searncli.data.split_text import SplitText
 from searncli.runtime.arrays import Bools, Ints
 

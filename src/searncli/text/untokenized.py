@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.data.punctuation import CLOSERS, TRAILING
 
 # These are signs of prose, and narrower than the rules that split it: `U.S.` and `:)` are proper tokens.

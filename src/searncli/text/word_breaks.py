@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from searncli.data.documents import Extent
 from searncli.data.punctuation import peel
+from searncli.data.spans import Extent
 
 # Each alternative of these patterns starts with a plain character, which lets `re` skip ahead quickly.
 _DASH = re.compile(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from searncli import SearnError
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.context import NO_WORD, StateContext
 from searncli.features.dense import DenseFeatures
 from searncli.features.extractor import Extractor

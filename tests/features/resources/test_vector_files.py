@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from searncli import SearnError
-from searncli.data.streams import inputs
 from searncli.features.resources.vector_files import read_vectors
+from searncli.io.streams import inputs
 
 WORDS = [b"the", "café".encode(), "中".encode()[:2], b"dog"]  # the third was cut within a character
 VALUES = np.array([[0.5, -1.25, 3], [1, 2, 0.1], [7, 7, 7], [-0.3, 0.7, 1e-3]], "<f4")

@@ -4,7 +4,7 @@ import pytest
 from toys import SAMPLES
 
 import searncli
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.tasks.translation import preparation
 from searncli.tasks.translation.preparation import Bitext
 from searncli.tasks.translation.settings import TranslationSettings
@@ -12,7 +12,7 @@ from searncli.tasks.translation.settings import TranslationSettings
 
 def bitext(sources, targets, **settings):
     truth = Corpus.of(form=[line.split() for line in sources])
-    truth = truth.with_columns({"translation": Column.of(targets, per_sentence=True)})
+    truth = truth.with_layers({"translation": SentenceValues.of(targets)})
     return Bitext(TranslationSettings(**settings), truth, "utf-8")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import searncli
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.search.protocols import TrainingContext
 from searncli.storage.archive import read_archive, write_archive
 from searncli.tasks.translation.settings import TranslationSettings
@@ -14,8 +14,8 @@ from searncli.tasks.translation.task import Translation
 
 
 def test_practice_pairs_are_left_out_of_the_tables_that_they_are_translated_with():
-    translations = Column.of([f"t{n}" for n in range(20)], per_sentence=True)
-    truth = Corpus.of(form=[[f"s{n}"] for n in range(20)]).with_columns({"translation": translations})
+    translations = SentenceValues.of([f"t{n}" for n in range(20)])
+    truth = Corpus.of(form=[[f"s{n}"] for n in range(20)]).with_layers({"translation": translations})
     settings, roles = TranslationSettings(), ["translation"]
     with ThreadPoolExecutor(1) as executor:
         jackknifed = Translation.jackknife(settings, roles, truth, TrainingContext(executor, 0, "utf-8"))

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from searncli.config import JSON
-from searncli.data.corpus import Column, Corpus
-from searncli.data.splits import shards_of
+from searncli.data import Column, Corpus
+from searncli.data.shards import shards_of
 from searncli.data.word_vectors import DEVIATION, WordVectors
 from searncli.features.encoder.sentences import Halves, SentenceEncoder
 from searncli.features.resources.resource import Resource

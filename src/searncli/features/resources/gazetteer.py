@@ -14,11 +14,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.streams.inputs import Input
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.typography import plain_spelling
 from searncli.features.resources.resource import Resource
 from searncli.features.resources.words import as_in_corpora, filled_lines
+from searncli.io.streams.inputs import Input
 from searncli.runtime.arrays import owners
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from searncli.config import Config
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.resources.clusters import Clusters
 from searncli.features.resources.gazetteer import Gazetteer
 from searncli.features.resources.numeric import Numeric
@@ -48,7 +48,7 @@ def load_resources(
                 f"{config.where('features.numeric')}: features.numeric names `{role}`, and the feature "
                 f"columns are {', '.join(offered) or 'none'}; give the columns their roles with --columns"
             )
-        if role not in dev.columns:
+        if role not in dev.layers:
             raise SearnError(
                 f"{dev.where(0)}: the dev data lacks the numeric column `{role}`; "
                 "give it the same columns as the training data"
@@ -81,7 +81,7 @@ def check_names(
                 f"{config.where('features')}: this task's features look at no words, so it cannot read "
                 f"`{name}`; remove that key, and give such features in the task's own code"
             )
-        hides = name in seen.columns or spelling("form", name, features.patterns)
+        hides = name in seen.layers or spelling("form", name, features.patterns)
         if name in schema.marks or (hides and not each.reads_input):
             raise _name_clash(each, config)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.features.resources.resource import UNKNOWN, Resource
 from searncli.runtime.arrays import Floats, Reals
 from searncli.runtime.errors import SearnError

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from searncli.config import JSON
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.runtime.arrays import Reals
 from searncli.runtime.tables import Tables
 

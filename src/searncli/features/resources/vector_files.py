@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from searncli.data.streams.inputs import Input
 from searncli.features.resources.vector_text import read_text_vectors
+from searncli.io.streams.inputs import Input
 from searncli.runtime.arrays import LARGEST, Floats
 from searncli.runtime.errors import SearnError, log
 

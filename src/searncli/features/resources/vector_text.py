@@ -8,10 +8,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from searncli.data.streams.inputs import Input
-from searncli.data.streams.lines import Lines
 from searncli.features.resources.numeric import number_in
 from searncli.features.resources.words import fields_of, filled_lines
+from searncli.io.streams.inputs import Input
+from searncli.io.streams.lines import Lines
 from searncli.runtime.arrays import LARGEST, Floats, is_within
 from searncli.runtime.errors import SearnError, log
 

@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.features.resources.clusters import Clusters, tree_tables
 from searncli.features.resources.vector_files import read_vectors
 from searncli.features.resources.words import distinct, places_of

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column
-from searncli.data.formats.fields import normalized, with_plain_brackets
-from searncli.data.streams.inputs import Input
-from searncli.data.streams.lines import Lines
+from searncli.data import MISSING, Column
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
+from searncli.io.formats.fields import normalized, with_plain_brackets
+from searncli.io.streams.inputs import Input
+from searncli.io.streams.lines import Lines
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError
 

@@ -1,51 +1,43 @@
 """How sure a model is of its output, word by word."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.confidences import write_confidences
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layers, SentenceValues
 from searncli.pipeline.stage import Stage
 from searncli.runtime.arrays import Floats, log_softmax, offsets_of, owners, select_runs
 
 _VOTERS = 10
 
 
-def confidences(
-    stages: Sequence[Stage], inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
-) -> Column:
-    """Return a column with each word's probability that all these stages' predictions for it are right."""
-    return write_confidences(output_probabilities(stages, inputs, output, beam, keep_labels))
-
-
 def output_probabilities(
     stages: Sequence[Stage],
     inputs: Corpus,
-    output: Mapping[str, Column],
+    output: Layers,
     beam: int,
     keep_labels: bool = False,
     is_given: bool = False,
 ) -> Floats:
-    """Return [token, layer of spans]: the probability that these stages give to its part of the output.
+    """Return [token, depth of spans]: the probability that these stages give to its part of the output.
 
     The output is their own, unless it `is_given`.
     """
     filled = np.flatnonzero(inputs.lengths)
-    inputs, answers = inputs.take(filled), inputs.with_columns(output).take(filled)
-    probabilities = np.ones((inputs.tokens, 1))  # [token, layer of spans]
+    inputs, answers = inputs.take(filled), inputs.with_layers(output).take(filled)
+    probabilities = np.ones((inputs.tokens, 1))  # [token, depth of spans]
     for stage in stages if len(filled) else ():
-        own = answers.only(stage.roles).columns
+        own = answers.only(stage.roles).layers
         found = _probabilities(stage, inputs, own, beam, keep_labels, is_given)
         probabilities = probabilities * found.reshape(inputs.tokens, -1)
-        inputs = inputs.with_columns(own)
+        inputs = inputs.with_layers(own)
     return probabilities
 
 
 def _probabilities(
-    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool, is_given: bool
+    stage: Stage, inputs: Corpus, output: Layers, beam: int, keep_labels: bool, is_given: bool
 ) -> Floats:
     """Return each word's confidence under one stage: by its method if it can, and otherwise by a vote."""
     problem = stage.problem(inputs, keep_labels)
@@ -54,9 +46,7 @@ def _probabilities(
     return _votes(stage, inputs, output, beam, keep_labels) if known is None else known
 
 
-def _votes(
-    stage: Stage, inputs: Corpus, output: Mapping[str, Column], beam: int, keep_labels: bool
-) -> Floats:
+def _votes(stage: Stage, inputs: Corpus, output: Layers, beam: int, keep_labels: bool) -> Floats:
     """Estimate each word's confidence as the share of the n best outputs that agree on it.
 
     The outputs are weighted by a softmax of their scores.
@@ -66,14 +56,14 @@ def _votes(
     weights = np.exp(log_softmax(found.score, offsets))
     voters, tokens = select_runs(inputs.offsets, found.sentence)
     agreement = np.ones(len(tokens))
-    for role, column in output.items():
-        if column.per_sentence:
-            lines = map(_overlap, column.take(found.sentence).strings(""), found.columns[role].strings(""))
-            agreement *= np.fromiter(lines, np.float64)[owners(voters)]
+    for role, layer in output.items():
+        own, theirs = layer.of_sentences(found.sentence, tokens).column, found.layers[role].column
+        if isinstance(layer, SentenceValues):
+            agreement *= np.fromiter(map(_overlap, own.strings(""), theirs.strings("")), np.float64)[
+                owners(voters)
+            ]
         else:
-            agreement *= np.equal(
-                *Column.concatenate([column.take(tokens), found.columns[role]]).ids.reshape(2, -1)
-            )
+            agreement *= np.equal(*Column.concatenate([own, theirs]).ids.reshape(2, -1))
     return np.bincount(tokens, weights[owners(voters)] * agreement, inputs.tokens).astype(np.float64)
 
 

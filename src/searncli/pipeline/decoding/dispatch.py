@@ -14,16 +14,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
-from searncli.pipeline.decoding.prediction import Prediction
+from searncli.data import Answers, Corpus
 from searncli.runtime.errors import SearnError, log
 from searncli.search.predictor import NoOutputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-Predict = Callable[[Corpus], Prediction]
-Deliver = Callable[[Prediction], None]
+Predict = Callable[[Corpus], Answers]
+Deliver = Callable[[Answers], None]
 
 _ALONE_SECONDS = 0.3  # how long this process decodes by itself before it starts workers
 _JOB_SECONDS = 1.0  # how long a job should take
@@ -36,7 +35,7 @@ _GROWTH = 16  # the most by which a job's size may be multiplied for the next jo
 class _Outcome:
     """A finished job's prediction, with its size, its duration and what it logged."""
 
-    prediction: Prediction
+    prediction: Answers
     tokens: int
     seconds: float
     messages: list[tuple[int, str]]  # each one's level and text
@@ -71,12 +70,12 @@ class Dispatcher:
             self._finish(_run_job(self._predict, corpus), deliver)
             return
         starts: list[int] = []  # each job's first sentence
-        parts: list[Prediction] = []
+        parts: list[Answers] = []
 
-        def gather(is_last: bool, part: Prediction) -> None:
+        def gather(is_last: bool, part: Answers) -> None:
             parts.append(part)
             if is_last:
-                deliver(Prediction.concatenate(parts, starts))
+                deliver(Answers.concatenate(parts, starts))
 
         start = 0
         while not starts or start < len(corpus):  # even an empty corpus makes one job
@@ -196,7 +195,7 @@ def _run_job(predict: Predict, corpus: Corpus) -> _Outcome:
         log.removeFilter(hold_back)
 
 
-def _predict_each(predict: Predict, corpus: Corpus) -> tuple[Prediction, list[str]]:
+def _predict_each(predict: Predict, corpus: Corpus) -> tuple[Answers, list[str]]:
     """Decode each sentence alone. Pass through those that have no output, and return their errors too."""
     parts = [predict(corpus.take(np.zeros(0, np.int64)))]  # this has the columns, even if all sentences fail
     decoded, failures = np.ones(len(corpus), bool), []
@@ -208,5 +207,5 @@ def _predict_each(predict: Predict, corpus: Corpus) -> tuple[Prediction, list[st
             log.warning("%s: skipped a sentence, since no output was found that meets the constraints", where)
             decoded[sentence] = False
             failures.append(str(error))
-    found = Prediction.concatenate(parts, [0, *range(len(parts) - 1)])
+    found = Answers.concatenate(parts, [0, *range(len(parts) - 1)])
     return found.spread_over(corpus, decoded), failures

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import log
 from searncli.search.protocols import tokenizes, warn_if_unprepared
@@ -38,7 +38,7 @@ def warn_if_foreign(model: Pipeline, corpus: Corpus) -> bool:
     if warn_if_unprepared(model.task, corpus):
         return True
     numeric = [name for name, each in model.stages[-1].features.resources.items() if each.reads_input]
-    if corpus.tokens and (lacked := [name for name in numeric if name not in corpus.columns]):
+    if corpus.tokens and (lacked := [name for name in numeric if name not in corpus.layers]):
         advice = "the model takes them as unknown; if they are there, give --format columns or --columns"
         log.warning(
             "%s: there are no numbers in %s, so %s", corpus.files.values[0], ", ".join(lacked), advice

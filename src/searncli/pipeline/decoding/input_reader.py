@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from searncli.data.documents import Document
-from searncli.data.formats.blocks import Block
-from searncli.data.formats.columns.dialect import has_tokens
-from searncli.data.formats.contract import Batch, Expected, Format, Request
-from searncli.data.formats.documents.brat import BRAT, read_text
-from searncli.data.formats.documents.jsonl import JSONL
-from searncli.data.formats.plain_text import TEXT
-from searncli.data.formats.reading import Reading, stream
-from searncli.data.formats.registry import FORMATS
-from searncli.data.streams.inputs import Input
+from searncli.data import SourceText
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.columns.dialect import has_tokens
+from searncli.io.formats.contract import Expected, Format, Request
+from searncli.io.formats.documents.brat import BRAT, read_text
+from searncli.io.formats.documents.jsonl import JSONL
+from searncli.io.formats.plain_text import TEXT
+from searncli.io.formats.reading import Reading, stream
+from searncli.io.formats.registry import FORMATS
+from searncli.io.streams.inputs import Input
+from searncli.io.streams.open_streams import Location
 from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
 from searncli.pipeline.model import Pipeline
 from searncli.runtime.errors import SearnError, log
@@ -42,7 +43,7 @@ class InputReader:
         only, named = self.model.task.info.reader.input_formats, self.reading.format
         if only and named not in ("auto", *only):
             raise SearnError(
-                f"the task {self.model.task_name} reads only {' or '.join(only)}; leave out --format"
+                f"the task {self.model.config.name} reads only {' or '.join(only)}; leave out --format"
             )
         if self.raw and (named not in ("auto", TEXT.name, JSONL.name, BRAT.name) or self.reading.columns):
             raise SearnError(
@@ -51,15 +52,15 @@ class InputReader:
         if self.raw and self.keep_labels:
             log.warning("--raw reads prose, which has no labels to keep; leave it out, or --keep-labels")
 
-    def read(self, paths: Sequence[str], on_pause: Callable[[], None] | None = None) -> Iterator[Block]:
+    def read(self, paths: Sequence[Location], on_pause: Callable[[], None] | None = None) -> Iterator[Block]:
         """Yield the blocks of these inputs, and warn once, at the first that is unlike the training data."""
         model, warned = self.model, False
         expected = Expected(
             model.layout,
             known=frozenset().union(*model.labels.values()),
             kept=tuple(model.roles) if self.keep_labels else (),
-            labels=frozenset(model.labels[model.roles[-1]]),
-            roles=tuple(model.roles),
+            labels=frozenset(model.known_labels),
+            layers=model.layers,
         )
         for block in stream(
             paths, self.reading, expected, on_pause, split=self._split, formats=self._formats(paths)
@@ -70,22 +71,24 @@ class InputReader:
             warned = warned or (is_text and warn_if_prose(model, block.corpus, unsplit_words))
             yield block
 
-    def _formats(self, paths: Sequence[str]) -> list[Format]:
+    def _formats(self, paths: Sequence[Location]) -> list[Format]:
         """Return the formats that the input may be in, of which the last is text."""
-        only = self.model.task.info.reader.input_formats
-        formats = [format for name, format in FORMATS.items() if not only or name in only]
+        reader = self.model.task.info.reader
+        only = reader.input_formats
+        formats = [reader.for_input(format) for name, format in FORMATS.items() if not only or name in only]
         if self.raw:
             from searncli.pipeline.prose import prose_formats
 
             formats = [BRAT, JSONL, *prose_formats(self._splitting)]
-        if self.whole_texts:
-            return [*formats[:-1], replace(TEXT, read=partial(read_text, paths))]
+        *others, text = formats
         has_fields = self.keep_labels or self.reading.columns or self.reading.format != "auto"
-        if self.model.span_splitter is not None and not self.raw and not has_fields:
-            return [*formats[:-1], replace(TEXT, read=self._read_prose_or_tokens)]
-        return formats
+        if self.whole_texts:
+            text = replace(TEXT, read=partial(read_text, paths))
+        elif self.model.span_splitter is not None and not self.raw and not has_fields:
+            text = replace(TEXT, read=self._read_prose_or_tokens)
+        return [*others, text]
 
-    def _read_prose_or_tokens(self, source: Input, request: Request) -> Iterator[Batch]:
+    def _read_prose_or_tokens(self, source: Input, request: Request) -> Iterator[Block]:
         """Split text as the model's training documents were split, unless it is tokenised already."""
         from searncli.text.prose_reader import prose_format
 
@@ -93,7 +96,7 @@ class InputReader:
         is_split = sample is None or looks_tokenised(sample.texts[:_SAMPLE_LINES])
         return (TEXT if is_split else prose_format(self._splitting)).read(source, request)
 
-    def _split(self, documents: list[Document]) -> Iterator[Block]:
+    def _split(self, documents: Sequence[SourceText]) -> Iterator[Block]:
         from searncli.pipeline.prose import with_given_spans
 
         if self.keep_labels and any(each.spans for each in documents):

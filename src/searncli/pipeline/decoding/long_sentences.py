@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
-from searncli.pipeline.decoding.prediction import Prediction
+from searncli.data import Answers, Corpus
 from searncli.runtime.errors import SearnError, log
 
 
@@ -19,7 +18,7 @@ def check_lengths(corpus: Corpus, most: int) -> None:
         )
 
 
-def skipping_long(predict: Callable[[Corpus], Prediction], most: int, corpus: Corpus) -> Prediction:
+def skipping_long(predict: Callable[[Corpus], Answers], most: int, corpus: Corpus) -> Answers:
     """Call `predict` on the sentences of at most `most` words, and pass the others through with a warning.
 
     A long sentence gets no new labels, and is its own translation. An n-best list leaves it out.

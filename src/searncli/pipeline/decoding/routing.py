@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Corpus
+from searncli.data import MISSING, Answers, Corpus
 from searncli.data.gaps import filled_in
 from searncli.pipeline.conventions import final_stops
-from searncli.pipeline.decoding.prediction import DecodingOptions, Prediction
+from searncli.pipeline.decoding.options import DecodingOptions
 from searncli.runtime.arrays import Ints, offsets_of, owners, ranges, run_sums, select_runs
 from searncli.search.protocols import PlacesStops
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from searncli.pipeline.model import Pipeline
 
 
-def run_in_parts(model: Pipeline, inputs: Corpus, options: DecodingOptions) -> Prediction:
+def run_in_parts(model: Pipeline, inputs: Corpus, options: DecodingOptions) -> Answers:
     """Decode a corpus, and return one prediction for all its words."""
     words, stops = without_stops(model, model.conventions.respelt(inputs), options)
     parts = list(by_case(model, words))
@@ -60,7 +60,7 @@ def without_stops(model: Pipeline, corpus: Corpus, options: DecodingOptions) -> 
 
 def _labelled_stops(model: Pipeline, corpus: Corpus, counts: Ints) -> Ints:
     """Return the sentences in which a label that must be kept may concern the stops."""
-    labels = corpus.column(model.roles[-1])
+    labels = corpus.column(model.layers.label)
     if "head" in model.roles:  # Any word's head may be a stop.
         heads = corpus.column("head").map(lambda head: head if head.isdecimal() else None)
         numbers = heads.encode({head: int(head[:9]) for head in heads.values})
@@ -72,20 +72,20 @@ def _labelled_stops(model: Pipeline, corpus: Corpus, counts: Ints) -> Ints:
     return np.unique(owners(corpus.offsets)[stops[in_span[stops]]])
 
 
-def _merged(found: Sequence[Prediction], sentences: Sequence[Ints], lengths: Ints) -> Prediction:
+def _merged(found: Sequence[Answers], sentences: Sequence[Ints], lengths: Ints) -> Answers:
     """Join the predictions for some sentences each, in the sentences' order. `lengths` is [sentence]."""
-    joined = Prediction.concatenate(found, offsets_of(np.array(list(map(len, sentences))))[:-1].tolist())
+    joined = Answers.concatenate(found, offsets_of(np.array(list(map(len, sentences))))[:-1].tolist())
     sentence = np.concatenate(sentences)
     if joined.ranking:
         sentence = sentence[joined.ranking[0]]
     order = np.argsort(sentence, kind="stable")
-    ranking = joined.ranking and (sentence[order], joined.ranking[1][order])
-    return replace(joined.of_tokens(select_runs(offsets_of(lengths[sentence]), order)[1]), ranking=ranking)
+    joined = replace(joined, ranking=joined.ranking and (sentence, joined.ranking[1]))
+    return joined.take(order, offsets_of(lengths[sentence]))
 
 
 def _with_stops(
-    model: Pipeline, found: Prediction, words: Corpus, stops: Corpus, options: DecodingOptions
-) -> Prediction:
+    model: Pipeline, found: Answers, words: Corpus, stops: Corpus, options: DecodingOptions
+) -> Answers:
     """Return the prediction for the words, with one for the stops after each output."""
     sentence = found.ranking[0] if found.ranking else np.arange(len(words))
     stops, plain = stops.take(sentence), DecodingOptions(1, confidence=options.confidence)
@@ -93,14 +93,14 @@ def _with_stops(
         model.encoded(stops.take(np.flatnonzero(stops.lengths))), plain
     )
     lengths = np.append(words.lengths[sentence], stops.lengths)
-    _, tokens = select_runs(offsets_of(lengths), np.arange(len(lengths)).reshape(2, -1).T.ravel())
-    joined = Prediction.concatenate([replace(found, ranking=None), alone], [0, len(sentence)]).of_tokens(
-        tokens
+    order, offsets = np.arange(len(lengths)).reshape(2, -1).T.ravel(), offsets_of(lengths)
+    joined = Answers.concatenate([replace(found, ranking=None), alone], [0, len(sentence)]).take(
+        order, offsets
     )
-    offsets, columns = offsets_of(lengths.reshape(2, -1).sum(axis=0)), dict(joined.columns)
-    origin = np.zeros_like(tokens)
-    output = Corpus(offsets, columns, stops.files.take(origin), origin)
+    _, tokens = select_runs(offsets, order)
+    origin, layers = np.zeros_like(tokens), dict(joined.layers)
+    output = Corpus(offsets_of(lengths.reshape(2, -1).sum(axis=0)), layers, stops.files.take(origin), origin)
     for stage in model.own_stages:
         if isinstance(stage.task, PlacesStops):
-            columns |= stage.task.with_stops(output, tokens >= len(tokens) - stops.tokens)
-    return Prediction(columns, joined.tags, found.ranking)
+            layers |= stage.task.with_stops(output, tokens >= len(tokens) - stops.tokens)
+    return replace(joined, layers=layers, ranking=found.ranking)

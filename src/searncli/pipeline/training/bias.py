@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.pipeline.stage import Stage, seeds_of_words
 
 _BIASES = np.arange(-4, 13) / 8  # in the units of a classifier's margin, which is 1

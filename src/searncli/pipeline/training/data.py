@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from searncli.data import MISSING, Corpus, SentenceValues
 from searncli.data.casing import recased
 from searncli.data.copies import fingerprints_of, warn_if_seen
-from searncli.data.corpus import MISSING, Corpus
-from searncli.data.formats.reading import Labelled
 from searncli.data.holding_out import Split
 from searncli.data.tokens import DOCUMENT, GAP, TOKEN
 from searncli.features.resources.kinds import load_resources
 from searncli.pipeline.conventions import stops_in_spans, teaches_stops
 from searncli.pipeline.decoding.long_sentences import check_lengths
+from searncli.pipeline.in_memory import like_training
 from searncli.pipeline.resolved_config import ResolvedConfig
-from searncli.pipeline.sentence_lists import like_training
 from searncli.pipeline.training.dev_labels import warn_if_labels_unseen
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan, target_config
@@ -100,7 +99,7 @@ def with_resources(
     # Any column of a column file may serve as a feature. Of a treebank's, only those that the task names may.
     offered = [
         role
-        for role in train.columns
+        for role in train.layers
         if role not in ("form", *resolved.roles, *task.needs)
         and (train.layout or role in (*task.info.tags, *task.info.optional))
     ]
@@ -128,13 +127,13 @@ def with_resources(
     )
 
 
-def as_sentences(labelled: Labelled, resolved: ResolvedConfig) -> tuple[Corpus, SpanSplitter | None]:
+def as_sentences(labelled: Corpus, resolved: ResolvedConfig) -> tuple[Corpus, SpanSplitter | None]:
     """Return training data as sentences, with the splitter that was learned from any documents."""
-    if isinstance(labelled, Corpus):
+    if labelled.is_split:
         return labelled, None
-    kept, role = [document for document in labelled if not document.rejected], resolved.roles[-1]
+    kept, role = [document for document in labelled.documents if not document.rejected], resolved.layers.label
     learned = SpanSplitter.learn(kept, resolved.features.patterns.values())
-    splitter = learned if any(document.sentences is None for document in labelled) else None
+    splitter = learned if any(document.sentences is None for document in labelled.documents) else None
     return labelled_corpus(labelled, TextSplitting(learned, learned.wrapped), role, to_learn=True), splitter
 
 
@@ -142,17 +141,20 @@ def splitting_after(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplit
     """Return how the model that is trained on these sentences will split documents."""
     words, patterns = list(train.column("form").counts()), resolved.features.patterns.values()
     return TextSplitting.of(
-        words, splitter, patterns, knows_stops=teaches_stops(train, stops_in_spans(train, resolved.roles[-1]))
+        words,
+        splitter,
+        patterns,
+        knows_stops=teaches_stops(train, stops_in_spans(train, resolved.layers.label)),
     )
 
 
 def read_dev(resolved: ResolvedConfig, train: Corpus, splitter: SpanSplitter | None) -> Corpus | None:
     """Return the user's dev set, if there is one, and check the labels of both sets."""
-    lists, role = resolved.sentence_lists, resolved.roles[-1]
+    lists, role = resolved.in_memory, resolved.layers.label
     in_memory = like_training(lists["dev"], train, resolved) if "dev" in lists else None
     source = in_memory or (resolved.data.dev and [resolved.data.dev])
     dev = TruthReader.of(resolved).read_labelled(source, "test") if source else None
-    if isinstance(dev, list):
+    if dev is not None and not dev.is_split:
         splitting = splitting_after(resolved, train, splitter)
         dev = labelled_corpus(dev, splitting, role, to_learn=False)
     dev = dev and recased(dev, train)
@@ -192,7 +194,7 @@ def _check_columns(resolved: ResolvedConfig, train: Corpus, offered: Sequence[st
             f"{name}: there are {count:,} distinct labels, so that column may hold the words; "
             "give the roles with --columns, or raise data.max_labels"
         )
-    numbers = {label: number for number, label in enumerate(train.column(resolved.roles[-1]).values)}
+    numbers = {label: number for number, label in enumerate(train.column(resolved.layers.label).values)}
     for role in offered:
         if train.layout and np.mean(train.column(role).encode(numbers) != MISSING) > 0.999:
             raise SearnError(
@@ -204,8 +206,10 @@ def _check_columns(resolved: ResolvedConfig, train: Corpus, offered: Sequence[st
 def _label_count(train: Corpus, target: Target) -> int:
     if target.count_labels is not None:
         return target.count_labels(train)
-    return max(
-        0 if column.per_sentence else len(column.counts()) for column in map(train.column, target.roles)
+    return (
+        0
+        if target.layer is SentenceValues
+        else max(len(train.column(role).counts()) for role in target.roles)
     )
 
 
@@ -217,7 +221,7 @@ def _columns_read(
     A mistake in the user's templates therefore shows here, before any time goes into a tagger.
     """
     has_templates = resolved.features.extend or resolved.features.replace
-    has_other_columns = len(train.columns) > 1 + len(resolved.roles)
+    has_other_columns = len(train.layers) > 1 + len(resolved.roles)
     if not (offered or (has_templates and (thorough or has_other_columns))):
         return []
     first = resolved.own_targets[0]

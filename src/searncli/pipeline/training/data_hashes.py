@@ -3,8 +3,9 @@
 import hashlib
 from pathlib import Path
 
-from searncli.data.corpus import Corpus
-from searncli.data.streams.files import open_input
+from searncli.data import Corpus
+from searncli.data.chunks import labels_at_all_depths
+from searncli.io.streams.files import open_input
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.search.protocols import RunsUserCode
 
@@ -28,8 +29,8 @@ def hashes_of(resolved: ResolvedConfig, train: Corpus, dev: Corpus) -> dict[str,
 def digest_of(corpus: Corpus) -> str:
     """Return a hash of a corpus's content, whatever its files' names, encodings and line ends."""
     digest = hashlib.sha256(corpus.offsets.astype("<i8").tobytes())
-    for role, column in sorted(corpus.columns.items()):
-        digest.update("\n".join([role, *column.strings(), ""]).encode())
+    for role in sorted(corpus.layers):
+        digest.update("\n".join([role, *labels_at_all_depths(corpus, role, "\x1f"), ""]).encode())
     return digest.hexdigest()
 
 

@@ -2,18 +2,17 @@
 
 from collections import Counter
 
+from searncli.data import Corpus, SentenceValues, SpanLayer
 from searncli.data.chunks import read_all_spans
-from searncli.data.corpus import Column, Corpus
 from searncli.data.trees import TREE, read_brackets
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import log
-from searncli.search.protocols import FindsSpans
 
 
 def warn_if_labels_unseen(train: Corpus, dev: Corpus, resolved: ResolvedConfig) -> None:
     """Warn if most of dev's labels are ones that no model of this training data could predict."""
     for role in (role for target in resolved.targets if not target.open_class for role in target.roles):
-        if role == "head" or role not in dev.columns or dev.columns[role].per_sentence:
+        if role == "head" or role not in dev.layers or isinstance(dev.layers[role], SentenceValues):
             continue
         known, wanted = (_label_counts(corpus, role, resolved) for corpus in (train, dev))
         unseen = [label for label, _ in wanted.most_common() if label not in known]
@@ -30,9 +29,7 @@ def warn_if_labels_unseen(train: Corpus, dev: Corpus, resolved: ResolvedConfig) 
 def _label_counts(corpus: Corpus, role: str, resolved: ResolvedConfig) -> Counter[str]:
     """Count a column's labels. Those of spans and phrases are their types."""
     if role == TREE:
-        phrases = read_brackets(corpus)
-        return Counter(Column(phrases.labels, phrases.label).counts())
-    if issubclass(resolved.task, FindsSpans):
-        spans = read_all_spans(corpus, role, resolved.task.has_bare_labels(resolved.task_settings))
-        return Counter(Column(spans.types, spans.type).counts())
+        return Counter(read_brackets(corpus).names())
+    if resolved.layers.kinds[role] is SpanLayer:
+        return Counter(read_all_spans(corpus, role, resolved.layers.is_bare).names())
     return Counter(corpus.column(role).counts())

@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.data.letter_case import without_case
-from searncli.data.splits import shards_of
+from searncli.data.shards import shards_of
 from searncli.data.word_vectors import WordVectors
 from searncli.features.encoder.cache import VectorCache, Words
 from searncli.features.encoder.pretrained import read_pretrained
@@ -46,7 +46,7 @@ class _Unread(Resource):
 
 def with_unread_encoder(resolved: ResolvedConfig, train: Corpus) -> ResolvedConfig:
     """Return a config under which templates can be checked, before any time goes into encoding."""
-    if ENCODER in (*resolved.resources, *train.columns, *resolved.features.patterns):
+    if ENCODER in (*resolved.resources, *train.layers, *resolved.features.patterns):
         raise SearnError(
             f"{resolved.config.where('features.encoder')}: `{ENCODER}` would name both the encoder and "
             "another attribute of a word; rename the gazetteer, the pattern or the column"

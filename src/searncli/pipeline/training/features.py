@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.features.dense import is_dense
 from searncli.features.lexicon import Lexicon
 from searncli.features.resources.kinds import check_names
@@ -49,23 +49,21 @@ def prepare_stage(
     config, roles = plan.config, plan.roles
     context = TrainingContext(executor, config.general.seed, config.data.encoding)
     tables = jackknife(config.task, config.task_settings, roles, train, context)
-    task, train = (
-        config.task(config.task_settings, roles, tables.training_tables),
-        train.take(tables.sentences),
-    )
+    task = config.task(config.task_settings, roles, tables.training_tables)
+    train = train.take(tables.sentences)
     held_out = annotations_of(task, train, training=True)
     for_templates = {name: column for name, column in held_out.items() if not name.startswith("_")}
-    visible = tokenized(task, train).without(roles).with_columns(for_templates)
+    visible = tokenized(task, train).without(roles).with_layers(for_templates)
 
     design = config.method.load().design(task)
     resources = {
         name: each
         for name, each in config.resources.items()
-        if name in visible.columns or not each.reads_input
+        if name in visible.layers or not each.reads_input
     }
     check_names(resources, config.config, config.features, design.schema, visible)
     visible = with_resources(visible, resources)
-    parser = TemplateParser(design.schema, list(visible.columns), config.features.patterns)
+    parser = TemplateParser(design.schema, list(visible.layers), config.features.patterns)
     _check_users_templates(config, design, parser)
 
     inputs = [role for role in plan.inputs if role not in resources]
@@ -89,7 +87,7 @@ def prepare_stage(
         config.task(config.task_settings, roles, tables.tables),
         features,
         features.problem(task, train, seeds_of(config.general.seed, np.arange(len(train))), held_out),
-        [role for role in train.columns if role in read and role != "form"],
+        [role for role in train.layers if role in read and role != "form"],
     )
 
 

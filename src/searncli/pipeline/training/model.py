@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.chunks import outermost
+from searncli.data import Corpus, Layers, SentenceValues
 from searncli.data.copies import fingerprints_of
-from searncli.data.corpus import Corpus
+from searncli.data.folds import folds_of
 from searncli.data.gaps import masked
 from searncli.data.letter_case import relies_on_case
-from searncli.data.splits import folds_of
-from searncli.data.tag_columns import given_tags
 from searncli.data.tokens import TOKEN
+from searncli.io.roles.for_taggers import given_tags
 from searncli.pipeline.conventions import stops_in_spans, teaches_stops
+from searncli.pipeline.held_out import predict_held_out
 from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.training.checkpointing import Checkpoint
@@ -32,12 +32,10 @@ from searncli.pipeline.training.plan import (
 from searncli.pipeline.training.prose import train_splitter
 from searncli.pipeline.training.queue import PendingStage, StageQueue
 from searncli.pipeline.training.stage import Lesson
-from searncli.runtime.arrays import owners, select_runs
+from searncli.runtime.arrays import owners
 from searncli.runtime.errors import log
 from searncli.runtime.random import seeds_of, uniform
 from searncli.runtime.workers import together
-from searncli.search.predictor import joined_columns
-from searncli.search.protocols import FindsSpans
 
 # The share of training sentences whose optional columns are hidden, for each value of the key `tags`.
 _HIDDEN_SHARES = {"given": 0.3, "predicted": 0.8}
@@ -76,14 +74,10 @@ def train_on(
     data_hashes = hashes_of(resolved, train, dev or train.take(data.split.held))
     checkpoint.begin(resolved.saved(), data_hashes)
     optional = [role for role in data.read if is_optional(resolved, train, role)]
-    tagged = [role for role in train.columns if role in data.read and role not in optional]
-    tag_sets, labels = (
-        {role: sorted(train.column(role).counts()) for role in tagged},
-        _labels(resolved, train),
-    )
-    dev = dev and dev.without(tagged).with_columns(
-        given_tags(dev, tag_sets, labels, "give dev the same tags")
-    )
+    tagged = [role for role in train.layers if role in data.read and role not in optional]
+    tag_sets = {role: sorted(train.column(role).counts()) for role in tagged}
+    labels = _labels(resolved, train)
+    dev = dev and dev.without(tagged).with_layers(given_tags(dev, tag_sets, labels, "give dev the same tags"))
 
     taggers, targets = plan_taggers(resolved, tagged), plan_targets(resolved, data.read, optional)
     lesson = Lesson(train, data.split)
@@ -104,17 +98,17 @@ def train_on(
         queue.train_waiting,
         partial(train_splitter, text, resolved.general.seed, executor),
     ]
-    _, splitter = together(last) if overlap and TOKEN in text.columns else [call() for call in last]
+    _, splitter = together(last) if overlap and TOKEN in text.layers else [call() for call in last]
 
     trained, words = [stage() for stage in pending], train.column("form").counts()
     if resolved.features.encoder and not any(each.stage.features.encoder for each in trained):
         log.warning("no decision of this model reads features.encoder; remove that key")
-    in_spans = stops_in_spans(train, resolved.roles[-1]) if issubclass(resolved.task, FindsSpans) else []
+    in_spans = stops_in_spans(train, resolved.layers.label) if resolved.layers.label_is_spans else []
     return Pipeline(
         stages=[each.stage for each in trained],
         taggers=len(tagged),
         layout=train.layout,
-        labels={**tag_sets, resolved.roles[-1]: labels},
+        labels={**tag_sets, resolved.layers.label: labels},
         words=sorted(words),
         # By Good and Turing, new text has about as many unknown words as training has words seen once.
         unknown_share=sum(count == 1 for count in words.values()) / train.tokens,
@@ -129,11 +123,10 @@ def train_on(
 
 
 def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:
-    """Return the values of the task's last column, unless there are too many to be worth listing."""
-    column = train.column(resolved.roles[-1])
-    return (
-        [] if column.per_sentence or resolved.targets[-1].open_class else sorted(outermost(column).counts())
-    )
+    """Return the values of the task's label, unless there are too many to be worth listing."""
+    label = resolved.layers.label
+    (target,) = (each for each in resolved.targets if label in each.roles)
+    return [] if target.layer is SentenceValues or target.open_class else sorted(train.column(label).counts())
 
 
 def _with_twin(lesson: Lesson, dev: Corpus | None, resolved: ResolvedConfig, executor: Executor) -> Lesson:
@@ -159,35 +152,30 @@ def _add_stage(
     train = lesson.train
     own_train = train.only(["form", *plan.inputs, *plan.roles])
     # A dev set that lacks this column cannot score the stage, and needs the stage to fill the column in.
-    can_score = dev is not None and plan.roles[0] in dev.columns
+    can_score = dev is not None and plan.roles[0] in dev.layers
     has_twin = lesson.has_twin and plan.needs_twin
     stage = queue.add(
         plan, replace(lesson, train=own_train, dev=dev if can_score else lesson.dev, has_twin=has_twin)
     )
     if plan.passes_on and len(train) > 1:
-        train = train.with_columns(_held_out_predictions(queue, plan, own_train).columns)
+        train = train.with_layers(_held_out_predictions(queue, plan, own_train))
     if dev is not None and (plan.passes_on or not can_score):
-        dev = dev.with_columns(stage().stage.unconstrained().predict(dev))
+        dev = dev.with_layers(stage().stage.unconstrained().predict(dev))
     return stage, train, dev
 
 
-def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus) -> Corpus:
-    """Predict the plan's columns for each training sentence, by a stage that was trained without its fold."""
+def _held_out_predictions(queue: StageQueue, plan: StagePlan, train: Corpus) -> Layers:
+    """Predict the plan's layers for each training sentence, by a stage that was trained without its fold."""
     log.info("predicting %s for the training data, fold by fold", ",".join(plan.roles))
     quick = replace(plan, config=plan.config.changed("searn", iterations=1))
     fold_of = folds_of(len(train), _NETWORK_FOLDS if plan.config.has_network else _FOLDS)
-    folds = np.unique(fold_of)
-    stages = [
-        queue.add(quick, Lesson(train.take(np.flatnonzero(fold_of != fold))), reported=False)
-        for fold in folds
-    ]
-    predicted = [
-        stage().stage.unconstrained().predict(train.take(np.flatnonzero(fold_of == fold)))
-        for fold, stage in zip(folds, stages, strict=True)
-    ]
-    _, tokens_by_fold = select_runs(train.offsets, np.argsort(fold_of, kind="stable"))
-    order, columns = np.argsort(tokens_by_fold), joined_columns(predicted)
-    return replace(train, columns={role: columns[role].take(order) for role in plan.roles})
+
+    def predictor(fold: int) -> Callable[[Corpus], Layers]:
+        stage = queue.add(quick, Lesson(train.take(np.flatnonzero(fold_of != fold))), reported=False)
+        return lambda held: stage().stage.unconstrained().predict(held)
+
+    (layers,) = predict_held_out(train, fold_of, [list(map(predictor, range(fold_of.max() + 1)))])
+    return layers
 
 
 def _hide(
@@ -200,5 +188,5 @@ def _hide(
     if dev is None:  # The held-out sentences are scored as a dev set would be.
         hidden[data.split.held] = from_words
     shown = ~hidden[owners(train.offsets)]
-    train = train.with_columns({role: masked(train.column(role), shown) for role in roles})
+    train = train.with_layers({role: masked(train.column(role), shown) for role in roles})
     return train, dev.without(roles) if dev and from_words else dev

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from searncli.config import Config
-from searncli.data.corpus import Corpus
-from searncli.data.sentence_lists import SentenceList
+from searncli.data import Corpus
+from searncli.io.in_memory import InMemory
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.runtime.errors import SearnError
 from searncli.search.task import Target
@@ -84,8 +84,8 @@ def is_optional(resolved: ResolvedConfig, train: Corpus, role: str) -> bool:
 
 def has_computed_features(resolved: ResolvedConfig) -> bool:
     """Tell whether a program computes the features, so that every input has them all."""
-    data = resolved.sentence_lists.get("data")
-    return isinstance(data, SentenceList) and data.has_computed_features
+    data = resolved.in_memory.get("data")
+    return isinstance(data, InMemory) and data.has_computed_features
 
 
 def _tagger_config(resolved: ResolvedConfig) -> ResolvedConfig:

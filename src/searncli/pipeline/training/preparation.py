@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from searncli.data import Corpus
 from searncli.data.copies import with_copies_together
-from searncli.data.corpus import Corpus
 from searncli.data.holding_out import Split, hold_out
 from searncli.data.tokens import document_numbers
 from searncli.data.typography import plainly_spelt

@@ -1,29 +1,20 @@
 """Learn to split prose from the text of a treebank."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 
 from searncli.config import Config
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
+from searncli.pipeline.model import ProseStages
 from searncli.pipeline.resolved_config import ResolvedConfig
-from searncli.pipeline.stage import Stage
 from searncli.pipeline.training.checkpointing import StageCheckpoint
 from searncli.pipeline.training.plan import StagePlan
 from searncli.pipeline.training.stage import Lesson, train_stage
 from searncli.runtime.errors import log
+from searncli.runtime.lazy import Lazy
 from searncli.tasks.splitting.splitter import shows_its_text, splitter_data
 
 
-@dataclass(frozen=True)
-class TrainedProseStages:
-    """The `ProseStages` of a model that has just been trained."""
-
-    endings: Sequence[str]
-    stages: Sequence[Stage]
-
-
-def train_splitter(words: Corpus, seed: int, executor: Executor) -> TrainedProseStages | None:
+def train_splitter(words: Corpus, seed: int, executor: Executor) -> ProseStages | None:
     """Train the stages that split prose, or return None if the data does not show its original text.
 
     This is too quick to need checkpoints.
@@ -36,4 +27,4 @@ def train_splitter(words: Corpus, seed: int, executor: Executor) -> TrainedProse
         config = ResolvedConfig.of_kind(kind, Config.of({"seed": seed}, "the splitter"))
         plan = StagePlan(config, config.roles)
         stages.append(train_stage(plan, Lesson(truth), executor, StageCheckpoint()).stage)
-    return TrainedProseStages(data.endings, stages)
+    return ProseStages(data.endings, Lazy.of(stages))

@@ -9,21 +9,22 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.letter_case import without_case
 from searncli.data.word_vectors import WordVectors
 from searncli.pipeline.model import Iteration
-from searncli.pipeline.stage import ReadyStage, Stage, seeds_of_words
+from searncli.pipeline.stage import Stage, seeds_of_words
 from searncli.pipeline.training.bias import chosen_bias
 from searncli.pipeline.training.checkpointing import Finished, StageCheckpoint, StageCheckpointer
 from searncli.pipeline.training.features import prepare_stage
 from searncli.pipeline.training.plan import StagePlan
 from searncli.runtime.errors import SearnError, log
+from searncli.runtime.lazy import Lazy
 from searncli.search.checkpointer import IterationResult
 from searncli.search.method import Choices, TrainingRun
 from searncli.search.predictor import check_members
-from searncli.search.protocols import FindsSpans, warn_if_unprepared
+from searncli.search.protocols import warn_if_unprepared
 
 # With more words than this, a twin gets one iteration and its stage's choices. Training it in full would gain
 # under a point, and double the time.
@@ -66,7 +67,7 @@ def train_stage(
         return trained
     log.info("learning %s for text without case", ",".join(plan.roles))
     twin = _twin(trained, plan, lesson, executor, checkpoint.part("caseless"))
-    return replace(trained, stage=replace(trained.stage, twin=ReadyStage(twin)))
+    return replace(trained, stage=replace(trained.stage, twin=Lazy.of(twin)))
 
 
 def _twin(
@@ -109,7 +110,7 @@ class _Fitter:
     def _has_labels(self, train: Corpus) -> bool:
         """Tell whether there is anything to learn. The few spans or known labels may all be held out."""
         config = self.plan.config
-        if issubclass(config.task, FindsSpans) or config.is_partial:
+        if config.layers.label_is_spans or config.is_partial:
             try:
                 config.task.prepare(config.task_settings, self.plan.roles, train)
             except SearnError:

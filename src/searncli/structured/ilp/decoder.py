@@ -1,12 +1,11 @@
 """Decoders that take a trained model's part scores, and solve an integer program for each sentence."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.runtime.arrays import Floats, Ints
 from searncli.runtime.errors import log
 from searncli.search.method import Settings
@@ -35,9 +34,9 @@ class IlpDecoder(ABC):
         self._constraints = settings(Constraints)
         self._seconds = settings(IlpSettings).time_limit
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
         """Return each sentence's best output. The search is exact, so `beam` is ignored."""
-        return self.n_best(problem, beam, 1).columns
+        return self.n_best(problem, beam, 1).layers
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
         """Return up to `count` outputs for each sentence, from the best down."""
@@ -79,7 +78,7 @@ class IlpDecoder(ABC):
         """Return up to `count` best solutions for one sentence, given the scores of its parts."""
 
     @abstractmethod
-    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Layers:
         """Return the output columns of these solutions. `sentences` says which sentence each one is for."""
 
 
@@ -93,7 +92,7 @@ class ChainDecoder(IlpDecoder):
     def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
         return best_labellings(Trellis.of(scores, length, self._chain.allowed), self._rules, count, deadline)
 
-    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Layers:
         parts = [np.arange(len(labels)) * self._chain.labels + labels for labels in choices]
         return self._chain.output(problem, sentences, parts)
 
@@ -113,7 +112,7 @@ class TreeDecoder(IlpDecoder):
     def _solve(self, scores: Floats, length: int, count: int, deadline: Deadline) -> list[Solution]:
         return best_trees(scores.reshape(length, length), count, deadline)
 
-    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Mapping[str, Column]:
+    def _output(self, problem: Problem, sentences: Ints, choices: list[Ints]) -> Layers:
         parts = [np.arange(len(heads)) * len(heads) + heads for heads in choices]
         state = self._arcs.finished(problem, sentences, parts)
         if self._limits:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.runtime.arrays import Floats
 from searncli.search.checkpointer import IterationResult
 from searncli.search.method import EventCounts, Method, Settings, TrainingRun
@@ -49,7 +48,7 @@ class HmmMethod(Method[HiddenChain, Hmm]):
 
         return ChainDecoder(predictor, predictor.structure, settings)
 
-    def word_probabilities(self, predictor: Hmm, problem: Problem, output: Mapping[str, Column]) -> Floats:
+    def word_probabilities(self, predictor: Hmm, problem: Problem, output: Layers) -> Floats:
         return marginal_probabilities(predictor, problem, output)
 
     def event_counts(self, predictor: Hmm) -> EventCounts:

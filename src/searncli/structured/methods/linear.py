@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.features.settings import FeatureSettings
 from searncli.runtime.arrays import Floats
 from searncli.search.method import Method, TrainingRun
@@ -37,7 +36,5 @@ class LinearPartsMethod(Method[T, LinearPartScorer]):
     def restore(self, design: T, saved: SavedPredictor) -> LinearPartScorer:
         return LinearPartScorer.restore(design, saved)
 
-    def word_probabilities(
-        self, predictor: LinearPartScorer, problem: Problem, output: Mapping[str, Column]
-    ) -> Floats:
+    def word_probabilities(self, predictor: LinearPartScorer, problem: Problem, output: Layers) -> Floats:
         return marginal_probabilities(predictor, problem, output)

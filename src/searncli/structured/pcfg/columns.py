@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
-from searncli.data.trees import TREE, Brackets, read_brackets, tag_role, write_brackets
+from searncli.data import Column, Corpus, Spans
+from searncli.data.trees import TREE, read_brackets, tag_role, write_brackets
 from searncli.runtime.arrays import Ints, offsets_of
 from searncli.search.design import FeatureDesign
 from searncli.structured.pcfg.binarisation import Tree
@@ -23,8 +23,8 @@ class TaggedWords(FeatureDesign):
 
 def sentences_of(corpus: Corpus) -> list[Sentence]:
     """Return the sentences of a corpus that holds only words, trees and tags. Absent tags are all `_`."""
-    tags = next((role for role in corpus.columns if role not in ("form", TREE)), "tag")
-    lowered = corpus.with_columns({"form": corpus.column("form").map(str.lower)})
+    tags = next((role for role in corpus.layers if role not in ("form", TREE)), "tag")
+    lowered = corpus.with_layers({"form": corpus.column("form").map(str.lower)})
     return list(map(Sentence, lowered.sentences("form"), corpus.sentences(tags)))
 
 
@@ -32,7 +32,7 @@ def trees_of(truth: Corpus) -> list[Tree]:
     brackets = read_brackets(truth)
     bounds = np.searchsorted(brackets.start, truth.offsets)
     first = np.repeat(truth.offsets[:-1], np.diff(bounds))
-    labels = Column(brackets.labels, brackets.label).strings()
+    labels = Column(brackets.types, brackets.type).strings()
     phrases = list(
         zip((brackets.start - first).tolist(), (brackets.end - first).tolist(), labels, strict=True)
     )
@@ -45,4 +45,4 @@ def written(trees: Sequence[Tree], lengths: Ints) -> Mapping[str, Column]:
     spans = np.array([phrase[:2] for tree in trees for phrase in tree], np.int64).reshape(-1, 2)
     start, end = spans.T + np.repeat(offsets[:-1], list(map(len, trees)))
     labels = Column.of(label for tree in trees for _, _, label in tree)
-    return {TREE: write_brackets(Brackets(labels.values, start, end, labels.ids), int(offsets[-1]))}
+    return {TREE: write_brackets(Spans(labels.values, start, end, labels.ids), int(offsets[-1]))}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column
+from searncli.data import MISSING, Column
 from searncli.runtime.arrays import Floats, Ints
 from searncli.structured.pcfg.grammar import check_integers
 

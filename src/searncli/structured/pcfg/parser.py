@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import Column
+from searncli.data import Layers
 from searncli.runtime.arrays import Floats, Ints, Reals
 from searncli.search.predictor import Alternatives, SavedPredictor, end_to_end
 from searncli.search.problem import Problem
@@ -49,8 +49,8 @@ class _Parser(ABC):
     def _list(self, sentence: Sentence, beam: int, count: int) -> list[tuple[float, Tree]]:
         return self.parses(sentence, count)
 
-    def decode(self, problem: Problem, beam: int = 1) -> Mapping[str, Column]:
-        return self.n_best(problem, beam, 1).columns
+    def decode(self, problem: Problem, beam: int = 1) -> Layers:
+        return self.n_best(problem, beam, 1).layers
 
     def n_best(self, problem: Problem, beam: int, count: int) -> Alternatives:
         lists = [self._list(sentence, beam, count) for sentence in sentences_of(problem.corpus)]

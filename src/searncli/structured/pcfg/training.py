@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from searncli.data.splits import folds_of
+from searncli.data.folds import folds_of
 from searncli.runtime.arrays import Bools, Floats, Ints, Reals
 from searncli.runtime.errors import log
 from searncli.runtime.random import seeds_of, uniform

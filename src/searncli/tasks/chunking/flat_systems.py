@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus, Spans
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.tables import Tables

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.data.chunks import Spans
+from searncli.data import Spans
 from searncli.runtime.arrays import Bools, Ints, ranges
 
 OUT = 0

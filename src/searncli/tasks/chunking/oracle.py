@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from searncli.data.chunks import Spans
-from searncli.metrics.chunks import chunk_counts
+from searncli.data import Spans
+from searncli.metrics.spans import span_counts
 from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
 from searncli.search.oracle import Oracle
 from searncli.search.state import LegalActions
@@ -74,7 +74,7 @@ class ChunkOracle(Oracle[L]):
     def _counts(self, state: L) -> tuple[Ints, Ints, Ints]:
         """Return the numbers of matched, gold and predicted chunks of each finished row."""
         gold, predicted = spans_of(self._gold_of(state), self.types), spans_of(state.label, self.types)
-        return chunk_counts(gold, predicted, state.cells)
+        return span_counts(gold, predicted, state.cells)
 
     def f1_loss(self, matched: Ints, gold: Ints, predicted: Ints) -> Floats:
         return f1_loss(matched, gold, predicted, self.smoothing)

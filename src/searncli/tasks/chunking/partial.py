@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from searncli.data import MISSING, Corpus
 from searncli.data.chunks import CLOSING, OPENING, read_spans, usual_labels
-from searncli.data.corpus import MISSING, Corpus
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.state import LegalActions
 from searncli.tasks.chunking.labels import OUT, continuation, continues, labels_of

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Spans
 from searncli.features.templates import FeatureSchema, Template
 from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.errors import SearnError

@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from searncli.config import key
+from searncli.data import Column, Corpus, Layers, SpanLayer, Spans
 from searncli.data.chunk_labels import SPELLINGS, USUAL, are_class_numbers, is_chunk_label
 from searncli.data.chunks import (
     SCHEMES,
-    Spans,
     detect_scheme,
     detect_spelling,
-    outermost,
     read_all_spans,
+    read_span_layer,
     read_spans,
     scheme_labels,
-    write_all_spans,
+    span_layer,
     write_spans,
 )
-from searncli.data.corpus import Column, Corpus
 from searncli.data.gaps import (
     PARTIAL_HELP,
     check_partial_loss,
@@ -31,8 +30,9 @@ from searncli.data.gaps import (
     with_gaps,
 )
 from searncli.features.templates import Template, place_of
-from searncli.metrics.chunks import chunk_counts, score_chunks
+from searncli.metrics.chunks import score_chunks
 from searncli.metrics.report import Report
+from searncli.metrics.spans import span_counts
 from searncli.metrics.tags import wrong_tokens
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.runtime.errors import SearnError, log
@@ -163,13 +163,7 @@ class Chunking(
 
     @classmethod
     def targets(cls, settings: ChunkingSettings) -> Sequence[Target]:
-        return [
-            Target((cls.role,), count_labels=lambda truth: len(outermost(truth.column(cls.role)).counts()))
-        ]
-
-    @classmethod
-    def has_bare_labels(cls, settings: ChunkingSettings) -> bool:
-        return settings.scheme == "bare"
+        return [Target((cls.role,), layer=SpanLayer, is_bare=settings.scheme == "bare")]
 
     @classmethod
     def for_documents(cls, settings: ChunkingSettings) -> ChunkingSettings:
@@ -237,19 +231,21 @@ class Chunking(
     def start(self, corpus: Corpus) -> CompiledState:
         return self._system.start(self, corpus)
 
-    def output(self, state: Any) -> Mapping[str, Column]:
-        return {self.role: self.write_spans(self._system.spans(state), state.cells)}
+    def output(self, state: Any) -> Layers:
+        return {self.role: self.span_layer(self._system.spans(state), state.cells)}
 
-    def write_spans(self, spans: Spans, offsets: Ints) -> Column:
-        return write_all_spans(spans, offsets, self._scheme, self._spelling)
+    def span_layer(self, spans: Spans, offsets: Ints) -> SpanLayer:
+        return span_layer(spans, offsets, self._scheme, self._spelling)
 
     @property
     def nests(self) -> bool:
         return self._system.nests
 
-    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
-        outside = self.write_spans(Spans.of([]), output.offsets)
-        return {self.role: filled_in(masked(output.column(self.role), ~stops), outside)}
+    def with_stops(self, output: Corpus, stops: Bools) -> Layers:
+        found = read_span_layer(output, self.role, bare=self._scheme == "bare")
+        outside = self.span_layer(Spans.of([]), output.offsets).column
+        labels = filled_in(masked(found.column, ~stops), outside)
+        return {self.role: replace(found, spans=found.spans.take(~stops[found.spans.start]), column=labels)}
 
     def oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
@@ -264,14 +260,15 @@ class Chunking(
     def check_given(self, given: Corpus) -> None:
         require_known(given, self.role, scheme_labels(self.types, self._scheme, self._spelling))
 
-    def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+    def with_given(self, given: Corpus, predicted: Layers) -> Layers:
         """Put the given labels back into the output, in the schemes IOB1 and IOE1.
 
         In those schemes a given `I` joins its neighbour's chunk, even if the search made two chunks of them.
         """
         if self._scheme not in ("iob1", "ioe1"):
             return predicted
-        return {self.role: filled_in(given.column(self.role), predicted[self.role])}
+        labels = filled_in(given.column(self.role), predicted[self.role].column)
+        return {self.role: read_span_layer(given.with_layers({self.role: labels}), self.role)}
 
     def paper_oracle(self, truth: Corpus) -> Oracle[Any]:
         if self.settings.partial:
@@ -301,16 +298,16 @@ class Chunking(
         return itemize_chunks(gold, predicted, cls.role, settings.scheme == "bare", settings.partial)
 
     def missed(self, truth: Corpus, predicted: Corpus) -> Bools:
-        matched, gold, found = chunk_counts(*self._true_and_predicted_spans(truth, predicted), truth.offsets)
+        matched, gold, found = span_counts(*self._true_and_predicted_spans(truth, predicted), truth.offsets)
         return 2 * matched < gold + found
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold, settings = truth.take(sentences), self.settings
-        sides = self._true_and_predicted_spans(gold, gold.with_columns(output))
+        sides = self._true_and_predicted_spans(gold, gold.with_layers(output))
         if settings.loss == "f1" and not settings.partial:
-            return loss_of_matches(*chunk_counts(*sides, gold.offsets), settings.f1_smoothing)
+            return loss_of_matches(*span_counts(*sides, gold.offsets), settings.f1_smoothing)
         ours, theirs = (
-            gold.with_columns({self.role: write_spans(each, gold.offsets, "iob2")}) for each in sides
+            gold.with_layers({self.role: write_spans(each, gold.offsets, "iob2")}) for each in sides
         )
         return loss_of_errors(wrong_tokens(ours, theirs, self.role), settings.loss)
 
@@ -329,12 +326,13 @@ class Chunking(
     def check_truths(
         cls, settings: ChunkingSettings, roles: Sequence[str], length: int, data: Corpus | None
     ) -> Corpus:
-        truths = list(chunkings(length))
         # Nested spans have far more states, so the longer sentences check a model of flat ones.
         can_nest = SYSTEMS[settings.space].can_nest and settings.scheme != "bare" and not settings.partial
         if can_nest and length <= _LONGEST_NESTED:
-            labelled = (write_all_spans(Spans.of(each), np.array([0, length])) for each in nestings(length))
-            truths = [tuple(labels.strings()) for labels in labelled]
+            layers = [span_layer(Spans.of(each), np.array([0, length])) for each in nestings(length)]
+            words = numbered_words({cls.role: [layer.column.strings() for layer in layers]})
+            return words.with_layers({cls.role: SpanLayer.concatenate(layers)})
+        truths = list(chunkings(length))
         if settings.scheme == "bare":
             truths = list(dict.fromkeys(tuple(label[-1] for label in labels) for labels in truths))
         return numbered_words({cls.role: truths})
@@ -346,7 +344,7 @@ class Chunking(
 
 
 class Entities(Chunking, ChoosesSpace):
-    """Finds named entities. It differs from chunking only in its column and its defaults."""
+    """Finds named entities. It differs from chunking only in its role and its defaults."""
 
     role = "ner"
     c = 0.03  # most names in new text are new, so the weights need stronger regularisation

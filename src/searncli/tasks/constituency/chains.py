@@ -9,8 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.data.corpus import Column
-from searncli.data.trees import Brackets
+from searncli.data import Column, Spans
 from searncli.runtime.arrays import Ints, offsets_of, owners, select_runs
 
 NO_LABEL = 0  # the number of the empty chain
@@ -47,22 +46,22 @@ class Chains:
         np.add.at(counts, (owners(self._offsets), self._labels.ids), 1)
         return np.stack([np.minimum(row, counts).sum(axis=1) for row in counts])
 
-    def brackets(self, phrases: Phrases) -> Brackets:
+    def brackets(self, phrases: Phrases) -> Spans:
         """Expand each phrase into a bracket for every label of its chain."""
         order = np.lexsort((-phrases.end, phrases.start))
         offsets, members = select_runs(self._offsets, phrases.chain[order])
         phrase = order[owners(offsets)]
         labels = self._labels.take(members)
-        return Brackets(labels.values, phrases.start[phrase], phrases.end[phrase], labels.ids)
+        return Spans(labels.values, phrases.start[phrase], phrases.end[phrase], labels.ids)
 
 
-def collapse(brackets: Brackets, trained_chains: Sequence[str] = ()) -> tuple[Chains, Phrases]:
+def collapse(brackets: Spans, trained_chains: Sequence[str] = ()) -> tuple[Chains, Phrases]:
     """Merge the brackets over each span into one phrase, and return the chains and the phrases.
 
     The `trained_chains` are numbered first, then any others in alphabetical order.
     """
     tops = np.flatnonzero(np.diff(brackets.start, prepend=-1) | np.diff(brackets.end, prepend=-1))
-    labels = Column(brackets.labels, brackets.label).strings()
+    labels = brackets.names()
     found = Column.of([" ".join(labels[top:end]) for top, end in pairwise([*tops.tolist(), len(labels)])])
     chains = Chains(list(dict.fromkeys([*trained_chains, *sorted(found.values)])))
     numbers = {name: number for number, name in enumerate(chains.names)}

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.data.trees import Brackets
-from searncli.metrics.brackets import bracket_counts
+from searncli.data import Spans
+from searncli.metrics.spans import span_counts
 from searncli.runtime.arrays import Bools, Floats, Ints, owners, ranges, run_sums, select_runs
 from searncli.runtime.random import seeds_of, uniform
 from searncli.search.oracle import Oracle
@@ -37,7 +37,7 @@ class BracketOracle(Oracle[SpanStack]):
     It is exact if every true chain is a move, which holds for the training data.
     """
 
-    def __init__(self, offsets: Ints, brackets: Brackets, chains: Sequence[str], smoothing: float) -> None:
+    def __init__(self, offsets: Ints, brackets: Spans, chains: Sequence[str], smoothing: float) -> None:
         self.offsets, self.smoothing = offsets, smoothing
         self.chains, self.gold = collapse(brackets, chains)
         self.overlaps = self.chains.overlaps()
@@ -52,7 +52,7 @@ class BracketOracle(Oracle[SpanStack]):
         gold = self.gold
         truth = Phrases(gold.start[phrases] + moved, gold.end[phrases] + moved, gold.chain[phrases])
         _, made = state.phrases(np.arange(len(state)), state.cells)
-        counts = bracket_counts(self.chains.brackets(truth), self.chains.brackets(made), state.cells)
+        counts = span_counts(self.chains.brackets(truth), self.chains.brackets(made), state.cells)
         return f1_loss(*counts, self.smoothing)
 
     def costs(self, state: SpanStack, actions: LegalActions) -> Floats:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from searncli.config import key
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, Layers
 from searncli.data.trees import TREE, read_brackets, write_brackets
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
-from searncli.metrics.brackets import bracket_counts, score_brackets
+from searncli.metrics.brackets import score_brackets
 from searncli.metrics.report import Report
+from searncli.metrics.spans import span_counts
 from searncli.runtime.arrays import Bools, Floats, Ints, owners
 from searncli.runtime.errors import SearnError
 from searncli.runtime.tables import Tables, checked_strings
@@ -115,11 +116,11 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
     def start(self, corpus: Corpus) -> SpanStack:
         return SpanStack.start(self, ShiftCombine(len(self.chains)), corpus)
 
-    def output(self, state: SpanStack) -> Mapping[str, Column]:
+    def output(self, state: SpanStack) -> Layers:
         _, phrases = state.phrases(np.arange(len(state)), state.cells)
         return {TREE: write_brackets(self.chains.brackets(phrases), int(state.cells[-1]))}
 
-    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+    def with_stops(self, output: Corpus, stops: Bools) -> Layers:
         """Drop the stops' own phrases, and stretch each sentence's outermost phrase over them."""
         brackets = read_brackets(output)
         brackets = brackets.take(np.flatnonzero(~stops[brackets.start]))
@@ -147,7 +148,7 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
         return itemize_brackets(gold, predicted)
 
     def missed(self, truth: Corpus, predicted: Corpus) -> Bools:
-        matched, gold, found = bracket_counts(read_brackets(truth), read_brackets(predicted), truth.offsets)
+        matched, gold, found = span_counts(read_brackets(truth), read_brackets(predicted), truth.offsets)
         return 2 * matched < gold + found
 
     @classmethod
@@ -161,15 +162,15 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
         chains = ["", "(X", "(X(Y", "(X(X", "(Y(X", "(Y"][: {1: 6, 2: 6, 3: 3}.get(length, 2)]
         return numbered_words({TREE: list(_trees(length, chains, chains if length < 5 else [""]))})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold = truth.take(sentences)
-        counts = bracket_counts(read_brackets(gold), read_brackets(gold.with_columns(output)), gold.offsets)
+        counts = span_counts(read_brackets(gold), read_brackets(gold.with_layers(output)), gold.offsets)
         return loss_of_matches(*counts, self.settings.f1_smoothing)
 
 
 def _count_phrase_labels(truth: Corpus) -> int:
     """Count the phrases' labels. The column itself has a value for each distinct run of brackets."""
-    return len(np.unique(read_brackets(truth).label))
+    return len(np.unique(read_brackets(truth).type))
 
 
 def _trees(length: int, chains: Sequence[str], word_chains: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -1,19 +1,17 @@
 """Puts the user's given arcs into a parser's trees, since transitions cannot build arcs that cross."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layers
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
 from searncli.data.gaps import filled_in
 from searncli.runtime.arrays import owners
 
 
-def with_given_arcs(given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+def with_given_arcs(given: Corpus, predicted: Layers) -> Layers:
     """Return the predicted heads and relations, changed to hold every given arc and still be trees."""
-    wanted, heads = read_heads(given, partial=True), read_heads(given.with_columns(predicted))
-    labels = predicted["deprel"].ids.copy()
+    wanted, heads = read_heads(given, partial=True), read_heads(given.with_layers(predicted))
+    labels = predicted["deprel"].column.ids.copy()
     lost = np.flatnonzero((wanted != UNKNOWN) & (wanted != heads))
     for token, sentence in zip(lost.tolist(), owners(given.offsets)[lost].tolist(), strict=True):
         start, end = given.offsets[sentence : sentence + 2].tolist()
@@ -32,5 +30,5 @@ def with_given_arcs(given: Corpus, predicted: Mapping[str, Column]) -> Mapping[s
                 labels[[token, start + other]] = labels[[start + other, token]]
             tree[other] = new_head
         tree[word] = own[word]
-    relations = filled_in(given.column("deprel"), Column(predicted["deprel"].values, labels))
+    relations = filled_in(given.column("deprel"), Column(predicted["deprel"].column.values, labels))
     return {"head": write_heads(heads), "deprel": relations}

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads
 from searncli.runtime.arrays import Ints
 

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from searncli.config import key
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus, Layers
 from searncli.data.dependencies import ROOT, UNKNOWN, read_heads, write_heads
-from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.gaps import (
     PARTIAL_HELP,
     check_partial_targets,
@@ -23,6 +22,7 @@ from searncli.data.gaps import (
     with_gaps,
 )
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.io.formats.writing import TAG_FIELDS
 from searncli.metrics.attachment import right_heads, score_attachment
 from searncli.metrics.report import Report
 from searncli.metrics.skipped import skipped_words
@@ -126,7 +126,7 @@ class Dependencies(
         output_formats=("conllu", "columns", "csv"),
         methods=("searn", "arc-factored"),
         reader=LabelledWords(
-            "CoNLL-U or CoNLL-X with heads, or Malt-TAB (form, tag, head, and perhaps a label)", heads=True
+            "CoNLL-U or CoNLL-X with heads, or Malt-TAB (form, tag, head, and perhaps a label)"
         ),
         tags=("upos", "xpos"),
         optional=("lemma", "feats"),
@@ -231,11 +231,11 @@ class Dependencies(
         space = ArcHybrid if self.space == "arc-hybrid" else ShiftReduce
         return Parse.start(self, space(self.legal_labels), corpus)
 
-    def output(self, state: Parse) -> Mapping[str, Column]:
+    def output(self, state: Parse) -> Layers:
         heads = self.lowering.heads(state.head, state.label, state.cells)
         return {"head": write_heads(heads), "deprel": self.lowering.relations(state.label)}
 
-    def with_stops(self, output: Corpus, stops: Bools) -> Mapping[str, Column]:
+    def with_stops(self, output: Corpus, stops: Bools) -> Layers:
         """Attach each stop to its sentence's root, as Universal Dependencies does."""
         heads, sentence = read_heads(output), owners(output.offsets)
         roots, root_of = np.flatnonzero((heads == ROOT) & ~stops), np.zeros(len(output), np.int64)
@@ -260,7 +260,7 @@ class Dependencies(
         read_heads(given, partial=True)
         require_known(given, "deprel", (label for label in self.labels if LIFTED not in label))
 
-    def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
+    def with_given(self, given: Corpus, predicted: Layers) -> Layers:
         from searncli.tasks.dependency.given import with_given_arcs
 
         return with_given_arcs(given, predicted)
@@ -341,12 +341,12 @@ class Dependencies(
         ]
         return numbered_words({"head": heads, "deprel": labels})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold, loss = truth.take(sentences), self.settings.loss
         directed, undirected = right_heads(
-            read_heads(gold), read_heads(gold.with_columns(output)), gold.offsets
+            read_heads(gold), read_heads(gold.with_layers(output)), gold.offsets
         )
-        relations = Column.concatenate([gold.column("deprel"), output["deprel"]]).ids.reshape(2, -1)
+        relations = Column.concatenate([gold.column("deprel"), output["deprel"].column]).ids.reshape(2, -1)
         wrong_heads = run_sums(~undirected if loss == "undirected" else ~directed, gold.offsets)
         wrong_relations = run_sums(directed & (relations[0] != relations[1]), gold.offsets)
         return wrong_heads + (1.0 if loss == "labeled" else LABEL_TIE_BREAK) * wrong_relations

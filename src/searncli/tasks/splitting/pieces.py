@@ -10,10 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.fields import normalized
+from searncli.data import MISSING, Column, Corpus
 from searncli.data.split_text import column_of_slices, cut_out
 from searncli.data.tokens import GAPS
+from searncli.io.formats.fields import normalized
 from searncli.runtime.arrays import Ints, offsets_of, ranges
 from searncli.text.characters import kinds_of
 from searncli.text.runs import ends_run

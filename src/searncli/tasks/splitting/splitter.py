@@ -8,12 +8,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from searncli.data import MISSING, Column, Corpus, Layers
 from searncli.data.blanks import invisible_marks
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.fields import normalized
 from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAP, GAPS, TOKEN, WORD_BREAK, running_text, token_offsets
 from searncli.data.typography import CURLY_QUOTES, plain_spelling
+from searncli.io.formats.fields import normalized
 from searncli.runtime.arrays import Bools, Ints, owners, ranges
 from searncli.tasks.splitting.multiwords import WORDS_ROLE, are_words
 from searncli.tasks.splitting.pieces import MOST_ENDINGS, learn_endings, piece_ends, windows
@@ -42,7 +42,7 @@ class TrainedStage(Protocol):
     @property
     def features(self) -> Any: ...
 
-    def predict(self, corpus: Corpus) -> Mapping[str, Column]: ...
+    def predict(self, corpus: Corpus) -> Layers: ...
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class LearnedSplitter:
         text = self._with_own_quotes(in_sentence_case(written, self.known))
         ends = piece_ends(text, list(map(self._with_own_quotes, self.endings)))
         rows, _ = windows(text, ends)
-        labels = self.stages[0].predict(rows)[END_ROLE].ids[rows.column("margin").ids == MISSING]
+        labels = self.stages[0].predict(rows)[END_ROLE].column.ids[rows.column("margin").ids == MISSING]
         # A treebank may have too few of these to learn from.
         whole = addresses(text)
         if apart := [*whole, *dashes(text, self.known.has)]:
@@ -119,7 +119,7 @@ class LearnedSplitter:
         # Most single sentences leave the stage nothing to decide, and it is slow to start.
         if not any(map(self.stages[1].task.may_expand, forms.counts())):
             return None
-        found = self.stages[1].predict(tokens.with_columns({"form": forms}))[WORDS_ROLE]
+        found = self.stages[1].predict(tokens.with_layers({"form": forms}))[WORDS_ROLE].column
         expanded = np.flatnonzero(np.array(list(map(are_words, found.values)), np.bool_)[found.ids])
         if not len(expanded):
             return None
@@ -174,7 +174,7 @@ def shows_its_text(words: Corpus) -> bool:
 
 def splitter_data(words: Corpus) -> SplitterData:
     """Label a treebank's text with the ends of its tokens and sentences, and each token with its words."""
-    words = words.with_columns({role: words.column(role).map(plain_spelling) for role in ("form", TOKEN)})
+    words = words.with_layers({role: words.column(role).map(plain_spelling) for role in ("form", TOKEN)})
     # The text is one paragraph, since few treebanks mark theirs and much prose has lost them.
     text, token_starts, token_ends = running_text(words)
     first_words = token_offsets(words)  # [token + 1]
@@ -185,7 +185,7 @@ def splitter_data(words: Corpus) -> SplitterData:
     labels[token_ends] = TOKEN_END
     labels[token_ends[first_tokens[1:] - 1]] = SENTENCE_END
     rows, piece = windows(text, ends)
-    truths = {_BOUNDARIES: rows.with_columns({END_ROLE: Column(ENDS, labels[ends[piece]])})}
+    truths = {_BOUNDARIES: rows.with_layers({END_ROLE: Column(ENDS, labels[ends[piece]])})}
 
     if len(multiwords := np.flatnonzero(np.diff(first_words) > 1)):
         forms, written = words.column("form").strings(), cut_out(text, token_starts, token_ends)
@@ -193,5 +193,5 @@ def splitter_data(words: Corpus) -> SplitterData:
         tokens = Corpus(first_tokens, {"form": normalized(Column.of(written))}, *origin)
         for token in multiwords.tolist():
             written[token] = WORD_BREAK.join(forms[first_words[token] : first_words[token + 1]])
-        truths[_EXPANDING] = tokens.with_columns({WORDS_ROLE: normalized(Column.of(written))})
+        truths[_EXPANDING] = tokens.with_layers({WORDS_ROLE: normalized(Column.of(written))})
     return SplitterData(endings, truths)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus, Layers
 from searncli.data.split_text import cut_out
 from searncli.data.tokens import GAPS
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
@@ -139,7 +139,7 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         allowed: Bools = self._allowed_in[_contexts(corpus)]
         return allowed
 
-    def output(self, state: Labelling) -> Mapping[str, Column]:
+    def output(self, state: Labelling) -> Layers:
         return {self.roles[0]: Column(ENDS, state.label)}
 
     def oracle(self, truth: Corpus) -> TagOracle:
@@ -160,9 +160,9 @@ class Boundaries(CheckableTask[Labelling], Annotates):
         gaps = [*(GAPS[piece % 2] for piece in range(length - 1)), GAPS[-1]]
         return Corpus.of(form=[forms] * len(truths), gap=[gaps] * len(truths), **{roles[0]: truths})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold = truth.take(sentences)
-        return loss_of_errors(wrong_tokens(gold, gold.with_columns(output), self.roles[0]), "hamming")
+        return loss_of_errors(wrong_tokens(gold, gold.with_layers(output), self.roles[0]), "hamming")
 
 
 def _spaced(corpus: Corpus) -> Bools:

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus, Layers
 from searncli.data.gaps import filled_in
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.metrics.report import Report
@@ -149,7 +149,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         own = cls._true_labels(truth, roles[0])
         labels = sorted({cls.fallback, *own.counts()})
         numbers = own.encode({label: number for number, label in enumerate(labels)})
-        tags = [role for role in ("upos", "xpos", "tag") if role in truth.columns and role not in roles]
+        tags = [role for role in ("upos", "xpos", "tag") if role in truth.layers and role not in roles]
         return {"labels": labels, **Shortlists.prepare(truth, tags, numbers, len(labels))}
 
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
@@ -181,8 +181,8 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         return ["choice", *template] if ignores_candidate else template
 
     def start(self, corpus: Corpus) -> Choice:
-        if _LIST_COLUMNS[0] in corpus.columns:
-            held_out = [corpus.columns[name].encode(self._numbers) for name in _LIST_COLUMNS]
+        if _LIST_COLUMNS[0] in corpus.layers:
+            held_out = [corpus.column(name).encode(self._numbers) for name in _LIST_COLUMNS]
             lists = np.stack(held_out, axis=1, dtype=np.int32)
         else:
             lists = self._shortlists.look_up(corpus)
@@ -211,7 +211,7 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         keys = np.repeat(np.arange(corpus.tokens), np.diff(offsets)) * len(self.labels) + label[places]
         return Candidates(offsets, keys, results.take(places), ranks[places])
 
-    def output(self, state: Choice) -> Mapping[str, Column]:
+    def output(self, state: Choice) -> Layers:
         return {self.roles[0]: state.candidates.results.take(state.chosen())}
 
     def oracle(self, truth: Corpus) -> ChoiceOracle:
@@ -223,8 +223,8 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
     def check_given(self, given: Corpus) -> None:
         """Any value can be kept, even one that is not on its word's shortlist."""
 
-    def with_given(self, given: Corpus, predicted: Mapping[str, Column]) -> Mapping[str, Column]:
-        return {role: filled_in(given.column(role), column) for role, column in predicted.items()}
+    def with_given(self, given: Corpus, predicted: Layers) -> Layers:
+        return {role: filled_in(given.column(role), each.column) for role, each in predicted.items()}
 
     @classmethod
     def score(
@@ -239,9 +239,9 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
         ends = product("ab", repeat=length)
         return numbered_words({roles[0]: [[f"w{n}{end}" for n, end in enumerate(each, 1)] for each in ends]})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold = truth.take(sentences)
-        return loss_of_errors(wrong_tokens(gold, gold.with_columns(output), self.roles[0]), self.loss)
+        return loss_of_errors(wrong_tokens(gold, gold.with_layers(output), self.roles[0]), self.loss)
 
     @property
     def loss(self) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.splits import folds_of
+from searncli.data import MISSING, Column, Corpus
+from searncli.data.folds import folds_of
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
 from searncli.features.word_cache import WordCache

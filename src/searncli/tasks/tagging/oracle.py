@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus
 from searncli.metrics.tags import wrong_tokens
 from searncli.runtime.arrays import Bools, Floats, Ints, offsets_of, ranges, run_sums
 from searncli.search.oracle import Oracle
@@ -20,9 +20,7 @@ class TagOracle(Oracle[Labelling]):
 
     def loss(self, state: Labelling) -> Floats:
         gold = self.truth.take(state.sentence)
-        wrong = wrong_tokens(
-            gold, gold.with_columns({self.role: Column(self.labels, state.label)}), self.role
-        )
+        wrong = wrong_tokens(gold, gold.with_layers({self.role: Column(self.labels, state.label)}), self.role)
         return (np.minimum(wrong, 1) if self.zero_one else wrong).astype(np.float64)
 
     def costs(self, state: Labelling, actions: LegalActions) -> Floats:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.splits import folds_of
+from searncli.data import MISSING, Column, Corpus
+from searncli.data.folds import folds_of
 from searncli.features.vocabulary import Vocabulary
 from searncli.runtime.arrays import Ids, Ints, owners, renumbered
 from searncli.runtime.tables import Tables, checked_numbers, checked_strings

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from searncli.config import key
+from searncli.data import MISSING, Column, Corpus, Layers
 from searncli.data.chunks import looks_like_chunks
-from searncli.data.corpus import MISSING, Column, Corpus
-from searncli.data.formats.writing import TAG_FIELDS
 from searncli.data.gaps import (
     PARTIAL_HELP,
     PARTIAL_REMEDY,
@@ -20,6 +19,7 @@ from searncli.data.gaps import (
     require_labels,
 )
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
+from searncli.io.formats.writing import TAG_FIELDS
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags, wrong_tokens
 from searncli.runtime.arrays import Floats, Ints
@@ -172,7 +172,7 @@ class Tagging(
     def start(self, corpus: Corpus) -> Labelling:
         return Labelling.start(self, LeftToRight(len(self.labels)), corpus)
 
-    def output(self, state: Labelling) -> Mapping[str, Column]:
+    def output(self, state: Labelling) -> Layers:
         return {self.roles[0]: Column(self.labels, state.label)}
 
     def oracle(self, truth: Corpus) -> Oracle[Labelling]:
@@ -212,8 +212,6 @@ class Tagging(
     ) -> Corpus:
         return numbered_words({roles[0]: list(product("AB", repeat=length))})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         gold = truth.take(sentences)
-        return loss_of_errors(
-            wrong_tokens(gold, gold.with_columns(output), self.roles[0]), self.settings.loss
-        )
+        return loss_of_errors(wrong_tokens(gold, gold.with_layers(output), self.roles[0]), self.settings.loss)

@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
-from searncli.data.formats.parallel import read_translations, translations_of
-from searncli.data.formats.reading import Reading
-from searncli.data.streams.inputs import read_lines
+from searncli.data import Corpus
+from searncli.io.formats.parallel import read_translations, translations_of
+from searncli.io.formats.reading import Reading
+from searncli.io.streams.inputs import read_lines
 from searncli.runtime.arrays import Ints
 from searncli.runtime.errors import SearnError, log
 from searncli.runtime.random import seeds_of, uniform

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from searncli.data.corpus import Column
+from searncli.data import Column
 from searncli.features.context import StateContext
 from searncli.runtime.arrays import Hashes, Ints, offsets_of, ranges, select_runs
 from searncli.runtime.random import derive

@@ -6,12 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
-from searncli.data.formats.parallel import (
-    translations_of,
-    warn_if_unsplit,
-)
+from searncli.data import Corpus, Layers, SentenceValues
 from searncli.features.templates import FeatureSchema, Template
+from searncli.io.formats.parallel import translations_of, warn_if_unsplit
 from searncli.metrics import bleu, nist
 from searncli.metrics.ngrams import References
 from searncli.metrics.report import Report
@@ -110,7 +107,7 @@ class Translation(
 
     @classmethod
     def targets(cls, settings: TranslationSettings) -> Sequence[Target]:
-        return [Target(("translation",))]
+        return [Target(("translation",), layer=SentenceValues)]
 
     @classmethod
     def prepare(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
@@ -171,9 +168,9 @@ class Translation(
         split = self._splitter("source")
         words = Corpus.of(form=[split(" ".join(sentence)) for sentence in corpus.sentences("form")])
         origin = corpus.offsets[owners(words.offsets)]
-        whole = {role: column for role, column in corpus.columns.items() if column.per_sentence}
+        whole = {role: layer for role, layer in corpus.layers.items() if isinstance(layer, SentenceValues)}
         return Corpus(
-            words.offsets, {**words.columns, **whole}, corpus.files.take(origin), corpus.lines[origin]
+            words.offsets, {**words.layers, **whole}, corpus.files.take(origin), corpus.lines[origin]
         )
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
@@ -190,11 +187,11 @@ class Translation(
         shared = moves, self.book, self.vocabulary, form, corpus.offsets
         return Prefix(rows, corpus.offsets, front, np.zeros_like(rows), entry, origin, *shared)
 
-    def output(self, state: Prefix) -> Mapping[str, Column]:
+    def output(self, state: Prefix) -> Layers:
         lines = (
             detokenize(recase(words)) if self.settings.raw else " ".join(words) for words in state.words()
         )
-        return {"translation": Column.of(lines, per_sentence=True)}
+        return {"translation": SentenceValues.of(list(lines))}
 
     def oracle(self, truth: Corpus) -> TranslationOracle:
         return TranslationOracle(self.start(truth), self._references(truth), self.settings, shortcuts=False)
@@ -244,9 +241,9 @@ class Translation(
     def check_tables(cls, settings: TranslationSettings, roles: Sequence[str], truth: Corpus) -> Tables:
         return toy_tables(settings)
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         references = References(self._references(truth))
-        outputs = self._references(truth.take(sentences).with_columns(output))
+        outputs = self._references(truth.take(sentences).with_layers(output))
         scorer, slack = (nist, 0.0) if self.settings.loss == "nist" else (bleu, BLEU_SLACK)
         statistics = [
             scorer.statistics(references, sentence, lines[0] if lines else [])

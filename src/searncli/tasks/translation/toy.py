@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, SentenceValues
 from searncli.runtime.tables import Tables
 from searncli.tasks.translation.preparation import assemble
 from searncli.tasks.translation.settings import TranslationSettings
@@ -45,4 +45,4 @@ def toy_truth(length: int) -> Corpus:
     chosen = [every[n] for n in np.unique(np.geomspace(1, len(every), _MOST_REFERENCES).astype(int) - 1)]
     lines = [line if n % 3 else f"{line}\n{chosen[n - 2]}" for n, line in enumerate(chosen)]
     corpus = Corpus.of(form=[[f"w{n + 1}" for n in range(length)]] * len(lines))
-    return corpus.with_columns({"translation": Column.of(lines, per_sentence=True)})
+    return corpus.with_layers({"translation": SentenceValues.of(lines)})

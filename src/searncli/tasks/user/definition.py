@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from searncli.data.formats.columns.layouts import FORM, IGNORE, LABEL, check_roles
-from searncli.data.sentence_lists import is_cell
+from searncli.io.in_memory import is_cell
+from searncli.io.roles.by_position import FORM, IGNORE, LABEL, check_roles
 from searncli.runtime.errors import SearnError
 from searncli.runtime.workers import can_start_workers
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.corpus import Corpus
+from searncli.data import Corpus
 from searncli.runtime.arrays import offsets_of, ranges
 from searncli.runtime.errors import SearnError
 from searncli.runtime.random import seeds_of
@@ -31,7 +31,7 @@ def excerpts(definition: Definition, data: Corpus, length: int) -> tuple[Corpus,
     inputs = replace(
         data,
         offsets=offsets_of(lengths),
-        columns={role: data.column(role).take(tokens) for role in ("form", *definition.columns)},
+        layers={role: data.column(role).take(tokens) for role in ("form", *definition.columns)},
         files=data.files.take(tokens),
         lines=data.lines[tokens],
     )

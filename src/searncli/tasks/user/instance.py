@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
-from searncli.data.corpus import MISSING, Corpus
+from searncli.data import MISSING, Corpus
 from searncli.metrics.sequences import edit_distance
 from searncli.runtime.arrays import LARGEST
 from searncli.runtime.errors import SearnError

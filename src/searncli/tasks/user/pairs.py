@@ -10,20 +10,20 @@ from unicodedata import normalize
 
 import numpy as np
 
+from searncli.data import Corpus, SentenceValues
 from searncli.data.confidences import without_line_confidences
-from searncli.data.corpus import Column, Corpus
-from searncli.data.formats.blocks import Block
-from searncli.data.formats.contract import Batch, Format, Request
-from searncli.data.formats.documents.json_objects import own_text
-from searncli.data.formats.documents.json_values import read_values
-from searncli.data.formats.documents.jsonl import JSONL
-from searncli.data.formats.parallel import files_of
-from searncli.data.formats.plain_text import TEXT, TextBlock
-from searncli.data.formats.reading import Reading, expanded
-from searncli.data.sentence_lists import SentenceList, is_cell
-from searncli.data.streams.files import STANDARD
-from searncli.data.streams.inputs import Input
-from searncli.data.streams.lines import Lines
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.contract import Format, Request
+from searncli.io.formats.documents.json_objects import own_text
+from searncli.io.formats.documents.jsonl import JSONL
+from searncli.io.formats.parallel import files_of, objects_in
+from searncli.io.formats.plain_text import TEXT, TextBlock
+from searncli.io.formats.reading import Reading, Source, expanded
+from searncli.io.in_memory import InMemory, is_cell
+from searncli.io.streams.files import STANDARD
+from searncli.io.streams.inputs import Input
+from searncli.io.streams.lines import Lines
+from searncli.io.streams.open_streams import Location
 from searncli.runtime.errors import SearnError
 from searncli.search.reading import DataReader, Purpose, ReadRequest
 from searncli.tasks.user.definition import OUTPUT, is_token
@@ -41,12 +41,12 @@ class _Pair(NamedTuple):
 
 def sequences_of(corpus: Corpus) -> list[Labels]:
     """Return the tokens of each sentence's output."""
-    return [tuple(_TOKEN.findall(line)) for line in corpus.columns[OUTPUT].strings("")]
+    return [tuple(_TOKEN.findall(line)) for line in corpus.column(OUTPUT).strings("")]
 
 
-def column_of(sequences: Sequence[Sequence[str]]) -> Column:
-    """Return the column that holds these outputs, each as one line."""
-    return Column.of([normalize("NFC", " ".join(tokens)) for tokens in sequences], per_sentence=True)
+def layer_of(sequences: Sequence[Sequence[str]]) -> SentenceValues:
+    """Return the layer that holds these outputs, each as one line."""
+    return SentenceValues.of([normalize("NFC", " ".join(tokens)) for tokens in sequences])
 
 
 class Pairs(DataReader):
@@ -58,37 +58,26 @@ class Pairs(DataReader):
     description = "lines of input tokens, a tab, and output tokens"
     input_formats = ("jsonl", "text")
 
-    def read_files(self, paths: Sequence[str], request: ReadRequest) -> Corpus:
+    def read(self, source: Source, request: ReadRequest) -> Corpus:
         reading = request.reading
         if request.references:
             raise SearnError("this task has one right answer; leave out --reference")
+        if isinstance(source, InMemory):
+            return _corpus(*_pairs_in_memory(source, reading), request.purpose)
         if reading.format not in ("auto", *self.input_formats) or reading.columns:
             raise SearnError(f"this task reads {self.description}; leave out --format and --columns")
-        if not paths:
+        if not source:
             raise SearnError("no data was given; name at least one file")
-        files = (_read_path(path, reading, request.purpose) for path in expanded(paths, reading))
+        files = (_read_path(path, reading, request.purpose) for path in expanded(source, reading))
         return Corpus.concatenate([_corpus(name, pairs, request.purpose) for name, pairs in files])
 
-    def read_sentences(self, sentences: SentenceList, request: ReadRequest) -> Corpus:
-        sentences.require_some()
-        pairs = []
-        for number, each in enumerate(sentences.sentences, 1):
-            sides = _sides_of(each)
-            if sides is None:
-                raise SearnError(
-                    f"{sentences.name}, sentence {number}: {each!r:.80} is no pair; give a tuple of an input "
-                    "and its output, each a list of tokens or one line with spaces between them"
-                )
-            pairs.append(_Pair(number, *sides))
-        return _corpus(sentences.name, pairs, request.purpose)
-
-    def read_input(self, sentences: SentenceList) -> Corpus:
+    def read_input(self, sentences: InMemory) -> Corpus:
         """Take the inputs of pairs. Tuples such as `("a", "t")` are inputs of two tokens, and no pairs."""
-        pairs = [sides for sides in map(_sides_of, sentences.sentences) if sides is not None]
-        if len(pairs) == len(sentences.sentences) and not all(
-            is_token(side) for each in sentences.sentences for side in each
+        pairs = [sides for sides in map(_sides_of, sentences.items) if sides is not None]
+        if len(pairs) == len(sentences.items) and not all(
+            is_token(side) for each in sentences.items for side in each
         ):
-            sentences = replace(sentences, sentences=[_TOKEN.findall(source) for source, _ in pairs])
+            sentences = replace(sentences, items=[_TOKEN.findall(source) for source, _ in pairs])
         return sentences.tokens()
 
     def for_input(self, format: Format) -> Format:
@@ -103,19 +92,35 @@ class Pairs(DataReader):
                 )
 
 
+def _pairs_in_memory(data: InMemory, reading: Reading) -> tuple[str, list[_Pair]]:
+    """Return the name and the pairs of a list of tuples or of objects."""
+    data.require_some()
+    if data.are_objects:
+        return data.file, [_json_pair(data.file, number, each, reading) for number, each in data.numbered]
+    pairs = []
+    for number, each in data.numbered:
+        if (sides := _sides_of(each)) is None:
+            raise SearnError(
+                f"{data.name}, sentence {number}: {each!r:.80} is no pair; give a tuple of an input "
+                "and its output, each a list of tokens or one line with spaces between them"
+            )
+        pairs.append(_Pair(number, *sides))
+    return data.name, pairs
+
+
 def _read_lines(source: Input, request: Request) -> Iterator[Block]:
     """Yield the lines of a model's input, without any outputs that they have already."""
     for batch in source.lines():
         yield TextBlock.of(replace(batch, texts=[_fields(text)[0].rstrip(" ") for text in batch.texts]))
 
 
-def _read_objects(source: Input, request: Request) -> Iterator[Batch]:
+def _read_objects(source: Input, request: Request) -> Iterator[Block]:
     """Yield the objects of a model's input. As in training, a text is one input, split only at spaces."""
-    for batch in JSONL.read(source, request):
-        for document in batch if isinstance(batch, list) else ():
+    for block in JSONL.read(source, request):
+        for document in block.corpus.documents:
             if document.sentences is None and (tokens := list(_TOKEN.finditer(document.text))):
                 document.sentences = [[token.span() for token in tokens]]
-        yield batch
+        yield block
 
 
 def _corpus(name: str, pairs: Sequence[_Pair], purpose: Purpose) -> Corpus:
@@ -130,17 +135,17 @@ def _corpus(name: str, pairs: Sequence[_Pair], purpose: Purpose) -> Corpus:
         pairs = [pair for pair in pairs if pair.input.strip(" \t")]
     inputs = TextBlock.of(Lines(name, 1, [pair.input.strip(" \t") for pair in pairs])).corpus
     lines = np.repeat(np.array([pair.line for pair in pairs], np.int64), inputs.lengths)
-    outputs = column_of([_TOKEN.findall(pair.output) for pair in pairs])
-    return replace(inputs, lines=lines).with_columns({OUTPUT: outputs})
+    outputs = layer_of([_TOKEN.findall(pair.output) for pair in pairs])
+    return replace(inputs, lines=lines).with_layers({OUTPUT: outputs})
 
 
-def _read_path(path: str, reading: Reading, purpose: Purpose) -> tuple[str, list[_Pair]]:
+def _read_path(path: Location, reading: Reading, purpose: Purpose) -> tuple[str, list[_Pair]]:
     """Return the name and the pairs of one file, or of two that are named as `INPUTS,OUTPUTS`."""
-    files = files_of(path)
+    files = files_of(path) if isinstance(path, str) else []
     if len(files) > 2 or "" in files or files.count(STANDARD) > 1:
         raise SearnError(f"{path!r} names neither one file nor two; write INPUTS,OUTPUTS with no space")
     if len(files) == 2:
-        inputs, outputs = (_lines(Input(file, reading.encoding)) for file in files)
+        inputs, outputs = (Input(file, reading.encoding).all_lines() for file in files)
         if len(inputs.texts) != len(outputs.texts):
             raise SearnError(
                 f"{inputs.name} has {len(inputs.texts)} lines, but {outputs.name} has {len(outputs.texts)}; "
@@ -149,18 +154,9 @@ def _read_path(path: str, reading: Reading, purpose: Purpose) -> tuple[str, list
         rows = enumerate(zip(inputs.texts, without_line_confidences(outputs.texts), strict=True), 1)
         return inputs.name, [_Pair(line, *sides) for line, sides in rows]
     source = Input(path, reading.encoding)
-    sample = source.opening(lambda batch: any(batch.texts), patient=True)
-    if sample is None:
-        raise SearnError(f"{source.name}: the file is empty; give {Pairs.description}")
-    if reading.format == "jsonl" or (reading.format == "auto" and JSONL.recognizes(sample, Request())):
-        values = (each for batch in read_values(source) for each in batch)
-        return source.name, [_json_pair(source.name, line, value, reading) for line, value in values]
-    return source.name, list(_line_pairs(_lines(source), purpose))
-
-
-def _lines(source: Input) -> Lines:
-    """Return all the lines of an input. Trailing tabs stay, since one may stand before an empty output."""
-    return Lines(source.name, 1, [text for batch in source.lines(keep_tabs=True) for text in batch.texts])
+    if (objects := objects_in(source, reading, Pairs.description)) is not None:
+        return source.name, [_json_pair(source.name, line, value, reading) for line, value in objects]
+    return source.name, list(_line_pairs(source.all_lines(), purpose))
 
 
 def _fields(line: str) -> list[str]:

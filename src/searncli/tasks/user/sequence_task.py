@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Corpus, Layer, SentenceValues
 from searncli.metrics.breakdown import Breakdown, SentenceDiff
 from searncli.metrics.report import Report
 from searncli.metrics.same_words import check_aligned
@@ -13,25 +13,26 @@ from searncli.runtime.arrays import Bools, Floats
 from searncli.runtime.errors import SearnError
 from searncli.search.task import TaskInfo
 from searncli.tasks.user.instance import Labels
-from searncli.tasks.user.pairs import Pairs, column_of, sequences_of
+from searncli.tasks.user.pairs import Pairs, layer_of, sequences_of
 from searncli.tasks.user.task import NoSettings, UserTask
 
 
 class SequenceTask(UserTask):
-    """Keeps each output as one line of tokens, in a column with a value for each sentence.
+    """Keeps each output as one line of tokens, in a layer with a value for each sentence.
 
     An empty line of the gold keeps its place, so that the prediction's lines match, but it is not scored.
     """
 
     info = TaskInfo(NoSettings, output_formats=("text",), reader=Pairs())
+    output_layer = SentenceValues
 
     @classmethod
     def _outputs_of(cls, corpus: Corpus) -> list[Labels]:
         return sequences_of(corpus)
 
     @classmethod
-    def _column_of(cls, outputs: Sequence[Labels]) -> Column:
-        return column_of(outputs)
+    def _layer_of(cls, outputs: Sequence[Labels]) -> Layer:
+        return layer_of(outputs)
 
     @classmethod
     def score(cls, settings: NoSettings, roles: Sequence[str], gold: Corpus, predicted: Corpus) -> Report:

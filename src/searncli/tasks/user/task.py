@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from searncli.data.corpus import Column, Corpus
+from searncli.data import Column, Corpus, Layer, Layers
 from searncli.features.templates import FeatureSchema, Template
 from searncli.metrics.report import Report
 from searncli.metrics.tags import score_tags
@@ -43,6 +43,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
     info = TaskInfo(NoSettings, output_formats=("columns", "csv", "tagged"))
     metric = "minus_loss"
     check_lengths = (4, 20)
+    output_layer: ClassVar[type[Layer]] = Column
 
     def __init__(self, settings: NoSettings, roles: Sequence[str], tables: Tables) -> None:
         super().__init__(settings, roles, tables)
@@ -77,8 +78,8 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         return list(map(tuple, corpus.sentences(OUTPUT)))
 
     @classmethod
-    def _column_of(cls, outputs: Sequence[Labels]) -> Column:
-        """Return the column that holds these outputs."""
+    def _layer_of(cls, outputs: Sequence[Labels]) -> Layer:
+        """Return the layer that holds these outputs."""
         return Column.of(chain.from_iterable(outputs))
 
     @classmethod
@@ -96,7 +97,7 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
 
     @classmethod
     def targets(cls, settings: NoSettings) -> Sequence[Target]:
-        return [Target((OUTPUT,))]
+        return [Target((OUTPUT,), layer=cls.output_layer)]
 
     @classmethod
     def check_truth(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> None:
@@ -114,8 +115,8 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
         nodes = as_array(instance.start() for instance in instances)
         return Nodes(np.arange(len(corpus)), corpus.offsets, nodes, instances, self._features)
 
-    def output(self, state: Nodes) -> Mapping[str, Column]:
-        return {OUTPUT: self._column_of(state.outputs())}
+    def output(self, state: Nodes) -> Layers:
+        return {OUTPUT: self._layer_of(state.outputs())}
 
     def oracle(self, truth: Corpus) -> NodeOracle:
         return NodeOracle(self._outputs_of(truth))
@@ -156,12 +157,12 @@ class UserTask(CheckableTask[Nodes], ChecksTruth, ItemizesErrors, RunsUserCode):
                 f"only data can say what {cls.definition.kind.__name__} takes as input; give DATA"
             )
         inputs, truths = excerpts(cls.definition, data, length)
-        return inputs.with_columns({OUTPUT: cls._column_of(truths)})
+        return inputs.with_layers({OUTPUT: cls._layer_of(truths)})
 
-    def true_losses(self, truth: Corpus, sentences: Ints, output: Mapping[str, Column]) -> Floats:
+    def true_losses(self, truth: Corpus, sentences: Ints, output: Layers) -> Floats:
         """Ask the class's `loss`, which is also its scorer, and neither its `costs` nor its `optimal`."""
         gold = truth.take(sentences)
-        return np.array(self._losses(gold, gold.with_columns(output)), np.float64)
+        return np.array(self._losses(gold, gold.with_layers(output)), np.float64)
 
     @classmethod
     def check_tables(cls, settings: NoSettings, roles: Sequence[str], truth: Corpus) -> Tables:

@@ -9,8 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import MISSING, Column, Corpus
+from searncli.data import MISSING, Column, Corpus, Spans
 from searncli.features.spelling import SPELLINGS
 from searncli.features.vocabulary import Vocabulary
 from searncli.features.word_cache import WordCache

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from searncli.data.chunks import Spans
+from searncli.data import Spans
 from searncli.runtime.arrays import Bools, Floats, Ints
 from searncli.search.oracle import Oracle
 from searncli.search.state import LegalActions

@@ -11,8 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from searncli.data.chunks import Spans
-from searncli.data.corpus import MISSING, Column
+from searncli.data import MISSING, Column, Spans
 from searncli.runtime.arrays import Bools, Ints
 
 LONGEST = 8  # A phrase has at most this many words.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from searncli.data.chunks import Spans, layers_of
+from searncli.data import Spans
 from searncli.runtime.arrays import Ints, ranges
 from searncli.search.compiled_state import CompiledState, Field
 from searncli.tasks.chunking.spans.space import FIELDS_PER_SPAN, TypeLast
@@ -36,18 +36,18 @@ class TypedSpans(CompiledState):
 
     def extents(self) -> tuple[Ints, Ints, Ints]:
         spans = self.spans([""] * self.space.types)
-        return spans.start, spans.end, layers_of(spans)
+        return spans.start, spans.end, spans.depths()
 
-    def layers(self, rows: Ints) -> Ints:
+    def depths(self, rows: Ints) -> Ints:
         """Return how many typed spans the search is inside, in each of these rows."""
-        layers, parent = np.zeros(len(rows), np.int64), self.parent[rows]
+        depths, parent = np.zeros(len(rows), np.int64), self.parent[rows]
         while len(inside := np.flatnonzero(parent)):
             cell, place = np.divmod(parent[inside] - 1, self.space.spans_per_word)
             parent[inside] = self.word_cells[
                 self.cells[rows[inside]] + cell, FIELDS_PER_SPAN * place + _PARENT
             ]
-            layers[inside] += 1
-        return layers
+            depths[inside] += 1
+        return depths
 
     def writable_cells(self, rows: Ints) -> Ints:
         start = self.position[rows]

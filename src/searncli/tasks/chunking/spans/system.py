@@ -5,9 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from searncli.data.chunks import LAYER, Spans, layers_of, write_all_spans
-from searncli.data.corpus import Column, Corpus
-from searncli.data.splits import blocks_of
+from searncli.data import Column, Corpus, Spans
+from searncli.data.chunk_labels import OUTSIDE
+from searncli.data.chunks import labels_by_depth
+from searncli.data.folds import blocks_of
+from searncli.data.gaps import filled_in
 from searncli.features.templates import FeatureSchema, Template, parse_template_table
 from searncli.runtime.arrays import Bools, Ints
 from searncli.runtime.tables import Tables, checked_numbers
@@ -68,7 +70,7 @@ class SpanSystem(System):
         `stacked` is 0 if they do not nest, and otherwise the most types that the same words have.
         """
         stacked = np.unique(np.stack([spans.start, spans.end]), axis=1, return_counts=True)[1].max()
-        nests = layers_of(spans).any()
+        nests = spans.depths().any()
         return {
             "stacked": np.array([min(stacked, _MOST_STACKED) if nests else 0]),
             "lookback": np.array([LOOKBACK]),
@@ -79,7 +81,10 @@ class SpanSystem(System):
     @staticmethod
     def dictionary_labels(truth: Corpus, spans: Spans, types: Sequence[str]) -> Column:
         """Return each word's BILOU label for its innermost span. That shows which words end spans."""
-        return write_all_spans(spans, truth.offsets, "bilou").map(lambda label: label.rpartition(LAYER)[2])
+        labels, *deeper = labels_by_depth(spans, truth.offsets, "bilou")
+        for inner in deeper:
+            labels = filled_in(inner.map(lambda label: None if label == OUTSIDE else label), labels)
+        return labels
 
     def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
         return {**super().look_up(corpus), **self._span_dictionary.look_up(corpus)}

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from searncli.data.streams.files import input_name
-from searncli.data.streams.inputs import read_lines
+from searncli.io.streams.files import input_name
+from searncli.io.streams.inputs import read_lines
 from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.language_model import NEVER, LanguageModel
 from searncli.tasks.translation.tables.text import RESERVED, UNKNOWN, tokens_of

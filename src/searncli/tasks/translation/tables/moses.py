@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from searncli.data.streams.files import input_name
-from searncli.data.streams.inputs import read_lines
+from searncli.io.streams.files import input_name
+from searncli.io.streams.inputs import read_lines
 from searncli.runtime.arrays import offsets_of
 from searncli.runtime.errors import SearnError
 from searncli.tasks.translation.tables.phrases import PhraseTable

@@ -1,0 +1,196 @@
+"""The kinds of layer that a corpus holds: values of tokens or of sentences, spans, and links between spans.
+
+Every kind has the same four members, which are all that a corpus needs of it:
+
+- `of_sentences` gives the layer of some whole sentences, which are named both by their numbers and by those
+  of their tokens. They may be in any order, and may be repeated.
+- `concatenate` joins the layers of several corpora.
+- `absent` gives a layer of the same kind with nothing in it, for so many sentences and tokens.
+- `column` is the layer as a table would show it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from searncli.data.column import Column
+from searncli.data.spans import Spans
+from searncli.runtime.arrays import Floats, Ints, offsets_of, owners, select_runs
+
+CONFIDENCE = "Confidence"  # the role of `Confidences`; a user's roles are in lower case
+
+
+@dataclass(frozen=True)
+class SentenceValues:
+    """A string for each sentence, such as its translation. A document's value is on all its sentences."""
+
+    column: Column  # [sentence]
+
+    @classmethod
+    def of(cls, strings: Sequence[str | None]) -> SentenceValues:
+        return cls(Column.of(strings))
+
+    @classmethod
+    def concatenate(cls, layers: Sequence[SentenceValues]) -> SentenceValues:
+        return cls(Column.concatenate([layer.column for layer in layers]))
+
+    def of_sentences(self, sentences: Ints, tokens: Ints) -> SentenceValues:
+        return SentenceValues(self.column.take(sentences))
+
+    def absent(self, sentences: int, tokens: int) -> SentenceValues:
+        return SentenceValues(Column.missing(sentences))
+
+
+@dataclass(frozen=True)
+class Confidences:
+    """The probability that each token's answer is right. A token has one at each depth of nested spans."""
+
+    by_depth: Floats  # [token, depth]; NaN in a sentence that was skipped
+
+    @classmethod
+    def of(cls, probabilities: Floats) -> Confidences:
+        """Round the probabilities to the four decimals that are written, so that all outputs agree."""
+        return cls(np.rint(probabilities.clip(0, 1) * 10_000) / 10_000)
+
+    @classmethod
+    def concatenate(cls, layers: Sequence[Confidences]) -> Confidences:
+        depths = range(max(layer.by_depth.shape[1] for layer in layers))
+        return cls(np.concatenate([np.column_stack([*map(layer.at, depths)]) for layer in layers]))
+
+    @property
+    def column(self) -> Column:
+        values, ids = np.unique(self.at(0), return_inverse=True)
+        return Column.of(None if np.isnan(value) else f"{value:.4f}" for value in values.tolist()).take(ids)
+
+    def at(self, depth: int) -> Floats:
+        """Return [token]: its confidence at this depth, or at the deepest that there is."""
+        return self.by_depth[:, min(depth, self.by_depth.shape[1] - 1)]
+
+    def of_sentences(self, sentences: Ints, tokens: Ints) -> Confidences:
+        return Confidences(self.by_depth[tokens])
+
+    def absent(self, sentences: int, tokens: int) -> Confidences:
+        return Confidences(np.full((tokens, 1), np.nan))
+
+
+@dataclass(frozen=True)
+class SpanLayer:
+    """Spans, such as entities. `data.chunks` makes such a layer, and reads one from labels like `B-PER`."""
+
+    spans: Spans
+    column: Column  # [token]; the outermost spans as labels. A word that was not looked at has none
+    is_bare: bool = False  # whether those labels have no markers
+
+    @classmethod
+    def concatenate(cls, layers: Sequence[SpanLayer]) -> SpanLayer:
+        firsts = offsets_of(np.array([len(layer.column.ids) for layer in layers], np.int64))
+        spans = Spans.concatenate([layer.spans for layer in layers], firsts)
+        return cls(spans, Column.concatenate([layer.column for layer in layers]), layers[0].is_bare)
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether it has more spans than its labels can show."""
+        return bool(self.spans.depths().any())
+
+    def spans_of(self, tokens: Ints) -> tuple[Ints, Ints]:
+        """Return the spans that start at these tokens, in their order, and where each starts among them."""
+        firsts = self.spans.start.searchsorted(np.arange(len(self.column.ids) + 1))  # [token + 1]
+        offsets, spans = select_runs(firsts, tokens)
+        return spans, owners(offsets)
+
+    def of_sentences(self, sentences: Ints, tokens: Ints) -> SpanLayer:
+        chosen, starts = self.spans_of(tokens)
+        spans = self.spans.take(chosen)
+        moved = replace(spans, start=starts, end=starts + spans.end - spans.start)
+        return SpanLayer(moved, self.column.take(tokens), self.is_bare)
+
+    def absent(self, sentences: int, tokens: int) -> SpanLayer:
+        return SpanLayer(Spans.of([]), Column.missing(tokens), self.is_bare)
+
+
+@dataclass(frozen=True)
+class Links:
+    """Typed, directed links between spans, such as relations between entities."""
+
+    between: SpanLayer
+    head: Ints  # [link]; an index into the spans. Links are in the order of their heads
+    tail: Ints  # [link]; likewise
+    types: Column  # [link]
+
+    @classmethod
+    def concatenate(cls, layers: Sequence[Links]) -> Links:
+        firsts = offsets_of(np.array([len(layer.between.spans) for layer in layers], np.int64))
+        shifts = np.repeat(firsts[:-1], [len(layer.head) for layer in layers])
+        return cls(
+            SpanLayer.concatenate([layer.between for layer in layers]),
+            np.concatenate([layer.head for layer in layers]) + shifts,
+            np.concatenate([layer.tail for layer in layers]) + shifts,
+            Column.concatenate([layer.types for layer in layers]),
+        )
+
+    @property
+    def column(self) -> Column:
+        return self.between.column
+
+    def of_sentences(self, sentences: Ints, tokens: Ints) -> Links:
+        """Keep a link across sentences only if all from one of its ends to the other stay together."""
+        spans, _ = self.between.spans_of(tokens)  # [new span]; which of the old ones it is
+        offsets, links = select_runs(self.head.searchsorted(np.arange(len(self.between.spans) + 1)), spans)
+        head = owners(offsets)
+        tail = head + self.tail[links] - self.head[links]
+        is_whole = np.append(spans, -1)[tail.clip(-1, len(spans))] == self.tail[links]
+        between = self.between.of_sentences(sentences, tokens)
+        return Links(between, head[is_whole], tail[is_whole], self.types.take(links[is_whole]))
+
+    def absent(self, sentences: int, tokens: int) -> Links:
+        return Links(self.between.absent(sentences, tokens), self.head[:0], self.tail[:0], Column.missing(0))
+
+
+Layer: TypeAlias = Column | Confidences | SentenceValues | SpanLayer | Links
+Layers: TypeAlias = Mapping[str, Layer]  # by role
+
+
+def compacted(layers: Layers) -> dict[str, Layer]:
+    """Return the layers without the strings that they do not use, as is worth doing after a small `take`."""
+
+    def own(layer: Layer) -> Layer:
+        if isinstance(layer, SentenceValues):
+            return SentenceValues(layer.column.compacted())
+        return layer.compacted() if isinstance(layer, Column) else layer
+
+    return {role: own(layer) for role, layer in layers.items()}
+
+
+def joined_layers(parts: Sequence[Layers]) -> dict[str, Layer]:
+    """Join the layers of consecutive runs of sentences, which all have the same roles and kinds."""
+    by_role: dict[str, list[Any]] = {role: [part[role] for part in parts] for role in parts[0]}
+    return {role: layers[0].concatenate(layers) for role, layers in by_role.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class TaskLayers:
+    """The layers that a task writes."""
+
+    kinds: Mapping[str, type[Layer]]  # by role, in the order in which they are predicted
+    label: str  # the role of the one that a file may simply call `label`. It is "" where there is no task
+    is_bare: bool = False  # as in `SpanLayer`
+
+    @property
+    def others(self) -> list[str]:
+        return [role for role in self.kinds if role != self.label]
+
+    @property
+    def label_is_spans(self) -> bool:
+        return self.kinds.get(self.label) is SpanLayer
+
+    @property
+    def label_is_a_line(self) -> bool:
+        """Whether a sentence's answer is one string, as a translation is."""
+        return self.kinds.get(self.label) is SentenceValues
+
+
+NO_TASK = TaskLayers({}, "")

@@ -1,0 +1,1 @@
+"""Turn files, streams and Python objects into corpora, and corpora into files."""

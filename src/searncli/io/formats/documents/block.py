@@ -1,0 +1,84 @@
+"""Blocks of whole documents."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from searncli.data import Column, SourceSpan, SourceText, Spans
+from searncli.data.blanks import code_points, line_breaks
+from searncli.data.chunks import within_depth
+from searncli.data.documents import SEPARATOR
+from searncli.data.split_text import SplitText
+from searncli.data.text import Text
+from searncli.io.formats.blocks import Block, SentenceText
+from searncli.io.formats.documents.split_block import SplitBlock, corpus_of
+from searncli.io.formats.fields import cleaned
+from searncli.runtime.arrays import offsets_of
+
+_FORMATS_WITH_IDS = ("jsonl", "brat", "conllu", "csv")
+
+
+@dataclass(frozen=True)
+class DocumentBlock(SplitBlock):
+    """A block of documents, whose texts are laid end to end as `laid_end_to_end` does it."""
+
+    format = "jsonl"
+
+    @classmethod
+    def of(cls, documents: Sequence[SourceText], split: SplitText) -> DocumentBlock:
+        """Return the block of these documents, given their tokens."""
+        origins = offsets_of(np.array([len(each.text) + len(SEPARATOR) for each in documents], np.int64))[:-1]
+        document = np.searchsorted(origins, split.starts, "right") - 1  # [token]
+        lines = np.array([each.line for each in documents], np.int64)[document]
+        if any(fills_file := [each.fills_file for each in documents]):
+            breaks = line_breaks(code_points(split.text))
+            above = breaks.searchsorted(split.starts) - breaks.searchsorted(origins)[document]
+            lines += above * np.array(fills_file)[document]
+        corpus = corpus_of(split, Column.of([each.file for each in documents]).take(document), lines)
+        block = cls(corpus, split.words, split, [each.id for each in documents], origins, False)
+        return replace(
+            block, corpus=replace(corpus, text=Text(documents, block.document_of, *block.word_extents))
+        )
+
+    @classmethod
+    def as_given(cls, documents: Sequence[SourceText]) -> Iterator[DocumentBlock]:
+        """Yield the block, if there is one, of documents that come with their words and perhaps labels."""
+        if not documents:
+            return
+        block = cls.of(documents, SplitText.as_given(documents))
+        sizes = [sum(map(len, each.sentences or ())) for each in documents]
+        columns = {}
+        for role in dict.fromkeys(role for each in documents for role in each.columns if role != "form"):
+            values = (
+                each.columns.get(role) or [None] * size for each, size in zip(documents, sizes, strict=True)
+            )
+            columns[role] = cleaned(Column.of(chain.from_iterable(values)), role)
+        yield replace(block, corpus=block.corpus.with_layers(columns)) if columns else block
+
+    def spans_over_words(self, given: Sequence[Sequence[SourceSpan]] = ()) -> Spans:
+        """Return its documents' spans, or those `given` for each, less any that do not fit whole words."""
+        given = given or [each.spans or () for each in self.corpus.documents]
+        spans = self.split.spans_at(
+            (origin + span.start, origin + span.end, span.label, span.parts)
+            for origin, own in zip(self.origins.tolist(), given, strict=True)
+            for span in own
+        )
+        return within_depth(spans, self.corpus)
+
+    def sentences(self) -> Iterator[SentenceText]:
+        return Block.sentences(self)
+
+    def extras(self, format: str) -> Counter[str]:
+        found = Counter[str]()
+        for document in self.corpus.documents:
+            if document.record and format != "jsonl":
+                found["other keys of JSON objects"] += document.other_keys
+            if format != "brat":
+                found["relations, events and notes"] += sum(line[0] != "T" for line in document.annotations)
+            found["ids of documents"] += document.is_named and format not in _FORMATS_WITH_IDS
+        return found

@@ -1,0 +1,155 @@
+"""Write JSON Lines: an object for each document, or else for each sentence or each of its n best outputs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from searncli.data import Answers, SourceText
+from searncli.data.spans import Extent
+from searncli.data.trees import TREE
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.documents.json_objects import own_text
+from searncli.io.formats.documents.json_relations import with_relations_moved
+from searncli.io.formats.escapes import escaped
+from searncli.io.formats.results import Results, Span
+from searncli.runtime.errors import log
+
+Object = dict[str, Any]
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+_LINE_BREAKS = "\x85\u2028\u2029"  # JSON allows these in a string, but some readers end a line at them
+
+
+def write_objects(block: Block, answers: Answers) -> str:
+    """Return a block with its answers as JSON Lines."""
+    results, documents = Results(block, answers), range(len(block.corpus.documents))
+    objects = (
+        chain.from_iterable(document_objects(results, number) for number in documents)
+        if block.corpus.text
+        else _sentence_objects(results)
+    )
+    text = "\n".join([*map(_ENCODER.encode, objects), ""])
+    for character in _LINE_BREAKS:
+        text = text.replace(character, f"\\u{ord(character):04x}")
+    return text
+
+
+def _sentence_objects(results: Results) -> Iterator[Object]:
+    for row, sentence in enumerate(results.sentence_of):
+        place = results.places[sentence]
+        yield {
+            "id": results.block.first + sentence,
+            "text": place.text,
+            **_output_fields(results, row),
+            "doc_id": place.doc_id or None,
+            "sent_id": place.sent_id or None,
+        }
+
+
+def document_objects(results: Results, number: int) -> list[Object]:
+    """Return a document's own object with the answers added. A lone sentence has one for each output."""
+    document = results.block.corpus.documents[number]
+    rows = results.outputs_by_document[number]
+    answers = results.answers
+    record = document.record or {"id": document.id, "text": document.text}
+    if len(document.sentences or ()) == 1 and "sentences" not in record:
+        outputs = [_output_fields(results, row) for row in rows if answers.label] or [
+            _no_output(document, results)
+        ]
+        return [_related(document, _with_fields(record, document, fields)) for fields in outputs]
+    if answers.label and (not results.has_spans or answers.ranking is not None):
+        record = {**record, "sentences": [_output_fields(results, row) for row in rows]}
+    if answers.lines is not None:
+        best = (results.sentences[row].translation or "" for row in rows if results.ranks[row] == 1)
+        record = {**record, answers.label: " ".join(best)}
+    if not results.has_spans:
+        return [record]
+    return [_related(document, {**record, "spans": list(map(span_object, results.best_spans(number)))})]
+
+
+def span_object(span: Span) -> Object:
+    found: Object = {"label": span.label, "start": span.start, "end": span.end, "text": span.text}
+    if span._parts:
+        found["parts"] = [(span.start + start, span.start + end) for start, end in span._parts]
+    if span.confidence is not None:
+        found["confidence"] = span.confidence
+    return found
+
+
+def _output_fields(results: Results, row: int) -> Object:
+    """Return the fields of one output: its words, their offsets, and all that was predicted for them."""
+    sentence, label = results.sentences[row], results.answers.label
+    place, columns = sentence._place, sentence._current_columns()
+    found: Object = {"tokens": place.words, "offsets": place.offsets}
+    if not label:
+        return found
+    if sentence.score is not None:
+        found |= {"rank": results.ranks[row], "score": float(f"{sentence.score:.6g}")}
+    line = sentence.translation if sentence.tree is None else sentence.tree
+    if line is not None:
+        found[label] = line
+    elif label != "head":
+        found["labels"] = columns[label]
+    if "head" in columns:
+        found["heads"] = [int(head) if head and head.isdecimal() else None for head in columns["head"]]
+    if tags := {role: values for role, values in columns.items() if role not in (label, "head")}:
+        found["tags"] = tags
+    if sentence._confidences is not None:
+        if sentence.translation is None:
+            found["confidences"] = sentence._confidences
+        if line is not None:
+            found["confidence"] = sentence.confidence
+    if label == TREE or results.has_spans:
+        in_input = None if results.block.corpus.text else place.doc_offsets
+        found["spans"] = [_span_of_sentence(span, in_input) for span in sentence.spans]
+    return found
+
+
+def _span_of_sentence(span: Span, in_input: Sequence[Extent] | None) -> Object:
+    """Return a span with its place among its sentence's tokens, and in the input if that is prose."""
+    found, (first, after) = span_object(span), span._words
+    confidence = {key: found.pop(key) for key in found.keys() & {"confidence"}}
+    found |= {"token_start": first, "token_end": after, **confidence}
+    if in_input is not None:
+        found |= {"doc_start": in_input[first][0], "doc_end": in_input[after - 1][1]}
+    return found
+
+
+def _no_output(document: SourceText, results: Results) -> Object:
+    """Return the fields of a sentence that has no n-best list. They hide any answers that its object had."""
+    role, nothing = results.answers.label, [None] * sum(map(len, document.sentences or ()))
+    fields: Object = {"labels": nothing} if role not in ("", TREE) else {}
+    if "head" in results.answers.layers:
+        fields["heads"] = nothing
+    if results.has_spans:
+        fields["spans"] = []
+    elif role == TREE:
+        words = (escaped(document.text[start:end]) for start, end in chain(*document.sentences or ()))
+        fields |= {TREE: f"(ROOT{''.join(f' (XX {word})' for word in words)})", "spans": []}
+    return fields
+
+
+def _related(document: SourceText, written: Object) -> Object:
+    """Return the object to write for a document, with its relations moved onto the new spans."""
+    written, lost = with_relations_moved(document.record or {}, written)
+    if lost:
+        log.warning("%s: left out the relations whose spans are gone", document.file)
+    return written
+
+
+def _with_fields(record: Object, document: SourceText, fields: Object) -> Object:
+    """Return an object that came with its tokens, with the fields of its one sentence added."""
+    text, fields = document.text, {key: value for key, value in fields.items() if key != "tokens"}
+    if "labels" in fields or TREE in fields:  # These were an earlier model's, of other answers.
+        record = {key: value for key, value in record.items() if key != "confidences"}
+    if "tags" in fields and not isinstance(record.get("tags", {}), dict):
+        del fields["tags"]  # the object has its own list under that key
+    given = text if text in record.values() else own_text(record, {})
+    if given is None:
+        return {**record, "text": text, **fields}
+    if given == text:
+        return {**record, **fields}
+    log.warning(
+        "%s: an object's tokens do not spell its text, so it gets labels and no offsets", document.file
+    )
+    return {key: value for key, value in {**record, **fields}.items() if key not in ("offsets", "spans")}

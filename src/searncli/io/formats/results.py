@@ -1,0 +1,241 @@
+"""A block's answers as sentences, tokens and spans. JSON and the public `Document` are both made of these.
+
+An offset counts code points from 0, and an end is exclusive, as in a Python slice.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise, repeat
+
+import numpy as np
+
+from searncli.data import Answers, Column, Corpus, SentenceValues, SpanLayer, Spans
+from searncli.data.spans import Extent, Parts
+from searncli.data.trees import TREE, read_brackets
+from searncli.io.formats.blocks import Block, SentenceText
+from searncli.io.formats.nbest import ranks_of
+from searncli.io.formats.plain_text import lines_of
+from searncli.io.formats.ptb import trees_of
+from searncli.runtime.arrays import owners
+
+
+@dataclass(slots=True)
+class Token:
+    """A token is one word of a sentence, with all that the model says of it."""
+
+    text: str
+    start: int
+    end: int
+    id: int  # its place in its sentence, counted from 1
+    tags: dict[str, str]  # by column, such as `upos`, `deprel` or `ner`
+    head: int | None = None  # the `id` of its head, or 0 for a root. None unless the model is a parser
+    confidence: float | None = None
+
+
+@dataclass(slots=True)
+class Span:
+    """A span is an entity, a chunk, or a phrase of a tree."""
+
+    text: str
+    start: int
+    end: int
+    label: str
+    confidence: float | None = None  # the least of its words'
+    # Its first word in its sentence, and the one after its last
+    _words: Extent = field(default=(0, 0), repr=False, compare=False)
+    _parts: Parts = field(default=(), repr=False, compare=False)
+
+
+@dataclass
+class Sentence:
+    """A sentence has one output of the model. Any others are in `nbest`."""
+
+    text: str
+    start: int
+    end: int
+    _place: SentenceText = field(repr=False, compare=False)
+    _columns: Mapping[str, Sequence[str | None]] = field(repr=False)  # [role][word]
+    _confidences: Sequence[float | None] | None = field(repr=False)  # [word]
+    spans: list[Span] = field(default_factory=list)  # by their starts; a span precedes those inside it
+    tree: str | None = None  # in Penn Treebank brackets
+    translation: str | None = None
+    confidence: float | None = None  # the mean of its words'
+    score: float | None = None  # the output's score in an n-best list
+    nbest: list[Sentence] = field(default_factory=list, repr=False)  # from the best down
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """The sentence's words, in order."""
+        words, offsets = self._place.words, self._place.offsets
+        tags: list[dict[str, str]] = [{} for _ in words]
+        for role, values in self._columns.items():
+            if role not in ("head", TREE):
+                for own, value in zip(tags, values, strict=True):
+                    own[role] = value or "_"
+        heads = (
+            (int(head or 0) for head in self._columns["head"]) if "head" in self._columns else repeat(None)
+        )
+        rows = zip(words, offsets, tags, heads, self._confidences or repeat(None), strict=False)
+        return [Token(word, *place, n, *rest) for n, (word, place, *rest) in enumerate(rows, 1)]  # type: ignore[arg-type]
+
+    def _current_columns(self) -> Mapping[str, Sequence[str | None]]:
+        """Return the words' values by role, with any changes that a program has made to `tokens`."""
+        if "tokens" not in vars(self):
+            return self._columns
+        changed = {
+            role: [str(token.head) if role == "head" else token.tags.get(role) for token in self.tokens]
+            for role in self._columns.keys() - {TREE}
+        }
+        return {**self._columns, **changed}
+
+
+@dataclass(frozen=True)
+class Results:
+    """A view of a block with its answers. Each list is made when it is first asked for."""
+
+    block: Block
+    answers: Answers
+
+    @cached_property
+    def outputs(self) -> Corpus:
+        return self.answers.outputs(self.block.corpus)
+
+    @cached_property
+    def sentence_of(self) -> list[int]:
+        """[output]; its sentence."""
+        return list(self.answers.sentences(self.block.corpus).tolist())
+
+    @cached_property
+    def places(self) -> list[SentenceText]:
+        """[sentence]"""
+        return list(self.block.sentences())
+
+    @cached_property
+    def outputs_by_document(self) -> list[range]:
+        """[document]; its outputs, for a block of documents."""
+        text = self.block.corpus.text
+        assert text is not None
+        firsts = text.document[self.sentence_of].searchsorted(np.arange(len(text.documents) + 1))
+        return [range(*bounds) for bounds in pairwise(firsts.tolist())]
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        """[output]; its rank among its sentence's, from 1."""
+        ranking = self.answers.ranking
+        return [1] * len(self.block.corpus) if ranking is None else ranks_of(ranking[0]).tolist()
+
+    @property
+    def has_spans(self) -> bool:
+        return isinstance(self.answers.layers.get(self.answers.label), SpanLayer)
+
+    def best_spans(self, document: int) -> list[Span]:
+        """Return the spans of a document's best outputs."""
+        return [
+            span
+            for row in self.outputs_by_document[document]
+            if self.ranks[row] == 1
+            for span in self.spans[row]
+        ]
+
+    def part(self, document: int) -> Results:
+        """Return a view of one document, which holds nothing of the others."""
+        rows, text = self.outputs_by_document[document], self.block.corpus.text
+        assert text is not None
+        first, end = text.document.searchsorted([document, document + 1]).tolist()
+        block = self.block.part(first, end)
+        corpus = replace(
+            block.corpus,
+            text=block.corpus.text and replace(block.corpus.text, documents=[text.documents[document]]),
+        )
+        answers = self.answers.take(np.arange(rows.start, rows.stop), self.outputs.offsets).compacted()
+        ranking = answers.ranking and (answers.ranking[0] - first, answers.ranking[1])
+        return Results(replace(block, corpus=corpus), replace(answers, ranking=ranking))
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """[output]; all that was predicted in it."""
+        answers, confidences = self.answers, self._confidences(0)
+        columns = {
+            role: np.array([*layer.column.values, None], object)[layer.column.ids].tolist()
+            for role, layer in answers.all_layers.items()
+            if not isinstance(layer, SentenceValues)
+        }
+        scores = repeat(None) if answers.ranking is None else answers.ranking[1].tolist()
+        bounds, found = pairwise(self.outputs.offsets.tolist()), []
+        for number, (start, end), spans, score in zip(
+            self.sentence_of, bounds, self.spans, scores, strict=False
+        ):
+            place = self.places[number]
+            left, right = (place.offsets[0][0], place.offsets[-1][1]) if start < end else (0, 0)
+            own = {role: values[start:end] for role, values in columns.items()}
+            sentence = Sentence(place.text[left:right], left, right, place, own, None, spans, score=score)
+            if confidences is not None:
+                words = confidences[start:end]
+                sentence._confidences = [None if each != each else each for each in words]  # NaN is none.
+                if start < end and None not in sentence._confidences:
+                    sentence.confidence = round(sum(words) / len(words), 4)
+            found.append(sentence)
+        if answers.label == TREE or answers.lines is not None:
+            block = (
+                self.block if answers.ranking is None else self.block.repeated(answers.ranking[0], "jsonl")
+            )
+            name, write = ("tree", trees_of) if answers.label == TREE else ("translation", lines_of)
+            for sentence, line in zip(found, write(block, answers).split("\n"), strict=False):
+                setattr(sentence, name, line)
+        return found
+
+    @cached_property
+    def spans(self) -> list[list[Span]]:
+        """[output]; its entities, chunks or phrases."""
+        found: list[list[Span]] = [[] for _ in self.sentence_of]
+        if not len(spans := self._spans_over_tokens()):
+            return found
+        corpus, offsets = self.block.corpus, self.outputs.offsets
+        rows = owners(offsets)[spans.start]
+        first, after = spans.start - offsets[rows], spans.end - offsets[rows]  # among its sentence's words
+        if corpus.text:
+            text, sentences = corpus.text, self.answers.sentences(corpus)[rows]
+            texts = [text.documents[number].text for number in text.document[sentences].tolist()]
+            origins = corpus.offsets[sentences]
+            starts, ends = text.starts[origins + first].tolist(), text.ends[origins + after - 1].tolist()
+        else:
+            places = [self.places[self.sentence_of[row]] for row in rows.tolist()]
+            texts = [place.text for place in places]
+            starts = [place.offsets[word][0] for place, word in zip(places, first.tolist(), strict=True)]
+            ends = [place.offsets[word - 1][1] for place, word in zip(places, after.tolist(), strict=True)]
+        words = zip(first.tolist(), after.tolist(), strict=True)
+        fields = (starts, ends, spans.names(), self._span_confidences(spans), words, spans.all_parts())
+        for row, whole, start, end, *rest in zip(rows.tolist(), texts, *fields, strict=True):
+            span = Span(whole[start:end], start, end, *rest)
+            if span._parts:
+                span.text = " ".join(span.text[left:right] for left, right in span._parts)
+            found[row].append(span)
+        return found
+
+    def _spans_over_tokens(self) -> Spans:
+        layer = self.answers.layers.get(self.answers.label)
+        if isinstance(layer, SpanLayer):
+            return layer.spans
+        if self.answers.label != TREE:
+            return Spans.of([])
+        cells = Column.of(
+            self.outputs.column(TREE).strings("*")
+        )  # A sentence that was skipped has no phrases.
+        return read_brackets(self.outputs.with_layers({TREE: cells}))
+
+    def _confidences(self, depth: int) -> list[float] | None:
+        confidences = self.answers.confidences
+        return confidences.at(depth).tolist() if confidences else None
+
+    def _span_confidences(self, spans: Spans) -> Sequence[float | None]:
+        """Return [span]: the least confidence of its words, at its own depth."""
+        if self.answers.confidences is None:
+            return [None] * len(spans)
+        depths = spans.depths().tolist() if self.has_spans else [0] * len(spans)
+        words = {depth: self._confidences(depth) or [] for depth in set(depths)}
+        return [
+            min(words[depth][start:end]) for depth, (start, end, _) in zip(depths, spans.rows(), strict=True)
+        ]

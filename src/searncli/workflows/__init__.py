@@ -1,0 +1,1 @@
+"""What is done with models and labelled data, such as scoring, auditing, selecting and converting."""

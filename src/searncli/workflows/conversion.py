@@ -1,0 +1,168 @@
+"""Read labelled data with no model, and write of it what another format can hold."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from searncli.data import MISSING, Answers, Corpus, Layer, SourceText, SpanLayer, TaskLayers
+from searncli.data.chunks import SPAN_ROLES, read_all_spans, span_layer
+from searncli.data.gaps import masked, with_gaps
+from searncli.io.annotated import each_labelled, tell_of_unannotated
+from searncli.io.formats.blocks import Block
+from searncli.io.formats.contract import Expected, Format, Writer
+from searncli.io.formats.documents.json_objects import without_rival_spans
+from searncli.io.formats.reading import Reading, expanded, numbered, read_blocks, with_file_id
+from searncli.io.roles.by_values import guessed_roles
+from searncli.io.streams.files import input_name
+from searncli.io.streams.inputs import Input
+from searncli.runtime.errors import SearnError, log
+from searncli.text.documents import TextSplitting
+from searncli.text.rules import RuleSplitter
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """What `convert` wrote, and what it could not."""
+
+    sentences: int
+    tokens: int
+    lost: dict[str, int]  # how many of each kind of thing the target has no place for
+
+
+def read_to_convert(paths: Sequence[str], reading: Reading, layers: TaskLayers) -> list[Block]:
+    """Return the blocks of these files. If any has labels, a text that is not gold is left out.
+
+    The output could not tell such a text from one with nothing to find.
+    """
+    expected = Expected() if reading.format == "text" else None
+    request = replace(reading.request, expected=expected, layers=layers)
+    inputs = each_labelled(
+        expanded(paths, reading),
+        lambda path: list(read_blocks(Input(path, reading.encoding), reading, request)),
+    )
+    corpora = [block.corpus for _, own in inputs for block in own]
+    documents = [each for corpus in corpora for each in corpus.documents]
+    is_labelled = any(len(each.layers) > 1 for each in corpora) or any(each.has_labels for each in documents)
+
+    def split(path: str, block: Block) -> Iterator[Block]:
+        if block.corpus.is_split:
+            return iter([block])
+        own = block.corpus.documents
+        return _split_by_rules(_gold_only(input_name(path), own, reading) if is_labelled else own)
+
+    blocks = [
+        with_file_id(part, path, paths)
+        for path, own in inputs
+        for block in own
+        for part in split(path, block)
+    ]
+    if documents and not blocks:
+        raise SearnError(f"{documents[0].file}: no text is annotated and accepted; give labelled data")
+    return list(numbered(blocks))
+
+
+def _gold_only(name: str, documents: Sequence[SourceText], reading: Reading) -> list[SourceText]:
+    if not any(each.has_labels for each in documents):
+        documents = [replace(each, rejected=True) for each in documents]
+    tell_of_unannotated(name, documents)
+    # The output is to be read without these settings, so it must not keep the lists that need them.
+    is_reread = reading.offsets != "auto" or reading.labels or reading.keys.keys() - {"id", "text"}
+    return [without_rival_spans(each) if is_reread else each for each in documents if not each.rejected]
+
+
+def _split_by_rules(documents: Sequence[SourceText]) -> Iterator[Block]:
+    """Yield documents as blocks, with any spans as their labels."""
+    splitting = TextSplitting(RuleSplitter())
+    if all(each.spans is None for each in documents):
+        yield from splitting.blocks(documents)
+        return
+    for block in splitting.fitted_blocks(documents):
+        spans = span_layer(block.spans_over_words(), block.corpus.offsets)
+        yield replace(block, corpus=block.corpus.with_layers({"label": spans}))
+
+
+@dataclass(frozen=True)
+class Converter:
+    """Turns the layers of each block into the answers that a format is to write."""
+
+    names: Mapping[str, str]  # the role that each layer of the input has in the output, in order
+    written: Sequence[str]  # those roles that are wanted, and that the format has a place for
+    format: Format
+    scheme: str | None
+    bare: bool
+
+    @classmethod
+    def of(cls, blocks: Sequence[Block], task: TaskLayers, format: Format, scheme: str | None) -> Converter:
+        """Return the converter for all these blocks. `task` has no layers unless the user named one."""
+        parts, roles = [block.corpus for block in blocks] or [Corpus.of(form=[])], list(task.kinds)
+        has_spans = any(isinstance(part.layers.get("label"), SpanLayer) for part in parts)
+        corpus = Corpus.concatenate(
+            [part.with_layers({x: part.column(x) for x in part.layers}) for part in parts]
+        )
+        names = guessed_roles(corpus, task.label or "ner" * has_spans)
+        if corpus.tokens and roles and roles[0] not in names.values():
+            raise SearnError(f"{corpus.files.values[0]}: no word has a value for {roles[0]}; check --task")
+        if scheme and corpus.tokens and set(SPAN_ROLES).isdisjoint(names.values()):
+            raise SearnError(
+                f"{corpus.files.values[0]}: there are no chunk labels to respell; leave out --scheme"
+            )
+        present = list(names.values())
+        wanted = [
+            *(role for role in present if role not in roles),
+            *(role for role in roles if role in present),
+        ]
+        return cls(names, format.holds(wanted) if corpus.tokens else [], format, scheme, task.is_bare)
+
+    def convert(self, blocks: Sequence[Block], write: Writer) -> Conversion:
+        """Write the blocks, and warn of what is lost."""
+        lost = Counter[str]()
+        for block in blocks:
+            write(block, self._answers(block, lost))
+        counts = dict(sorted((+lost).items()))
+        for kind, count in counts.items():
+            log.warning("%s cannot hold %s: %s left out or changed", self.format.name, kind, f"{count:,}")
+        return Conversion(sum(len(x.corpus) for x in blocks), sum(x.corpus.tokens for x in blocks), counts)
+
+    def _answers(self, block: Block, lost: Counter[str]) -> Answers:
+        """Return what to write for a block, and add to `lost` what is left out."""
+        read = block.corpus
+        corpus = read.with_layers(
+            {new: read.layers.get(old) or read.column(old) for old, new in self.names.items()}
+        )
+        lost.update(block.extras(self.format.name))
+        keeps_its_lines = block.format == self.format.name and read.text is None
+        for role in self.names.values():
+            if role not in self.written and not keeps_its_lines:
+                lost[f"values of {role}"] += int(np.count_nonzero(corpus.column(role).ids != MISSING))
+        if not self.format.holds_spaces:
+            lost["spaces in words"] += sum(
+                count for word, count in block.spellings.counts().items() if " " in word
+            )
+        layers = {
+            role: self._spans(corpus, role, lost) if role in SPAN_ROLES else corpus.column(role)
+            for role in self.written
+        }
+        # The likeliest answers come last in a file, and so in `written`.
+        return Answers(layers, next(reversed(layers), ""), replacing=True)
+
+    def _spans(self, corpus: Corpus, role: str, lost: Counter[str]) -> Layer:
+        """Return the spans that the format can hold, with labels in the scheme that was asked for."""
+        given = corpus.layers[role]
+        if not (self.scheme or self.format.nests or isinstance(given, SpanLayer)):
+            return given
+        corpus = with_gaps(corpus, [role])
+        spans = read_all_spans(corpus, role, self.bare)
+        if not self.format.nests:
+            with_gap, outer = sum(map(bool, spans.all_parts())), spans.outermost()
+            lost["discontinuous spans"] += with_gap
+            lost["spans that overlap another"] += len(spans) - len(outer) - with_gap
+            spans = outer
+        if not self.scheme:
+            return SpanLayer(spans, given.column, self.bare)
+        written = span_layer(spans, corpus.offsets, self.scheme)
+        lost["the borders between spans of one type"] += len(spans) - len(written.spans)
+        return replace(written, column=masked(written.column, corpus.column(role).ids != MISSING))

@@ -1,0 +1,70 @@
+"""Score an output that has been read, or have a model decode the gold and score that."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from searncli.data import Answers, Corpus
+from searncli.data.copies import warn_if_seen
+from searncli.io.roles.for_scoring import warn_if_misread
+from searncli.metrics.report import Report, signed
+from searncli.pipeline.decoding.dispatch import dispatching
+from searncli.pipeline.decoding.input_checks import warn_if_foreign
+from searncli.pipeline.decoding.options import DecodingOptions
+from searncli.pipeline.model import Pipeline
+from searncli.pipeline.truth import TruthReader
+from searncli.workflows.evaluation.sides import comparable, scored, warn_if_no_spans
+
+if TYPE_CHECKING:
+    from searncli.workflows.evaluation.review import Review
+
+
+def score_output(reader: TruthReader, gold: Corpus, output: Corpus, review: "Review | None") -> Report:
+    """Score an output, and say in the signature where its tags seem to come from."""
+    baselines = review.read_baseline(reader, gold) if review else []
+    reader, (truth, guess, *earlier) = comparable(reader, [gold, output, *baselines])
+    warn_if_misread(guess, truth, reader.roles)
+    report = scored(reader, truth, guess)
+    warn_if_no_spans(report, truth)
+    tags = [role for role in ("tag", *reader.task.info.tags) if role in guess.layers]
+    same = all(truth.column(role).strings() == guess.column(role).strings() for role in tags[:1])
+    # A column file keeps its input's tags even where the model made its own.
+    origin = "unknown" if guess.layout else "given"
+    report = signed(report, tags="none" if not tags else origin if same else "predicted")
+    return review.of(report, truth, guess, earlier, reader) if review else report
+
+
+def score_model(
+    reader: TruthReader,
+    gold: Corpus,
+    model: Pipeline,
+    options: DecodingOptions,
+    jobs: int | None,
+    review: "Review | None",
+) -> Report:
+    """Have the model decode the gold's sentences or documents, and score its output."""
+    text = gold
+    if not gold.is_split:
+        from searncli.pipeline.prose import splitting_of
+
+        text = Corpus.concatenate([block.corpus for block in splitting_of(model).blocks(gold.documents)])
+    answers = predicted(model, text, options, jobs)
+    baselines = review.read_baseline(reader, gold) if review else []
+    reader, (truth, guess, *earlier) = comparable(reader, [gold, answers.outputs(text), *baselines])
+    report = scored(reader, truth, guess)
+    warn_if_no_spans(report, truth)
+    warn_if_seen(truth, model.fingerprints)
+    report = signed(report, **model.decoding_facts(len(answers.tags), options))
+    if gold.is_split and len(answers.tags) < model.taggers and model.config.general.tags == "predicted":
+        retagged = predicted(model, text, replace(options, retag=True), jobs).outputs(text)
+        report = replace(report, from_words=scored(reader, truth, retagged).metrics)
+    return review.of(report, truth, guess, earlier, reader, model.iterations) if review else report
+
+
+def predicted(model: Pipeline, corpus: Corpus, options: DecodingOptions, jobs: int | None) -> Answers:
+    """Return what `Pipeline.predict` does, with the work shared among these jobs."""
+    warn_if_foreign(model, corpus)
+    inputs, found = model.inputs(corpus, options), list[Answers]()
+    with dispatching(partial(model.run, options=options), jobs, None) as work:
+        work.add(inputs, found.append)
+    return found[0].without_given_tags(inputs)

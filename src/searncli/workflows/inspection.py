@@ -1,0 +1,112 @@
+"""What a model holds: its settings, its data's hashes, its learning curve and its strongest features."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from searncli.config import JSON
+from searncli.features.names import FeatureNames
+from searncli.learners.learner import Classifier
+from searncli.pipeline.model import Iteration, Pipeline
+from searncli.pipeline.stage import Stage
+from searncli.runtime.arrays import Floats, Hashes, Ints
+from searncli.runtime.errors import SearnError
+from searncli.runtime.ranking import best_of_groups
+from searncli.search.protocols import ChoosesSpace
+from searncli.search.task import Decision
+from searncli.workflows.explanation import feature_names
+
+_Found = tuple[str | None, str, float]  # a move, a feature and its weight
+
+
+@dataclass(unsafe_hash=True)
+class Weight:
+    """The weight of one feature for one move."""
+
+    stage: str  # the columns that the stage predicts
+    decision: str
+    move: str | None  # None where one set of weights scores every candidate
+    feature: str
+    weight: float  # in a model of counts, the event's relative frequency under its label
+
+
+@dataclass(unsafe_hash=True)
+class Inspection:
+    """The result of `Model.inspect`."""
+
+    config: dict[str, JSON]  # every setting by its dotted key; a model holds no paths
+    data_hashes: dict[str, str]
+    iterations: list[Iteration]
+    features: list[Weight]  # of the task's own stages; for each move, from the strongest down
+
+
+def inspect(pipeline: Pipeline, features: int) -> Inspection:
+    """Describe a model, with this many of the strongest features for each move."""
+    if features < 0:
+        raise SearnError(f"cannot list {features} features; give 0 or more")
+    stages = pipeline.own_stages if features else ()
+    last = pipeline.stages[-1]
+    chosen = {"space": last.task.space} if isinstance(last.task, ChoosesSpace) else {}
+    return Inspection(
+        {**last.config.saved(), **chosen, **(pipeline.encoder.settings if pipeline.encoder else {})},
+        dict(pipeline.data_hashes),
+        list(pipeline.iterations),
+        [weight for stage in stages for weight in _strongest(stage, features)],
+    )
+
+
+def _strongest(stage: Stage, count: int) -> Iterator[Weight]:
+    """Yield a stage's strongest features, or its most frequent events if it is a model of counts."""
+    roles, saved = ",".join(stage.roles), stage.predictor.saved()
+    if not saved.members:
+        for (kind, label), seen in sorted(stage.method.event_counts(stage.predictor).items()):
+            total = max(seen.total(), 1)
+            yield from (Weight(roles, kind, label, name, n / total) for name, n in seen.most_common(count))
+        return
+    shares = saved.facts["shares"] if len(saved.members) > 1 else [1.0]
+    by_decision = zip(stage.features.design.decisions, feature_names(stage), *saved.members, strict=True)
+    for decision, names, *classifiers in by_decision:
+        found = _strongest_of_decision(decision, names, classifiers, shares, count)
+        yield from (Weight(roles, decision.name, *each) for each in found)
+
+
+def _strongest_of_decision(
+    decision: Decision,
+    names: FeatureNames,
+    classifiers: Sequence[Classifier],
+    shares: Sequence[float],
+    count: int,
+) -> Iterator[_Found]:
+    """Yield a decision's strongest dense features, and then its strongest sparse ones.
+
+    For a class, the strongest sparse features have the highest weights. For candidates, they have the largest
+    absolute weights.
+    """
+    moves: Sequence[str | None] = (None,) if decision.classes is None else decision.classes
+    dense = np.tensordot(shares, [each.dense_weights for each in classifiers], 1)  # [dense feature, column]
+    for move, own in zip(moves, dense.T, strict=True):
+        for feature in np.argsort(-np.abs(own), kind="stable")[
+            : count if decision.classes else None
+        ].tolist():
+            yield move, names.dense_names[feature], float(own[feature])
+    keys, columns, weights = _mean_entries(classifiers, shares)
+    strength = weights if decision.classes else np.abs(weights)
+    # With no atoms, as for a chain's pairs of labels, each class has one weight: they compete as one list.
+    groups = columns if len(names.plan.atoms) else np.zeros_like(columns)
+    best = best_of_groups(strength, groups, min(count, len(groups)))
+    for entry in best[strength[best] > 0].tolist():
+        yield moves[columns[entry]], names.of_key(int(keys[entry])), float(weights[entry])
+
+
+def _mean_entries(classifiers: Sequence[Classifier], shares: Sequence[float]) -> tuple[Hashes, Ints, Floats]:
+    """Return `Classifier.entries` for a mixture, with each member's weights multiplied by its share."""
+    entries = [each.entries() for each in classifiers]
+    keys, columns = np.concatenate([own[0] for own in entries]), np.concatenate([own[1] for own in entries])
+    weights = np.concatenate(
+        [share * own[2] for share, own in zip(shares, entries, strict=True)], dtype=float
+    )
+    if len(classifiers) == 1:
+        return keys, columns, weights
+    cells, cell = np.unique(np.stack([keys, columns.astype(np.uint64)], 1), axis=0, return_inverse=True)
+    return cells[:, 0], cells[:, 1].astype(np.int64), np.bincount(cell.ravel(), weights).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Show labelled files on a page."""
