@@ -41,7 +41,7 @@ class TextBlock(Block):
 
     def sentences(self) -> Iterator[SentenceText]:
         for line, sentence in zip(self.lines, super().sentences(), strict=True):
-            offsets = locate_words(sentence.words, line)
+            offsets = None if line == sentence.text else locate_words(sentence.words, line)
             yield sentence if offsets is None else sentence._replace(text=line, offsets=offsets)
 
 

@@ -5,7 +5,6 @@ A hidden file in the folder has the SHA-256 of each file as it was written, in t
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from hashlib import sha256
 from pathlib import Path
 
 from searncli.io.streams.files import Replacements
@@ -27,7 +26,7 @@ class BratFolder:
         """Add the pair with this name, which may have slashes. A text with no labels yet gets no `.ann`."""
         txt, ann = f"{name}.txt", f"{name}.ann"
         contents = {txt: text, ann: annotations}
-        new = {file: None if each is None else sha256(each).hexdigest() for file, each in contents.items()}
+        new = {file: None if each is None else _checksum_of(each) for file, each in contents.items()}
         if self._checksum(txt) == new[txt]:
             # A person's file that needs no change stays theirs, so it gets no checksum.
             needless = [txt, ann] if annotations is None or self._checksum(ann) == new[ann] else [txt]
@@ -65,7 +64,7 @@ class BratFolder:
     def _checksum(self, file: str) -> str | None:
         """Return the checksum of a file as it is now, or None if there is no such file."""
         with _reporting(path := self._path / file):
-            return sha256(path.read_bytes()).hexdigest() if path.exists() else None
+            return _checksum_of(path.read_bytes()) if path.exists() else None
 
     def _recorded(self) -> dict[str, str]:
         with _reporting(path := self._path / _CHECKSUMS):
@@ -90,3 +89,9 @@ def _reporting(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise SearnError(f"{path}: cannot be written: {error.strerror}; choose another path") from None
+
+
+def _checksum_of(content: bytes) -> str:
+    from hashlib import sha256  # This loads OpenSSL, which decoding does not otherwise need.
+
+    return sha256(content).hexdigest()
