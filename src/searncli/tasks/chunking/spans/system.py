@@ -81,10 +81,12 @@ class SpanSystem(System):
     @staticmethod
     def dictionary_labels(truth: Corpus, spans: Spans, types: Sequence[str]) -> Column:
         """Return each word's BILOU label for its innermost span. That shows which words end spans."""
-        labels, *deeper = labels_by_depth(spans, truth.offsets, "bilou")
+        labels, *deeper = by_depth = labels_by_depth(spans, truth.offsets, "bilou")
         for inner in deeper:
             labels = filled_in(inner.map(lambda label: None if label == OUTSIDE else label), labels)
-        return labels
+        # The dictionary breaks ties by the labels' numbers. They follow those of the outer spans' labels.
+        order = np.lexsort([each.ids for each in reversed(by_depth)])
+        return Column.of(labels.take(order).strings()).take(np.argsort(order))
 
     def look_up(self, corpus: Corpus) -> Mapping[str, Column]:
         return {**super().look_up(corpus), **self._span_dictionary.look_up(corpus)}
