@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 from html.parser import HTMLParser
 from itertools import count, islice
 
@@ -299,3 +300,32 @@ def test_a_pickled_model_needs_no_file(model_for, task, tmp_path):
     path.unlink()
     assert pickle.loads(unused)(PROSE) == pickle.loads(pickle.dumps(model))(PROSE) == doc
     assert pickle.loads(pickle.dumps(doc)).records() == doc.records()
+
+
+@pytest.mark.parametrize("options", [{}, {"nbest": 2, "beam": 3}])
+def test_a_programs_changes_to_a_document_reach_its_json(model_for, options):
+    doc = model_for("pos")("We left. They stayed.", **options)
+    doc.sentences.pop()
+    doc.tokens[0].tags["upos"], doc.tokens[1].text = "QQ", "went"
+    (sentence,) = doc.as_json()["sentences"]
+    assert sentence["tokens"] == ["We", "went", "."]
+    assert "QQ" in json.dumps(sentence)
+    assert "rank" not in sentence
+
+    doc = model_for("ner")(["Mira", "Tolvane", "left"], **options)
+    assert doc.spans
+    doc.spans.clear()
+    assert doc.as_json() == {"text": "Mira Tolvane left", "tokens": ["Mira", "Tolvane", "left"], "spans": []}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_document_holds_nothing_of_the_others_in_its_batch(model_for, task):
+    first, _ = model_for(task).pipe(["Mira Tolvane left.", "Zyzzyva stayed."])
+    assert b"Zyzzyva" not in pickle.dumps(first)
+    assert "Zyzzyva" not in json.dumps(asdict(first))
+    assert replace(first, spans=[]).sentences == first.sentences
+
+
+def test_a_span_has_only_the_documented_fields(model_for):
+    span = model_for("ner")("Mira Tolvane left.").spans[0]
+    assert asdict(span) == {"text": "Mira Tolvane", "start": 0, "end": 12, "label": "PER", "confidence": None}

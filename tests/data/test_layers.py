@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from searncli.data import Column, Confidences, Corpus, Links, SentenceValues, Spans
+from searncli.data import Answers, Column, Confidences, Corpus, Links, SentenceValues, Spans
 from searncli.data.chunks import span_layer
 
 
@@ -83,3 +83,21 @@ def test_a_part_that_lacks_a_layer_has_nothing_in_it():
     assert both.layers["spans"].spans.rows() == [(2, 3, "X")]
     assert both.sentences("spans") == [["_", "_"], ["B-X"]]
     assert both.sentences("class") == [["_"], ["ham"]]
+
+
+def test_the_column_of_links_tells_different_links_apart():
+    spans = [(0, 1, "X"), (0, 2, "X"), (2, 3, "X")]
+    links = [(head, tail, name) for head in spans for tail in spans for name in "RS"]
+    sentence = {"words": list("abc"), "class": "ham", "sure": [1, 1, 1], "spans": spans}
+    columns = {tuple(corpus_of({**sentence, "links": [x]}).column("links").strings()) for x in links}
+    assert len(columns) == len(links)
+
+
+def test_a_sentence_that_was_skipped_has_no_links():
+    span = (0, 1, "X")
+    decoded = corpus_of(
+        {"words": ["b"], "class": "ham", "sure": [1], "spans": [span], "links": [(span, span, "R")]}
+    )
+    answers = Answers({"links": decoded.layers["links"]}, "links")
+    links = answers.spread_over(Corpus.of(form=[["a", "a"], ["b"]]), np.array([False, True])).layers["links"]
+    assert (links.between.spans.rows(), links.types.strings()) == ([(2, 3, "X")], ["R"])

@@ -2,63 +2,42 @@
 
 from __future__ import annotations
 
-import json
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from searncli.data import Spans
+from searncli.data import Corpus, SentenceValues, Spans
 from searncli.data.chunks import span_layer
 from searncli.data.trees import TREE
-from searncli.io.formats.results import Results, Sentence, Span, Token
+from searncli.io.formats.results import AnswerKind, Results, Sentence, Span, Token
+from searncli.io.in_memory import plain_copy
 
 
-@dataclass(eq=False, repr=False)
+@dataclass
 class Document:
-    """A document is a text with a model's predictions. It holds no reference to the model.
-
-    It is a view of one document of the corpus that was decoded.
-    """
+    """A document is a text with a model's predictions. It holds no reference to the model."""
 
     text: str
-    _results: Results = field(repr=False)
-    _number: int = field(repr=False)  # among the corpus's documents
+    sentences: list[Sentence] = field(repr=False)
+    spans: list[Span]  # those of all its sentences
+    _kind: AnswerKind = field(repr=False)
+    _is_split: bool = field(repr=False)  # whether the user gave the words
 
-    def __repr__(self) -> str:
-        return f"Document(text={self.text!r}, spans={self.spans!r})"
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Document):
-            return NotImplemented
-        return (self.text, self.sentences, self.spans) == (other.text, other.sentences, other.spans)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Leave the other documents of its batch out of a pickle."""
-        results, rows = self._results.part(self._number), self._rows
-        vars(results)["sentences"] = self._results.sentences[rows.start : rows.stop]  # with any changes
-        return {**vars(self), "_results": results, "_number": 0}
-
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        """Its sentences, in order."""
-        found: list[Sentence] = []
-        for row in self._rows:
-            output = self._results.sentences[row]
-            if not output._place.words:
+    @classmethod
+    def _of(cls, results: Results, number: int) -> Document:
+        """Return one document of a decoded corpus. It does not keep the others in memory."""
+        source, sentences = results.block.corpus.documents[number], list[Sentence]()
+        for row in results.outputs_by_document[number]:
+            output = results.sentences[row]
+            if not output._words:
                 continue
-            if self._results.ranks[row] == 1:
-                found.append(output if output.score is None else replace(output, nbest=[]))
+            if results.ranks[row] == 1:
+                sentences.append(output if output.score is None else replace(output, nbest=[]))
             if output.score is not None:
-                found[-1].nbest.append(output)
-        return found
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        """The spans of all its sentences."""
-        return self._results.best_spans(self._number)
+                sentences[-1].nbest.append(output)
+        is_split = source.sentences is not None
+        return cls(source.text, sentences, results.best_spans(number), results.kind, is_split)
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -71,7 +50,7 @@ class Document:
 
         The output of a user's task counts as a translation if it is not one label for each word.
         """
-        if self._results.answers.lines is None:
+        if not self._kind.is_a_line:
             return None
         return " ".join(sentence.translation or "" for sentence in self.sentences)
 
@@ -80,7 +59,7 @@ class Document:
 
         A translated document has a row for each sentence. A field that nothing was predicted for is left out.
         """
-        if self._results.has_spans or self._results.answers.label == TREE:
+        if self._kind.is_spans or self._kind.role == TREE:
             return [_fields(span, "label", "confidence") for span in self.spans]
         if self.translation is not None:
             return [_fields(sentence, "translation", "confidence") for sentence in self.sentences]
@@ -91,40 +70,33 @@ class Document:
         ]
 
     def as_json(self) -> dict[str, Any]:
-        """Return the object that `decode` would write for the document, with any changes made to it since."""
-        from searncli.io.formats.documents.json_writing import document_objects, span_object
+        """Return the document as an object of the format `jsonl`, with any changes that were made to it."""
+        from searncli.io.formats.documents.json_writing import sentence_fields, span_object
 
-        found = document_objects(self._results, self._number)[0]
-        if self._results.has_spans:
+        kind, found = self._kind, dict[str, Any](text=self.text)
+        if kind.is_a_line:
+            found[kind.role] = self.translation
+        elif not kind.is_spans:
+            found["sentences"] = plain_copy([sentence_fields(x._as_edited(), kind) for x in self.sentences])
+        else:
+            found |= {"tokens": [token.text for token in self.tokens]} if self._is_split else {}
             found["spans"] = list(map(span_object, self.spans))
-        plain: dict[str, Any] = json.loads(json.dumps(found))  # This is a copy, with lists for any tuples.
-        return plain
-
-    @property
-    def _rows(self) -> range:
-        """Its outputs among those of the corpus."""
-        return self._results.outputs_by_document[self._number]
-
-    @property
-    def _is_split(self) -> bool:
-        """Whether the user gave the words."""
-        return self._results.block.corpus.documents[self._number].sentences is not None
+        return found
 
     def _repr_html_(self) -> str:
         """Draw the document in a notebook."""
         from searncli.report.sentences import sentences_html
 
-        results = self._results
-        best = [row for row in self._rows if results.ranks[row] == 1 and results.sentences[row]._place.words]
-        if not best:
+        kind, sentences = self._kind, [each._as_edited() for each in self.sentences]
+        if not sentences:
             return "<p>This document has no words.</p>"
-        words = results.block.corpus.with_layers({"form": results.block.spellings})
-        corpus = results.answers.outputs(words).take(np.array(best, np.int64))
-        if results.has_spans:  # A program may have changed them.
-            corpus = corpus.with_layers(
-                {results.answers.label: span_layer(self._spans_over_words(), corpus.offsets)}
-            )
-        return sentences_html(corpus, results.answers.label)
+        columns = {role: [each._columns[role] for each in sentences] for role in sentences[0]._columns}
+        corpus = Corpus.of(form=[each._words for each in sentences], **columns)
+        if kind.is_spans:
+            corpus = corpus.with_layers({kind.role: span_layer(self._spans_over_words(), corpus.offsets)})
+        elif kind.is_a_line:
+            corpus = corpus.with_layers({kind.role: SentenceValues.of([x.translation for x in sentences])})
+        return sentences_html(corpus, kind.role)
 
     def _spans_over_words(self) -> Spans:
         starts, ends = [token.start for token in self.tokens], [token.end for token in self.tokens]

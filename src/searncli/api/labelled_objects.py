@@ -7,7 +7,7 @@ from searncli.api.documents import Document
 from searncli.api.predictions import PredictedColumns
 from searncli.data import Corpus, TaskLayers
 from searncli.data.corpus import ListName
-from searncli.io.in_memory import InMemory
+from searncli.io.in_memory import InMemory, plain_copy
 from searncli.runtime.errors import SearnError
 
 _TRANSLATION = "translation"
@@ -28,7 +28,7 @@ def source_in_memory(name: str, data: Any) -> InMemory:
                 "or a dictionary; give all alike"
             )
         try:
-            objects.append(_as_json(each))
+            objects.append(plain_copy(each))
         except RecursionError:
             raise SearnError(f"{name}, item {number}: this dictionary contains itself; mend it") from None
     return InMemory(ListName(name), objects)
@@ -99,16 +99,3 @@ def _source(tokens: Sequence[Any]) -> str:
     if isinstance(tokens, tuple) and len(tokens) == 2:
         tokens = tokens[:1]
     return " ".join(each if isinstance(each, str) else each["form"] for each in tokens)
-
-
-def _as_json(value: Any) -> Any:
-    """Return a copy in JSON's own types, where there may be tuples, or arrays from a data frame."""
-    if value is None or type(value) in (str, int, float, bool):
-        return value
-    if isinstance(value, Mapping):
-        return {str(key): _as_json(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_as_json, value))
-    if hasattr(value, "tolist"):
-        return _as_json(value.tolist())
-    return value if isinstance(value, int | float | str) else str(value)

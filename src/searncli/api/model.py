@@ -87,7 +87,7 @@ class Model:
         from searncli.api.texts import documents_of, text_of
 
         options = DecodingOptions(beam, nbest, confidence=confidence)
-        return documents_of(self._annotator, [text_of(text, "text")], options, "text")[0]
+        return documents_of(self._annotator, [text_of(text, "text")], options)[0]
 
     @checked
     def pipe(

@@ -13,17 +13,15 @@ from searncli.workflows.annotation import Annotator
 _BATCH_LENGTH = 500_000  # characters of prose, or words, after which a batch takes no further text
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
-Text = str | list[Any]  # prose, or the tokens of one sentence
+ProseOrTokens = str | list[Any]  # prose, or the tokens of one sentence
 
 
 def documents_of(
-    annotator: Annotator, texts: Sequence[Text], options: DecodingOptions, name: str, first: int = 1
+    annotator: Annotator, texts: Sequence[ProseOrTokens], options: DecodingOptions, first: int | None = None
 ) -> list[Document]:
-    """Return a view of each text. The arguments are as in `Annotator.results`."""
-    results = annotator.results(texts, options, name, first)
-    return [
-        Document(each.text, results, number) for number, each in enumerate(results.block.corpus.documents)
-    ]
+    """Return a document for each text. The arguments are as in `Annotator.results`."""
+    results = annotator.results(texts, options, first)
+    return [Document._of(results, number) for number in range(len(texts))]
 
 
 def stream_documents(
@@ -33,12 +31,12 @@ def stream_documents(
     done = 0
     for batch in _batches(texts, size):
         for _, run in groupby(batch, lambda text: isinstance(text, str)):
-            documents = documents_of(annotator, list(run), options, "texts", done + 1)
+            documents = documents_of(annotator, list(run), options, done + 1)
             done += len(documents)
             yield from documents
 
 
-def text_of(value: object, where: str) -> Text:
+def text_of(value: object, where: str) -> ProseOrTokens:
     """Return an argument as prose or as a list of tokens, or raise SearnError if it is neither."""
     if isinstance(value, Document):
         return [token.text for token in value.tokens] if value._is_split else value.text
@@ -53,9 +51,9 @@ def text_of(value: object, where: str) -> Text:
     return list(value)
 
 
-def _batches(values: Iterable[object], size: int) -> Iterator[list[Text]]:
+def _batches(values: Iterable[object], size: int) -> Iterator[list[ProseOrTokens]]:
     """Yield the texts in batches of at most `size`. Those before a faulty one come before its error."""
-    batch: list[Text] = []
+    batch: list[ProseOrTokens] = []
     length = 0
     for number, value in enumerate(values, 1):
         try:

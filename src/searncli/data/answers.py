@@ -29,7 +29,7 @@ class Answers:
     """Layers for the *outputs* of a corpus. A sentence has one output, or several in an n-best list."""
 
     layers: Layers  # the task's own
-    label: str = ""  # the role of the one among them that a format with room for one writes
+    label: str = ""  # the role of the main one. A format with one column of labels writes only that
     tags: Mapping[str, Column] = field(default_factory=dict)  # those that the model's taggers made
     confidences: Confidences | None = None
     ranking: tuple[Ints, Floats] | None = None  # for n-best lists: each output's sentence and score
@@ -50,8 +50,8 @@ class Answers:
         return {**self.tags, **self.columns}
 
     @property
-    def lines(self) -> list[str] | None:
-        """[output]; its one line of text, if the answers are such, as translations are."""
+    def translations(self) -> list[str] | None:
+        """[output]; its translation, or any other answer that is one line of text. Else it is None."""
         layer = self.layers.get(self.label)
         return layer.column.strings("") if isinstance(layer, SentenceValues) else None
 
@@ -126,4 +126,6 @@ def _as_given(corpus: Corpus, role: str, like: Layer) -> Layer:
     """Return what sentences that were not decoded have for a role, as a layer of the same kind."""
     if isinstance(like, SentenceValues):
         return SentenceValues.of(list(map(" ".join, corpus.sentences("form"))))
+    if role not in corpus.layers:
+        return like.absent(len(corpus), corpus.tokens)
     return read_span_layer(corpus, role, like.is_bare) if isinstance(like, SpanLayer) else corpus.column(role)

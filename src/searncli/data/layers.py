@@ -2,8 +2,8 @@
 
 Every kind has the same four members, which are all that a corpus needs of it:
 
-- `of_sentences` gives the layer of some whole sentences, which are named both by their numbers and by those
-  of their tokens. They may be in any order, and may be repeated.
+- `of_sentences` gives the layer of some whole sentences. It takes their numbers, and their tokens' numbers.
+  The sentences may be in any order, and may be repeated.
 - `concatenate` joins the layers of several corpora.
 - `absent` gives a layer of the same kind with nothing in it, for so many sentences and tokens.
 - `column` is the layer as a table would show it.
@@ -134,10 +134,18 @@ class Links:
 
     @property
     def column(self) -> Column:
-        return self.between.column
+        """[token]; the links whose heads start there. N-best lists and hashes compare links by this."""
+        spans, cells = self.between.spans.rows(), [""] * len(self.between.column.ids)
+        for head, tail, name in zip(
+            self.head.tolist(), self.tail.tolist(), self.types.strings(), strict=True
+        ):
+            start = spans[head][0]
+            ends = [(first - start, after - start, kind) for first, after, kind in (spans[head], spans[tail])]
+            cells[start] += f"{name}{ends}"
+        return Column.of(cell or None for cell in cells)
 
     def of_sentences(self, sentences: Ints, tokens: Ints) -> Links:
-        """Keep a link across sentences only if all from one of its ends to the other stay together."""
+        """A link across sentences is kept only if those sentences, and any between them, stay in a row."""
         spans, _ = self.between.spans_of(tokens)  # [new span]; which of the old ones it is
         offsets, links = select_runs(self.head.searchsorted(np.arange(len(self.between.spans) + 1)), spans)
         head = owners(offsets)

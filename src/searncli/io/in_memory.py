@@ -67,7 +67,7 @@ class InMemory:
 
     @property
     def file(self) -> str:
-        """What a message about an object calls them all, before that number."""
+        """The name that stands before an object's number in a message, as in `<gold>:3`."""
         return f"<{self.name}>"
 
     @cached_property
@@ -187,6 +187,19 @@ class InMemory:
                     "give a string or a number"
                 )
         return Column.of(texts)
+
+
+def plain_copy(value: Any) -> Any:
+    """Return a copy in JSON's own types, where there may be tuples, or arrays from a data frame."""
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain_copy(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain_copy, value))
+    if hasattr(value, "tolist"):
+        return plain_copy(value.tolist())
+    return value if isinstance(value, int | float | str) else str(value)
 
 
 def _is_dictionary(token: object) -> bool:

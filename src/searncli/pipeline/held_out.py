@@ -20,10 +20,10 @@ def predict_held_out(
     predictors: Sequence[Sequence[Callable[..., Any]]],
     run: Callable[[Sequence[Callable[..., Any]]], Sequence[Layers]] = _in_turn,
 ) -> list[Layers]:
-    """Return [set of predictors]: the layers that it predicts for the whole corpus, in the corpus's order.
+    """Return the predicted layers of the whole corpus, in its order, for each of several systems.
 
-    `predictors` is [set][fold], and each is given its own fold. `run` makes all the calls, with any further
-    arguments and in any manner, and returns the layers that each gave.
+    `predictors` is [system][fold], and each is called with its own fold. `run` makes those calls, perhaps in
+    parallel or with further arguments, and returns the layers that each gave.
     """
     folds = [corpus.take(np.flatnonzero(fold_of == fold)) for fold in range(len(predictors[0]))]
     found = iter(

@@ -33,12 +33,15 @@ class Annotator:
     def splitting(self) -> TextSplitting:
         return splitting_of(self.model)
 
-    def results(self, texts: Sequence[Any], options: DecodingOptions, name: str, first: int = 1) -> Results:
-        """Decode texts that are all prose or all tokens. Messages call them `name`, counted from `first`."""
+    def results(self, texts: Sequence[Any], options: DecodingOptions, first: int | None = None) -> Results:
+        """Decode texts that are all prose or all tokens.
+
+        `first` is the first one's number in a stream of texts, for messages. It is None for a lone text.
+        """
         is_prose = isinstance(texts[0], str)
-        if not is_prose and name == "text":
+        if not is_prose and first is None:
             self._refuse_sentences(texts[0])
-        block = (self._from_prose if is_prose else self._from_tokens)(texts, name, first)
+        block = (self._from_prose if is_prose else self._from_tokens)(texts, first)
         return Results(block, self.model.run(self.model.inputs(block.corpus, options), options))
 
     def sentence_starts(self, text: str) -> list[int]:
@@ -59,8 +62,8 @@ class Annotator:
     def _knows_spaced_words(self) -> bool:
         return any(" " in word for word in self.model.words)
 
-    def _from_prose(self, texts: Sequence[str], name: str, first: int) -> Block:
-        names = [name] if name == "text" else (f"{name}, text {first + n}" for n in range(len(texts)))
+    def _from_prose(self, texts: Sequence[str], first: int | None) -> Block:
+        names = ["text"] if first is None else (f"texts, text {first + n}" for n in range(len(texts)))
         documents = [
             SourceText("", text, ListName(own), 1, record={"text": text})
             for text, own in zip(texts, names, strict=True)
@@ -71,7 +74,8 @@ class Annotator:
         lines = (np.arange(len(corpus)) - document.searchsorted(document) + 1).repeat(corpus.lengths)
         return Block(replace(corpus, lines=lines), block.spellings)
 
-    def _from_tokens(self, sentences: Sequence[list[Any]], name: str, first: int) -> Block:
+    def _from_tokens(self, sentences: Sequence[list[Any]], first: int | None) -> Block:
+        name, first = ("text", 1) if first is None else ("texts", first)
         corpus = (
             for_model(InMemory(ListName(name), sentences, first=first), self.model)
             .tokens()

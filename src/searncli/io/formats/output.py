@@ -82,7 +82,7 @@ def render(block: Block, answers: Answers, format: Format) -> str:
         )
     if format.sentence is None:
         return format.write(block, answers)
-    if format.name != "text" and answers.lines is not None:
+    if format.name != "text" and answers.translations is not None:
         raise SearnError(f"cannot write translations as {format.name}; set --output-format to text")
     if answers.ranking is not None:
         return render_alternatives(block, answers, format)

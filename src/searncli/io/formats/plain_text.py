@@ -79,7 +79,7 @@ def lines_of(block: Block, answers: Answers) -> str:
     """Return each sentence's translation, or its own words if there are no answers."""
     if not answers.layers:
         return write_words([block.spellings], block.corpus.offsets)
-    lines = answers.lines
+    lines = answers.translations
     if lines is None:
         raise SearnError("plain text has no place for labels; set --output-format to columns or conllu")
     if not all(is_normalized("NFC", word) for word in block.spellings.values):

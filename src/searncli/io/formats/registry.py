@@ -13,9 +13,15 @@ from searncli.io.formats.plain_text import TEXT
 from searncli.io.formats.ptb import PTB
 from searncli.io.formats.tagged import TAGGED
 from searncli.io.streams.inputs import Input
+from searncli.io.streams.lines import Lines
 
 # An input is in the first that recognises it, so the most distinctive comes first.
 FORMATS = {format.name: format for format in (BRAT, JSONL, PTB, CONLLU, TAGGED, CSV, COLUMNS, TEXT)}
+
+
+def opening_lines(source: Input, *, patient: bool) -> Lines | None:
+    """Return the input's first lines that are more than blanks and comments, as `Input.opening` does."""
+    return source.opening(has_tokens, patient=patient)
 
 
 def recognize(source: Input, request: Request, formats: Sequence[Format]) -> Format:
@@ -23,7 +29,7 @@ def recognize(source: Input, request: Request, formats: Sequence[Format]) -> For
     for format in formats:
         if isinstance(source.path, str) and format.claims(source.path):
             return format
-    sample = source.opening(has_tokens, patient=request.expected is None)
+    sample = opening_lines(source, patient=request.expected is None)
     if sample is None:
         return formats[-1]
     return next(each for each in formats if each.recognizes(sample, request))

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, repeat
+from math import isnan
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -35,7 +37,7 @@ class Token:
     confidence: float | None = None
 
 
-@dataclass(slots=True)
+@dataclass
 class Span:
     """A span is an entity, a chunk, or a phrase of a tree."""
 
@@ -44,9 +46,9 @@ class Span:
     end: int
     label: str
     confidence: float | None = None  # the least of its words'
-    # Its first word in its sentence, and the one after its last
-    _words: Extent = field(default=(0, 0), repr=False, compare=False)
-    _parts: Parts = field(default=(), repr=False, compare=False)
+    # These two are only for writers. They are not fields, so `asdict` leaves them out.
+    _words = (0, 0)  # its first word in its sentence, and the one after its last
+    _parts = cast(Parts, ())
 
 
 @dataclass
@@ -56,7 +58,8 @@ class Sentence:
     text: str
     start: int
     end: int
-    _place: SentenceText = field(repr=False, compare=False)
+    _words: Sequence[str] = field(repr=False)
+    _offsets: Sequence[Extent] = field(repr=False)  # [word]
     _columns: Mapping[str, Sequence[str | None]] = field(repr=False)  # [role][word]
     _confidences: Sequence[float | None] | None = field(repr=False)  # [word]
     spans: list[Span] = field(default_factory=list)  # by their starts; a span precedes those inside it
@@ -69,7 +72,7 @@ class Sentence:
     @cached_property
     def tokens(self) -> list[Token]:
         """The sentence's words, in order."""
-        words, offsets = self._place.words, self._place.offsets
+        words, offsets = self._words, self._offsets
         tags: list[dict[str, str]] = [{} for _ in words]
         for role, values in self._columns.items():
             if role not in ("head", TREE):
@@ -81,15 +84,30 @@ class Sentence:
         rows = zip(words, offsets, tags, heads, self._confidences or repeat(None), strict=False)
         return [Token(word, *place, n, *rest) for n, (word, place, *rest) in enumerate(rows, 1)]  # type: ignore[arg-type]
 
-    def _current_columns(self) -> Mapping[str, Sequence[str | None]]:
-        """Return the words' values by role, with any changes that a program has made to `tokens`."""
+    def _as_edited(self) -> Sentence:
+        """Return the sentence with any changes that a program has made to its `tokens`."""
         if "tokens" not in vars(self):
-            return self._columns
-        changed = {
-            role: [str(token.head) if role == "head" else token.tags.get(role) for token in self.tokens]
+            return self
+        tokens = self.tokens
+        columns = {
+            role: [str(token.head) if role == "head" else token.tags.get(role) for token in tokens]
             for role in self._columns.keys() - {TREE}
         }
-        return {**self._columns, **changed}
+        return replace(
+            self,
+            _words=[token.text for token in tokens],
+            _offsets=[(token.start, token.end) for token in tokens],
+            _columns={**self._columns, **columns},
+            _confidences=self._confidences and [token.confidence for token in tokens],
+        )
+
+
+class AnswerKind(NamedTuple):
+    """What a task's label is. That decides which keys a document's object gets."""
+
+    role: str  # it is "" if there are no answers
+    is_spans: bool
+    is_a_line: bool  # such as a translation
 
 
 @dataclass(frozen=True)
@@ -110,7 +128,7 @@ class Results:
 
     @cached_property
     def places(self) -> list[SentenceText]:
-        """[sentence]"""
+        """[sentence]; its text, and where its words lie."""
         return list(self.block.sentences())
 
     @cached_property
@@ -127,32 +145,17 @@ class Results:
         ranking = self.answers.ranking
         return [1] * len(self.block.corpus) if ranking is None else ranks_of(ranking[0]).tolist()
 
-    @property
-    def has_spans(self) -> bool:
-        return isinstance(self.answers.layers.get(self.answers.label), SpanLayer)
+    @cached_property
+    def kind(self) -> AnswerKind:
+        layer = self.answers.layers.get(self.answers.label)
+        return AnswerKind(self.answers.label, isinstance(layer, SpanLayer), isinstance(layer, SentenceValues))
+
+    def best_outputs(self, document: int) -> list[int]:
+        """Return the best output of each of a document's sentences."""
+        return [row for row in self.outputs_by_document[document] if self.ranks[row] == 1]
 
     def best_spans(self, document: int) -> list[Span]:
-        """Return the spans of a document's best outputs."""
-        return [
-            span
-            for row in self.outputs_by_document[document]
-            if self.ranks[row] == 1
-            for span in self.spans[row]
-        ]
-
-    def part(self, document: int) -> Results:
-        """Return a view of one document, which holds nothing of the others."""
-        rows, text = self.outputs_by_document[document], self.block.corpus.text
-        assert text is not None
-        first, end = text.document.searchsorted([document, document + 1]).tolist()
-        block = self.block.part(first, end)
-        corpus = replace(
-            block.corpus,
-            text=block.corpus.text and replace(block.corpus.text, documents=[text.documents[document]]),
-        )
-        answers = self.answers.take(np.arange(rows.start, rows.stop), self.outputs.offsets).compacted()
-        ranking = answers.ranking and (answers.ranking[0] - first, answers.ranking[1])
-        return Results(replace(block, corpus=corpus), replace(answers, ranking=ranking))
+        return [span for row in self.best_outputs(document) for span in self.spans[row]]
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -171,14 +174,15 @@ class Results:
             place = self.places[number]
             left, right = (place.offsets[0][0], place.offsets[-1][1]) if start < end else (0, 0)
             own = {role: values[start:end] for role, values in columns.items()}
-            sentence = Sentence(place.text[left:right], left, right, place, own, None, spans, score=score)
+            text = place.text[left:right]
+            sentence = Sentence(text, left, right, place.words, place.offsets, own, None, spans, score=score)
             if confidences is not None:
                 words = confidences[start:end]
-                sentence._confidences = [None if each != each else each for each in words]  # NaN is none.
+                sentence._confidences = [None if isnan(each) else each for each in words]
                 if start < end and None not in sentence._confidences:
                     sentence.confidence = round(sum(words) / len(words), 4)
             found.append(sentence)
-        if answers.label == TREE or answers.lines is not None:
+        if answers.label == TREE or self.kind.is_a_line:
             block = (
                 self.block if answers.ranking is None else self.block.repeated(answers.ranking[0], "jsonl")
             )
@@ -208,10 +212,13 @@ class Results:
             ends = [place.offsets[word - 1][1] for place, word in zip(places, after.tolist(), strict=True)]
         words = zip(first.tolist(), after.tolist(), strict=True)
         fields = (starts, ends, spans.names(), self._span_confidences(spans), words, spans.all_parts())
-        for row, whole, start, end, *rest in zip(rows.tolist(), texts, *fields, strict=True):
-            span = Span(whole[start:end], start, end, *rest)
-            if span._parts:
-                span.text = " ".join(span.text[left:right] for left, right in span._parts)
+        for row, whole, start, end, label, confidence, own, parts in zip(
+            rows.tolist(), texts, *fields, strict=True
+        ):
+            span = Span(whole[start:end], start, end, label, confidence)
+            span._words, span._parts = own, parts
+            if parts:
+                span.text = " ".join(span.text[left:right] for left, right in parts)
             found[row].append(span)
         return found
 
@@ -221,9 +228,8 @@ class Results:
             return layer.spans
         if self.answers.label != TREE:
             return Spans.of([])
-        cells = Column.of(
-            self.outputs.column(TREE).strings("*")
-        )  # A sentence that was skipped has no phrases.
+        # A sentence that was skipped has no phrases.
+        cells = Column.of(self.outputs.column(TREE).strings("*"))
         return read_brackets(self.outputs.with_layers({TREE: cells}))
 
     def _confidences(self, depth: int) -> list[float] | None:
@@ -234,7 +240,7 @@ class Results:
         """Return [span]: the least confidence of its words, at its own depth."""
         if self.answers.confidences is None:
             return [None] * len(spans)
-        depths = spans.depths().tolist() if self.has_spans else [0] * len(spans)
+        depths = spans.depths().tolist() if self.kind.is_spans else [0] * len(spans)
         words = {depth: self._confidences(depth) or [] for depth in set(depths)}
         return [
             min(words[depth][start:end]) for depth, (start, end, _) in zip(depths, spans.rows(), strict=True)

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 
 from searncli.data import SourceText
 from searncli.io.formats.blocks import Block
-from searncli.io.formats.columns.dialect import has_tokens
 from searncli.io.formats.contract import Expected, Format, Request
 from searncli.io.formats.documents.brat import BRAT, read_text
 from searncli.io.formats.documents.jsonl import JSONL
 from searncli.io.formats.plain_text import TEXT
 from searncli.io.formats.reading import Reading, stream
-from searncli.io.formats.registry import FORMATS
+from searncli.io.formats.registry import FORMATS, opening_lines
 from searncli.io.streams.inputs import Input
 from searncli.io.streams.open_streams import Location
 from searncli.pipeline.decoding.input_checks import warn_if_foreign, warn_if_prose
@@ -92,7 +91,7 @@ class InputReader:
         """Split text as the model's training documents were split, unless it is tokenised already."""
         from searncli.text.prose_reader import prose_format
 
-        sample = source.opening(has_tokens, patient=False)
+        sample = opening_lines(source, patient=False)
         is_split = sample is None or looks_tokenised(sample.texts[:_SAMPLE_LINES])
         return (TEXT if is_split else prose_format(self._splitting)).read(source, request)
 

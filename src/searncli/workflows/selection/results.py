@@ -47,7 +47,7 @@ def beside_sources(excerpt: Excerpt) -> Answers:
     block, answers = excerpt
     pairs = (
         f"{' '.join(each.words)}\t{line}"
-        for each, line in zip(block.sentences(), answers.lines or (), strict=True)
+        for each, line in zip(block.sentences(), answers.translations or (), strict=True)
     )
     return replace(answers, layers={answers.label: SentenceValues.of(list(pairs))})
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from searncli.data import Corpus
-from searncli.io.formats.columns.dialect import has_tokens
 from searncli.io.formats.contract import Expected
 from searncli.io.formats.parallel import TRANSLATION, files_of, read_parallel, read_translations
 from searncli.io.formats.reading import Reading, read_blocks, read_labelled, stream
-from searncli.io.formats.registry import FORMATS, recognize
+from searncli.io.formats.registry import FORMATS, opening_lines, recognize
 from searncli.io.roles.by_values import guessed_roles
 from searncli.io.roles.for_scoring import in_gold_case
 from searncli.io.streams.inputs import Input
@@ -145,7 +144,7 @@ def kind_of_text(path: str, reading: Reading) -> Literal["plain", "parallel"] | 
     if not Path(path).is_file():  # a pipe can be read only once
         return usual
     source = Input(path, reading.encoding)
-    sample = source.opening(has_tokens, patient=True)
+    sample = opening_lines(source, patient=True)
     lines = [] if sample is None else [text for text in sample.texts if text.strip()]
     format = recognize(source, reading.request, list(FORMATS.values())).name
     if not lines or format not in ("columns", "csv", "jsonl"):

@@ -39,7 +39,7 @@ class _Documents:
         for number, document in enumerate(block.corpus.documents):
             spans = [SourceSpan(x.start, x.end, x.label, x._parts) for x in results.best_spans(number)]
             # An empty `.ann` file would say that the text has no spans.
-            is_labelled = results.has_spans or bool(document.annotations)
+            is_labelled = results.kind.is_spans or bool(document.annotations)
             self._save(
                 document.id,
                 document.text,

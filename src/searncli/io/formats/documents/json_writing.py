@@ -12,7 +12,7 @@ from searncli.io.formats.blocks import Block
 from searncli.io.formats.documents.json_objects import own_text
 from searncli.io.formats.documents.json_relations import with_relations_moved
 from searncli.io.formats.escapes import escaped
-from searncli.io.formats.results import Results, Span
+from searncli.io.formats.results import AnswerKind, Results, Sentence, Span
 from searncli.runtime.errors import log
 
 Object = dict[str, Any]
@@ -24,7 +24,7 @@ def write_objects(block: Block, answers: Answers) -> str:
     """Return a block with its answers as JSON Lines."""
     results, documents = Results(block, answers), range(len(block.corpus.documents))
     objects = (
-        chain.from_iterable(document_objects(results, number) for number in documents)
+        chain.from_iterable(_document_objects(results, number) for number in documents)
         if block.corpus.text
         else _sentence_objects(results)
     )
@@ -46,23 +46,22 @@ def _sentence_objects(results: Results) -> Iterator[Object]:
         }
 
 
-def document_objects(results: Results, number: int) -> list[Object]:
+def _document_objects(results: Results, number: int) -> list[Object]:
     """Return a document's own object with the answers added. A lone sentence has one for each output."""
-    document = results.block.corpus.documents[number]
+    document, kind = results.block.corpus.documents[number], results.kind
     rows = results.outputs_by_document[number]
-    answers = results.answers
     record = document.record or {"id": document.id, "text": document.text}
     if len(document.sentences or ()) == 1 and "sentences" not in record:
-        outputs = [_output_fields(results, row) for row in rows if answers.label] or [
+        outputs = [_output_fields(results, row) for row in rows if kind.role] or [
             _no_output(document, results)
         ]
         return [_related(document, _with_fields(record, document, fields)) for fields in outputs]
-    if answers.label and (not results.has_spans or answers.ranking is not None):
+    if kind.role and (not kind.is_spans or results.answers.ranking is not None):
         record = {**record, "sentences": [_output_fields(results, row) for row in rows]}
-    if answers.lines is not None:
-        best = (results.sentences[row].translation or "" for row in rows if results.ranks[row] == 1)
-        record = {**record, answers.label: " ".join(best)}
-    if not results.has_spans:
+    if kind.is_a_line:
+        best = (results.sentences[row].translation or "" for row in results.best_outputs(number))
+        record = {**record, kind.role: " ".join(best)}
+    if not kind.is_spans:
         return [record]
     return [_related(document, {**record, "spans": list(map(span_object, results.best_spans(number)))})]
 
@@ -77,14 +76,24 @@ def span_object(span: Span) -> Object:
 
 
 def _output_fields(results: Results, row: int) -> Object:
-    """Return the fields of one output: its words, their offsets, and all that was predicted for them."""
-    sentence, label = results.sentences[row], results.answers.label
-    place, columns = sentence._place, sentence._current_columns()
-    found: Object = {"tokens": place.words, "offsets": place.offsets}
+    rank = None if results.answers.ranking is None else results.ranks[row]
+    in_input = None if results.block.corpus.text else results.places[results.sentence_of[row]].doc_offsets
+    return sentence_fields(results.sentences[row], results.kind, rank, in_input)
+
+
+def sentence_fields(
+    sentence: Sentence, kind: AnswerKind, rank: int | None = None, in_input: Sequence[Extent] | None = None
+) -> Object:
+    """Return the fields of one output: its words, their offsets, and all that was predicted for them.
+
+    `rank` is its place in an n-best list, and `in_input` says where its words lie in a file of prose.
+    """
+    label, columns = kind.role, sentence._columns
+    found: Object = {"tokens": sentence._words, "offsets": sentence._offsets}
     if not label:
         return found
-    if sentence.score is not None:
-        found |= {"rank": results.ranks[row], "score": float(f"{sentence.score:.6g}")}
+    if rank is not None:
+        found |= {"rank": rank, "score": float(f"{sentence.score:.6g}")}
     line = sentence.translation if sentence.tree is None else sentence.tree
     if line is not None:
         found[label] = line
@@ -99,8 +108,7 @@ def _output_fields(results: Results, row: int) -> Object:
             found["confidences"] = sentence._confidences
         if line is not None:
             found["confidence"] = sentence.confidence
-    if label == TREE or results.has_spans:
-        in_input = None if results.block.corpus.text else place.doc_offsets
+    if label == TREE or kind.is_spans:
         found["spans"] = [_span_of_sentence(span, in_input) for span in sentence.spans]
     return found
 
@@ -121,7 +129,7 @@ def _no_output(document: SourceText, results: Results) -> Object:
     fields: Object = {"labels": nothing} if role not in ("", TREE) else {}
     if "head" in results.answers.layers:
         fields["heads"] = nothing
-    if results.has_spans:
+    if results.kind.is_spans:
         fields["spans"] = []
     elif role == TREE:
         words = (escaped(document.text[start:end]) for start, end in chain(*document.sentences or ()))
@@ -140,7 +148,7 @@ def _related(document: SourceText, written: Object) -> Object:
 def _with_fields(record: Object, document: SourceText, fields: Object) -> Object:
     """Return an object that came with its tokens, with the fields of its one sentence added."""
     text, fields = document.text, {key: value for key, value in fields.items() if key != "tokens"}
-    if "labels" in fields or TREE in fields:  # These were an earlier model's, of other answers.
+    if "labels" in fields or TREE in fields:  # The object's confidences are those of its old labels.
         record = {key: value for key, value in record.items() if key != "confidences"}
     if "tags" in fields and not isinstance(record.get("tags", {}), dict):
         del fields["tags"]  # the object has its own list under that key
