@@ -41,14 +41,15 @@ def case_traits(is_known: Callable[[str], bool], word: str) -> list[int]:
     """Return 1 or 0 for each thing that `lacks_case` counts. `is_known` tells if training had a spelling."""
     lower = word.lower()
     is_lower, is_capitalised = word[:1].islower() and word.isalpha(), word[:1].isupper() and len(word) > 1
+    may_be_ordinary = is_capitalised and is_known(lower)
     return [
         word != word.upper(),  # It has a small letter.
         is_lower and len(word) <= _LONGEST_MINOR_WORD,  # It is a minor word.
         is_lower and len(word) > _LONGEST_MINOR_WORD,  # It is a major word in lower case.
         is_lower and not is_known(word) and is_known(word.capitalize()),  # It seems to have lost its capital.
         word != lower and word != "I",  # It has a capital. Keyboards give that of `I` unasked.
-        is_capitalised and is_known(lower),  # It may be an ordinary word with a capital.
-        is_capitalised and is_known(lower) and not is_known(word),  # It surely is one.
+        may_be_ordinary,  # It may be an ordinary word with a capital.
+        may_be_ordinary and not is_known(word),  # It surely is one.
     ]
 
 

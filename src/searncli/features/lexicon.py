@@ -15,7 +15,7 @@ import numpy as np
 from searncli.data import MISSING, Column, Corpus
 from searncli.data.word_vectors import WordVectors
 from searncli.features.spelling import Spelling, spelling
-from searncli.features.vocabulary import Vocabulary
+from searncli.features.vocabulary import SpellingNumbers, Vocabulary
 from searncli.features.word_cache import WordCache
 from searncli.runtime.arrays import Ids, Ints, Reals, renumbered, select_runs
 
@@ -83,33 +83,24 @@ class Lexicon:
         return Tokens(corpus.offsets, types, values, reals or {}, corpus.vectors)
 
 
-class _Analyser:
+class _Analyser(SpellingNumbers):
     """A function from a value of one column to the numbers of all the attributes that derive from it."""
 
     def __init__(
         self, role: str, vocabularies: Mapping[str, Sequence[str]], patterns: Mapping[str, str]
     ) -> None:
         self._arguments = role, vocabularies, patterns
-        # Attributes share their first spellings, so each distinct prefix of a name is one step. A step
-        # applies a spelling to the result of an earlier one, and step 0 is the value itself.
-        steps = {role: 0}
-        self._steps: list[tuple[int, Spelling]] = []
+        # Attributes share their first spellings, so each distinct prefix of a name is one step.
+        step_of, steps = {role: 0}, []
         for name in vocabularies:
             for prefix in accumulate(name.split("."), "{}.{}".format):
-                if prefix not in steps:
-                    steps[prefix] = len(steps)
-                    self._steps.append((steps[prefix.rpartition(".")[0]], _last_spelling(prefix, patterns)))
-        self._look_ups = [(steps[name], Vocabulary(each).number) for name, each in vocabularies.items()]
+                if prefix not in step_of:
+                    step_of[prefix] = len(step_of)
+                    steps.append((step_of[prefix.rpartition(".")[0]], _last_spelling(prefix, patterns)))
+        super().__init__(steps, [(step_of[name], Vocabulary(each)) for name, each in vocabularies.items()])
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return type(self), self._arguments  # spellings are closures, which cannot be pickled
-
-    def __call__(self, value: str) -> list[int]:
-        spelt: list[str | None] = [value]
-        for source, function in self._steps:
-            spelt.append(None if (text := spelt[source]) is None else function(text))
-        # Known values count from 1, since 0 stands for "no word".
-        return [look_up(spelt[step]) + 1 or MISSING for step, look_up in self._look_ups]
 
 
 def _types(columns: Sequence[Column], tokens: int) -> tuple[Ints, Ints]:

@@ -5,13 +5,16 @@ A dictionary would need a Python string for every word of a model, which would s
 
 import numpy as np
 
-from cpython.unicode cimport PyUnicode_AsEncodedString
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DATA
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcmp
 
 from searncli.features.buckets cimport scatter
 
 from searncli.features.packed_words import PackedWords
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object)
 
 cdef enum:
     MISSING = -1  # as in `data/corpus.py`
@@ -66,8 +69,27 @@ cdef class Vocabulary:
             return MISSING
         if self.lines is None:
             self.build()
-        cdef bytes encoded = PyUnicode_AsEncodedString(<str?>word, "utf-8", "surrogatepass")
+        if PyUnicode_IS_ASCII(<str?>word):  # Such a string's characters are its bytes already.
+            return self.table[self.bucket_of(<const char*>PyUnicode_DATA(word), len(<str>word))]
+        cdef bytes encoded = PyUnicode_AsEncodedString(word, "utf-8", "surrogatepass")
         return self.table[self.bucket_of(encoded, len(encoded))]
 
     def numbers(self, column):
         return np.array([self.number(word) for word in column.values] + [MISSING], np.int64)[column.ids]
+
+
+cdef class SpellingNumbers:
+    """A function from a word to the numbers of some of its spellings, each in a vocabulary of its own."""
+
+    cdef list steps, look_ups
+
+    def __init__(self, steps, look_ups):
+        self.steps, self.look_ups = steps, look_ups
+
+    def __call__(self, word):
+        cdef list spelt = [word]
+        cdef Vocabulary known
+        for source, spelling in self.steps:
+            spelt.append(None if spelt[source] is None else spelling(spelt[source]))
+        # Known values count from 1, since 0 stands for "no word".
+        return [known.number(spelt[step]) + 1 or MISSING for step, known in self.look_ups]
