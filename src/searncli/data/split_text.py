@@ -114,15 +114,12 @@ class SplitText:
         """Count only visible characters, so that a span fits its words with or without a mark beside them."""
         return offsets - self.marks.searchsorted(offsets)
 
-    def fitted_to(self, extents: Sequence[Extent], edges: Iterable[int] = ()) -> SplitText:
-        """Return it with tokens cut where these stretches start and end, and no sentence end inside one.
-
-        Tokens are also cut at the further `edges`.
-        """
+    def fitted_to(self, extents: Sequence[Extent]) -> SplitText:
+        """Return it with tokens cut where these stretches start and end, and no sentence end inside one."""
         if not extents or not len(self.starts):
             return self
         spans = np.array(extents, np.int64)
-        edges = np.unique(np.append(spans, np.fromiter(edges, np.int64)))
+        edges = np.unique(spans)
         token = np.maximum(np.searchsorted(self.starts, edges, "right") - 1, 0)
         places, distinct = np.unique(self._visible(edges), return_index=True)
         left, right = self._visible(self.starts[token[distinct]]), self._visible(self.ends[token[distinct]])

@@ -118,9 +118,9 @@ class Input:
         return _decoded(chain([self._first_chunk], self._chunks), decoder, encoding, self.name, self.on_pause)
 
 
-def read_lines(path: str, encoding: str, *, keep_tabs: bool = False) -> Iterator[Lines]:
+def read_lines(path: str, encoding: str) -> Iterator[Lines]:
     """Yield a file's lines in batches, none empty."""
-    return Input(path, encoding).lines(keep_tabs=keep_tabs)
+    return Input(path, encoding).lines()
 
 
 def _decoded(
