@@ -64,10 +64,12 @@ def lacks_case(traits: Ids, corpus: Corpus) -> Bools:
         return found
     starts = corpus.offsets[filled]
     counts = np.add.reduceat(traits, starts)
-    small, minor, major, lost, capitals = counts[:, :5].T
-    # Any sentence may start with a capital, so those of first words are no evidence.
-    later_capitals, maybe_ordinary, ordinary = (counts[:, 4:] - traits[starts, 4:]).T
-    is_lower = (capitals == 0) | ((lost > 0) & (later_capitals == 0))
+    counts[:, 5:] -= traits[starts, 5:]  # Any sentence may start with a capital, so that one is no evidence.
+    # For one sentence, plain numbers are much faster than arrays.
+    small, minor, major, lost, capitals, maybe_ordinary, ordinary = (
+        counts[0].tolist() if len(counts) == 1 else counts.T
+    )
+    is_lower = (capitals == 0) | ((lost > 0) & (capitals == traits[starts, 4]))
     is_title = (major == 0) & np.where(
         minor == 0,
         (maybe_ordinary > 0) | (capitals >= _FEWEST_IN_TITLE),

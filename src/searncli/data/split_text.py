@@ -77,6 +77,11 @@ class SplitText:
         return offsets_of(counts[self.spelt_out.ids])
 
     @cached_property
+    def token_of(self) -> Ints:
+        """[word]; the token that it is in."""
+        return owners(self.first_words)
+
+    @cached_property
     def words(self) -> Column:
         """[word]; as it is written."""
         if self.spelt_out is None:
@@ -90,8 +95,7 @@ class SplitText:
         """Each word's start and end. The words of a token share all of it, unless they spell it out."""
         if self.spelt_out is None:
             return self.starts, self.ends
-        token = owners(self.first_words)
-        starts, ends = self.starts[token], self.ends[token]
+        starts, ends = self.starts[self.token_of], self.ends[self.token_of]
         for each in np.flatnonzero(np.diff(self.first_words) > 1).tolist():
             words = self.spelt_out.values[self.spelt_out.ids[each]].split(WORD_BREAK)
             if extents := locate_words(words, self.text[self.starts[each] : self.ends[each]]):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Text:
             text, own = joined_words(words)
             documents.append(SourceText(str(number), text, *place, sentences=[own]))
             extents += own
-        starts, ends = np.array(extents, np.int64).reshape(-1, 2).T
+        starts, ends = np.fromiter(chain.from_iterable(extents), np.int64).reshape(-1, 2).T
         return cls(documents, np.arange(len(documents)), starts, ends)
 
     @classmethod

@@ -58,9 +58,7 @@ class Target:
     # Counts the labels that a classifier would have to tell apart, where those are not the columns' values.
     count_labels: Callable[[Corpus], int] | None = None
     layer: type[Layer] = Column  # the kind of each of its layers
-    is_bare: bool = (
-        False  # for spans: whether their labels have no markers, so that each run of one is a span
-    )
+    is_bare: bool = False  # for spans: whether labels have no markers, so that each run of one is a span
 
 
 @dataclass(frozen=True)

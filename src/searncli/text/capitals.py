@@ -48,10 +48,10 @@ def _without_runs_of_capitals(text: str) -> str:
     codes = code_points(text)
     starts = np.append(0, np.flatnonzero((codes == ord(" ")) | (codes == ord("\n"))) + 1)  # [word + 1]
     initials = codes[starts[:-1]]
-    distinct = list(map(chr, np.flatnonzero(np.bincount(initials)).tolist()))
-    is_lower, is_upper = (
-        np.isin(initials, code_points("".join(filter(test, distinct)))) for test in (str.islower, str.isupper)
-    )
+    cases = np.zeros((initials.max() + 1, 2), np.bool_)  # [code point]; whether it is lower, and upper, case
+    for code in np.bincount(initials).nonzero()[0].tolist():
+        cases[code] = chr(code).islower(), chr(code).isupper()
+    is_lower, is_upper = cases[initials].T
     opens = codes[starts - 1] == ord("\n")  # [word + 1]; whether a paragraph starts with it
     bounds = np.flatnonzero(opens | np.append(is_lower, False) | np.append(False, is_lower))
     counts = np.add.reduceat(is_upper, bounds[:-1], dtype=np.int64)

@@ -65,7 +65,8 @@ class TextSplitting:
             else:
                 split = split_text(laid_end_to_end(run)[0], self.splitter, self.wrapped)
                 block = DocumentBlock.of(run, with_words(split, self.splitter))
-                yield replace(block, corpus=self.as_seen(block.corpus))
+                seen = self.as_seen(block.corpus)
+                yield block if seen is block.corpus else replace(block, corpus=seen)
 
     def fitted_blocks(
         self, documents: Sequence[SourceText], others: Sequence[Sequence[SourceSpan]] = ()

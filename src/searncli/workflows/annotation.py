@@ -64,10 +64,7 @@ class Annotator:
 
     def _from_prose(self, texts: Sequence[str], first: int | None) -> Block:
         names = ["text"] if first is None else (f"texts, text {first + n}" for n in range(len(texts)))
-        documents = [
-            SourceText("", text, ListName(own), 1, record={"text": text})
-            for text, own in zip(texts, names, strict=True)
-        ]
+        documents = [SourceText("", text, ListName(own), 1) for text, own in zip(texts, names, strict=True)]
         (block,) = self.splitting.blocks(documents)
         # A message names the text, and counts the sentences from that text's start.
         corpus, document = block.corpus, block.document_of
@@ -76,13 +73,8 @@ class Annotator:
 
     def _from_tokens(self, sentences: Sequence[list[Any]], first: int | None) -> Block:
         name, first = ("text", 1) if first is None else ("texts", first)
-        corpus = (
-            for_model(InMemory(ListName(name), sentences, first=first), self.model)
-            .tokens()
-            .without(["label"])
-        )
+        listed = for_model(InMemory(ListName(name), sentences, first=first), self.model)
+        corpus = listed.tokens().without(["label"])
         words = [[token if isinstance(token, str) else token["form"] for token in each] for each in sentences]
         text = Text.of_words(words, [(name, first)] * len(words))
-        for document, own in zip(text.documents, words, strict=True):
-            document.record = {"text": document.text, "tokens": own}
         return Block(replace(corpus, text=text), Column.of(chain.from_iterable(words)))

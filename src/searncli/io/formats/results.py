@@ -5,6 +5,7 @@ An offset counts code points from 0, and an end is exclusive, as in a Python sli
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -136,8 +137,9 @@ class Results:
         """[document]; its outputs, for a block of documents."""
         text = self.block.corpus.text
         assert text is not None
-        firsts = text.document[self.sentence_of].searchsorted(np.arange(len(text.documents) + 1))
-        return [range(*bounds) for bounds in pairwise(firsts.tolist())]
+        document_of = text.document[self.sentence_of].tolist()
+        firsts = [bisect_left(document_of, number) for number in range(len(text.documents) + 1)]
+        return [range(*bounds) for bounds in pairwise(firsts)]
 
     @cached_property
     def ranks(self) -> list[int]:
@@ -195,7 +197,7 @@ class Results:
     def spans(self) -> list[list[Span]]:
         """[output]; its entities, chunks or phrases."""
         found: list[list[Span]] = [[] for _ in self.sentence_of]
-        if not len(spans := self._spans_over_tokens()):
+        if not (self.kind.is_spans or self.kind.role == TREE) or not len(spans := self._spans_over_tokens()):
             return found
         corpus, offsets = self.block.corpus, self.outputs.offsets
         rows = owners(offsets)[spans.start]
@@ -226,8 +228,6 @@ class Results:
         layer = self.answers.layers.get(self.answers.label)
         if isinstance(layer, SpanLayer):
             return layer.spans
-        if self.answers.label != TREE:
-            return Spans.of([])
         # A sentence that was skipped has no phrases.
         cells = Column.of(self.outputs.column(TREE).strings("*"))
         return read_brackets(self.outputs.with_layers({TREE: cells}))

@@ -39,11 +39,10 @@ class DocumentBlock(SplitBlock):
             breaks = line_breaks(code_points(split.text))
             above = breaks.searchsorted(split.starts) - breaks.searchsorted(origins)[document]
             lines += above * np.array(fills_file)[document]
-        corpus = corpus_of(split, Column.of([each.file for each in documents]).take(document), lines)
-        block = cls(corpus, split.words, split, [each.id for each in documents], origins, False)
-        return replace(
-            block, corpus=replace(corpus, text=Text(documents, block.document_of, *block.word_extents))
-        )
+        (starts, ends), shifts = split.word_extents, origins[document[split.token_of]]
+        text = Text(documents, document[split.offsets[:-1]], starts - shifts, ends - shifts)
+        corpus = corpus_of(split, Column.of([each.file for each in documents]).take(document), lines, text)
+        return cls(corpus, split.words, split, [each.id for each in documents], origins, False)
 
     @classmethod
     def as_given(cls, documents: Sequence[SourceText]) -> Iterator[DocumentBlock]:

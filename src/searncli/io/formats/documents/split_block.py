@@ -14,6 +14,7 @@ import numpy as np
 from searncli.data import Column, Corpus
 from searncli.data.blanks import code_points
 from searncli.data.split_text import SplitText, cut_out
+from searncli.data.text import Text
 from searncli.data.tokens import NO_SPACE, TOKEN
 from searncli.data.typography import INVISIBLE, JOINERS
 from searncli.io.formats.blocks import Block, SentenceText
@@ -121,7 +122,7 @@ class SplitBlock(Block):
     def _as_conllu(self) -> ConlluBlock:
         """Lay out the tokens as CoNLL-U. The words' own lines stay empty until the block is written."""
         split, offsets = self._with_marks, self.corpus.offsets
-        token = owners(split.first_words)  # [word]; the token that it is in
+        token = split.token_of
         numbers = ranges(1, np.diff(offsets))  # [word]; its id in CoNLL-U
         multiword = np.diff(split.first_words) > 1  # [token]
         spacing, comments = self._spacing(), list(self._comments())
@@ -188,11 +189,10 @@ class SplitBlock(Block):
         return Column.of(gaps.tolist()).map(_spacing_item)
 
 
-def corpus_of(split: SplitText, files: Column, lines: Ints) -> Corpus:
+def corpus_of(split: SplitText, files: Column, lines: Ints, text: Text | None = None) -> Corpus:
     """Return the words of a split text as a corpus. `files` and `lines` are [token]."""
-    token = owners(split.first_words)
-    columns = {"form": with_plain_brackets(normalized(split.words))}
-    return Corpus(split.first_words[split.offsets], columns, files.take(token), lines[token])
+    token, columns = split.token_of, {"form": with_plain_brackets(normalized(split.words))}
+    return Corpus(split.first_words[split.offsets], columns, files.take(token), lines[token], text=text)
 
 
 def _narrowed(sentence: SentenceText, words: Sequence[str]) -> SentenceText:
