@@ -70,9 +70,7 @@ class Format:
     # A sentence is one line, or is some rows and a blank line. Confidences and n-best lists follow from
     # that. None means that `write` deals with both itself.
     sentence: Literal["line", "rows"] | None = None
-    header: Callable[[Block, Answers], str] | None = (
-        None  # what goes before the first block; all must agree on it
-    )
+    header: Callable[[Block, Answers], str] | None = None  # It precedes the first block. All must agree.
     holds: Callable[[Sequence[str]], Sequence[str]] = list  # those of some roles that it has a place for
     nests: bool = False  # whether it holds spans that overlap
     holds_spaces: bool = True  # whether a word may have a space in it
