@@ -12,7 +12,7 @@ from systems import SYSTEMS, labelled, plain_text, train_briefly
 from toys import SAMPLES
 
 import searncli
-from searncli.api.selection import select
+from searncli import select
 from searncli.data import Confidences
 from searncli.workflows.selection.doubt import word_doubts
 from searncli.workflows.selection.duplicates import Fingerprint, NearDuplicates
