@@ -7,10 +7,9 @@ from searncli.api.documents import Document
 from searncli.api.predictions import PredictedColumns
 from searncli.data import Corpus, TaskLayers
 from searncli.data.corpus import ListName
+from searncli.io.formats.parallel import TRANSLATION
 from searncli.io.in_memory import InMemory, plain_copy
 from searncli.runtime.errors import SearnError
-
-_TRANSLATION = "translation"
 
 
 def source_in_memory(name: str, data: Any) -> InMemory:
@@ -59,7 +58,7 @@ def _lacks_words(item: object, role: str) -> bool:
     return (
         type(item) is dict
         and role in item
-        and role != _TRANSLATION
+        and role != TRANSLATION
         and item.keys().isdisjoint(["tokens", "words"])
         and all(isinstance(values, list) for values in item.values())
     )
@@ -74,8 +73,8 @@ def _plain(item: Any) -> Any:
     elif isinstance(item, tuple | list) and [type(each) for each in item] == [str, dict]:
         # spaCy's scripts pair a text with its spans. A sentence may also be a word and a token's dictionary.
         item = item if "form" in item[1] else {"text": item[0], **item[1]}
-    if isinstance(item, Mapping) and _TRANSLATION in item and item.keys().isdisjoint(["spans", "labels"]):
-        return item.get("text", ""), item[_TRANSLATION]
+    if isinstance(item, Mapping) and TRANSLATION in item and item.keys().isdisjoint(["spans", "labels"]):
+        return item.get("text", ""), item[TRANSLATION]
     return item
 
 

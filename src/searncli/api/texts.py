@@ -1,17 +1,16 @@
 """Turn the texts that a model is called on into documents."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from searncli.api.documents import Document
+from searncli.io.streams.text_encoding import SURROGATE
 from searncli.pipeline.decoding.options import DecodingOptions
 from searncli.runtime.errors import SearnError
 from searncli.workflows.annotation import Annotator
 
 _BATCH_LENGTH = 500_000  # characters of prose, or words, after which a batch takes no further text
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 ProseOrTokens = str | list[Any]  # prose, or the tokens of one sentence
 
@@ -41,7 +40,7 @@ def text_of(value: object, where: str) -> ProseOrTokens:
     if isinstance(value, Document):
         return [token.text for token in value.tokens] if value._is_split else value.text
     if isinstance(value, str):
-        if not value.isascii() and _SURROGATE.search(value):
+        if not value.isascii() and SURROGATE.search(value):
             raise SearnError(f"{where}: this has half of a character, a lone surrogate; decode the text anew")
         return value
     if isinstance(value, bytes | bytearray | Mapping | set) or not isinstance(value, Iterable):

@@ -16,10 +16,9 @@ from searncli.data.corpus import ListName
 from searncli.io.formats.fields import normalized, with_plain_brackets
 from searncli.io.roles.by_position import FORM, IGNORE, LABEL, ROLE
 from searncli.io.streams.lines import Lines
+from searncli.io.streams.text_encoding import SURROGATE
 from searncli.runtime.arrays import offsets_of, owners
 from searncli.runtime.errors import SearnError
-
-_SURROGATE = re.compile(r"[\ud800-\udfff]")  # half a character, which UTF-8 cannot hold
 
 
 class FeatureToken(dict[str, Any]):
@@ -101,7 +100,7 @@ class InMemory:
         if not all(columns[FORM].values):
             _refuse(corpus, [FORM], lambda value: not value, "give some text, or drop the token")
         if not all("".join(column.values).isascii() for column in columns.values()):
-            _refuse(corpus, columns, _SURROGATE.search, "it has a lone surrogate, so decode the text anew")
+            _refuse(corpus, columns, SURROGATE.search, "it has a lone surrogate, so decode the text anew")
         return corpus
 
     def labelled(self, *, laid_out: bool) -> Corpus:
@@ -213,7 +212,7 @@ def _words(forms: list[str]) -> Column:
 
 def is_cell(text: str) -> bool:
     """Return whether a column file and a model can hold this text: it has no tab, line end or surrogate."""
-    return text.isprintable() or not (re.search(r"[\t\r\n]", text) or _SURROGATE.search(text))
+    return text.isprintable() or not (re.search(r"[\t\r\n]", text) or SURROGATE.search(text))
 
 
 def _refuse(corpus: Corpus, roles: Iterable[str], is_faulty: Callable[[str], object], remedy: str) -> None:

@@ -89,7 +89,7 @@ def open_output(path: Location, privacy: Privacy = PUBLIC, *, compress: bool = T
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise _unwritable(path, error) from None
+        raise unwritable(path, error) from None
 
 
 class Replacements:
@@ -113,7 +113,7 @@ class Replacements:
             with _creating(temporary, target, self._privacy) as file:
                 file.write(content)
         except OSError as error:
-            raise _unwritable(str(path), error) from None
+            raise unwritable(str(path), error) from None
 
     def commit(self) -> None:
         """Put the new files in place, or on any failure put the old ones back.
@@ -135,7 +135,7 @@ class Replacements:
                     undo.callback(destination.rename, source)
                 undo.pop_all()
         except OSError as error:
-            raise _unwritable(str(source.parent), error) from None
+            raise unwritable(str(source.parent), error) from None
         for each in old.values():
             each.unlink()
 
@@ -171,7 +171,7 @@ def check_output(path: Location, inputs: Iterable[Location], *, is_model: bool =
         probe.touch(exist_ok=False)
         probe.unlink()
     except OSError as error:
-        raise _unwritable(path, error) from None
+        raise unwritable(path, error) from None
 
 
 def check_output_folder(path: Location, inputs: Iterable[Location], format: str) -> None:
@@ -286,7 +286,8 @@ def _regular_status(path: Location, standard: IO[str]) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
-def _unwritable(path: Location, error: OSError) -> SearnError:
+def unwritable(path: Location | Path, error: OSError) -> SearnError:
+    """Return the error to raise when the system refuses to write there."""
     name = "<stdout>" if path == STANDARD else path
     return SearnError(f"{name}: cannot be written: {error.strerror or error}; choose another path")
 

@@ -2,11 +2,13 @@
 
 import codecs
 import json
+import re
 from contextlib import suppress
 
 # What `json.detect_encoding` answers for the byte-order marks of UTF-8, -16 and -32. Its other answers are
 # guesses, and are not used. Libraries made for the web will not do: they take UTF-32's mark for UTF-16's.
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
+SURROGATE = re.compile(r"[\ud800-\udfff]")  # half a character, which UTF-8 cannot hold
 
 
 def encoding_of(start: bytes, declared: str) -> str:

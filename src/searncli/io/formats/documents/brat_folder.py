@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from searncli.io.streams.files import Replacements
+from searncli.io.streams.files import Replacements, unwritable
 from searncli.io.streams.privacy import Privacy
 from searncli.runtime.errors import SearnError
 
@@ -88,7 +88,7 @@ def _reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SearnError(f"{path}: cannot be written: {error.strerror}; choose another path") from None
+        raise unwritable(path, error) from None
 
 
 def _checksum_of(content: bytes) -> str:

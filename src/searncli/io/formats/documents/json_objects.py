@@ -26,6 +26,7 @@ from searncli.io.formats.ptb import tree_columns
 from searncli.io.formats.tree_reader import TreeReader
 from searncli.io.formats.writing import FIELDS
 from searncli.io.roles.by_name import place_of, role_named
+from searncli.io.streams.text_encoding import SURROGATE
 from searncli.runtime.errors import SearnError
 
 KEYS = (
@@ -42,7 +43,6 @@ _IDS = ("doc_id", "id", "_id", "name")
 _TEXTS = ("text", "data", "content", "sentence")
 _TOKENS = ("tokens", "words")
 _NOT_IN_A_CELL = re.compile("[\0\t\n\x1f\ud800-\udfff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def document_of(
@@ -90,7 +90,7 @@ def document_of(
         used.update(_label_keys(record, request).values())
     if request.expected is None:
         document.is_finished, document.other_keys = is_finished(record), len(record.keys() - used)
-        if not document.text.isascii() and _SURROGATE.search(document.text):
+        if not document.text.isascii() and SURROGATE.search(document.text):
             raise SearnError(f"{document.where}: the text has half of a character, a lone surrogate; mend it")
     elif document.rejected:  # Its labels are not to be kept.
         document.columns = {role: values for role, values in document.columns.items() if role == "form"}
@@ -170,7 +170,7 @@ def _add_words(
     """Give the document the words of these objects, each of which is a sentence, and their labels."""
     words = [word for part in parts for word in part[key]]
     if _NOT_IN_A_CELL.search("".join(words)) or not all(word.strip(" ") for word in words):
-        if request.expected is None and _SURROGATE.search("".join(words)):
+        if request.expected is None and SURROGATE.search("".join(words)):
             raise SearnError(f"{document.where}: a token has half of a character, a lone surrogate; mend it")
         # A tokeniser makes such tokens of line breaks and runs of spaces. They keep their places.
         words = [_NOT_IN_A_CELL.sub(" ", word).strip(" ") or "_" for word in words]
