@@ -117,6 +117,17 @@ class Model:
         return self._pipeline.config.name
 
     @property
+    def labels(self) -> list[str]:
+        """The tags, types of span, relations and classes that it can write. `inspect` has them by stage."""
+        by_stage = self._pipeline.output_labels.values()
+        return list(dict.fromkeys(label for labels in by_stage for label in labels))
+
+    @property
+    def meta(self) -> dict[str, str]:
+        """The `meta` of the config that trained it, such as its name, version and licence."""
+        return dict(self._pipeline.card.meta)
+
+    @property
     def iterations(self) -> Sequence[Iteration]:
         """The learning curve of each stage."""
         return self._pipeline.iterations
@@ -227,7 +238,7 @@ class Model:
 
     @checked
     def inspect(self, *, features: int = 5) -> Inspection:
-        """Return the model's settings, data hashes, learning curve and strongest features.
+        """Return what the model is and needs, how well it scored, how it was trained and what it learned.
 
         `features` is how many to list for each move.
         """

@@ -49,7 +49,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="searn")
 def searn() -> None:
-    """Train and run taggers, chunkers, parsers and translators.
+    """Train and run taggers, entity and relation extractors, classifiers, parsers and translators.
 
     Run `searn COMMAND --help` to see a command's options. For example, to train a part-of-speech tagger and
     then tag some text:

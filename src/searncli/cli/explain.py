@@ -29,15 +29,24 @@ from searncli.cli.tables import format_table
     help="Show the N best alternatives beside each chosen move. The default is 2.",
 )
 @options.features("Show the N features that mattered most to each move. The default is 5.")
+@click.option(
+    "--all",
+    "show_all",
+    is_flag=True,
+    help="Show every decision, and not only those that wrote output or were close. JSON always has them all.",
+)
 @options.beam
 @options.retag
 @options.as_json
 @options.common
-def explain(model: str | None, task: str | None, as_json: bool, jobs: int | None, **arguments: Any) -> None:
-    """Show why a model made each decision.
+def explain(
+    model: str | None, task: str | None, as_json: bool, show_all: bool, jobs: int | None, **arguments: Any
+) -> None:
+    """Show why a model gave its output.
 
-    The model decodes the file INPUT, or else standard input. For each decision, a table shows the chosen move
-    and its best alternatives, with their scores and what each feature added to them.
+    The model decodes the file INPUT, or else standard input. Each decision that wrote a part of the output,
+    or that was close, gets a table. It shows the chosen move and its best alternatives, with their scores and
+    what each feature added to them.
 
     \b
     echo "Time flies ." | searn explain --model pos.searn
@@ -50,8 +59,11 @@ def explain(model: str | None, task: str | None, as_json: bool, jobs: int | None
         return
     for number, sentence in enumerate(explanations, 1):
         click.echo(f"# {number}: {' '.join(sentence.words)}\n")
-        for step in sentence.steps:
+        shown = [step for step in sentence.steps if show_all or step.writes or step.is_close]
+        for step in shown:
             click.echo(_step_table(step, sentence.words) + "\n")
+        if hidden := len(sentence.steps) - len(shown):
+            click.echo(f"Not shown: {hidden} clear decision(s) that wrote nothing. --all shows them.\n")
 
 
 def _print_as_json(sentences: Iterable[searncli.Explanation]) -> None:
@@ -69,7 +81,7 @@ def _print_as_json(sentences: Iterable[searncli.Explanation]) -> None:
 def _step_table(step: searncli.Step, words: Sequence[str]) -> str:
     """Return one decision as a table, with a column for each move and a row for each feature."""
     places = "".join(f"  {place}={word + 1}:{words[word]}" for place, word in step.places.items())
-    heading = f"{step.stage} {step.decision}{places}  →  {step.move.name}"
+    heading = f"{step.stage} {step.decision}{' (close)' * step.is_close}{places}  →  {step.move.name}"
     moves = [step.move, *step.rivals]
     rows = [
         [*(move.name for move in moves), ""],

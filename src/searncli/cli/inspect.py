@@ -1,4 +1,4 @@
-"""`searn inspect`: show what a model file holds."""
+"""`searn inspect`: show what a model is, and what its file holds."""
 
 from dataclasses import asdict
 from itertools import groupby
@@ -9,6 +9,7 @@ import click
 import searncli
 from searncli.api.model import load_as_saved
 from searncli.cli import options
+from searncli.cli.card import format_card
 from searncli.cli.tables import format_score, format_setting, format_table
 from searncli.config import Config
 
@@ -21,10 +22,11 @@ from searncli.config import Config
 @options.as_json
 @options.common
 def inspect(model: str | None, features: int, as_json: bool, settings: Config, **arguments: Any) -> None:
-    """Show how a model was trained and what it learned.
+    """Show what a model is, how it was trained and what it learned.
 
-    This prints the model's settings, the hashes of its training data, its dev score after each iteration,
-    and the features with the highest weights.
+    This prints the model's name, task and labels, the size of its data, what it needs in order to run, and
+    its held-out score for each label. Then come its dev score after each iteration, its settings, the hashes
+    of its data, and the features with the highest weights.
 
     \b
     searn inspect --model ner.searn --features 10
@@ -36,11 +38,11 @@ def inspect(model: str | None, features: int, as_json: bool, settings: Config, *
     if as_json:
         options.print_json(asdict(inspection))
     else:
-        click.echo(_as_text(inspection))
+        click.echo(f"{format_card(inspection)}\n\n{_details(inspection)}")
 
 
-def _as_text(inspection: "searncli.Inspection") -> str:
-    """Return a titled table for the config, the hashes, the learning curve and each decision's features."""
+def _details(inspection: "searncli.Inspection") -> str:
+    """Return a titled table for the learning curve, the config, the hashes and each decision's features."""
     settings = [[name, format_setting(value)] for name, value in inspection.config.items()]
     hashes = [[name, digest] for name, digest in inspection.data_hashes.items()]
     score = "dev" if all(row.agreement is None for row in inspection.iterations) else "agreement"
@@ -54,9 +56,9 @@ def _as_text(inspection: "searncli.Inspection") -> str:
         ]
         curve.append([row.stage, *figures, "kept" if row.kept else ""])
     sections = [
+        ("learning curve", curve, "<>>>><"),
         ("config", settings, "<<"),
         ("data hashes", hashes, "<<"),
-        ("learning curve", curve, "<>>>><"),
     ]
     for (stage, decision), weights in groupby(inspection.features, lambda each: (each.stage, each.decision)):
         rows = [[each.move or "", f"{each.weight:+.3f}", each.feature] for each in weights]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +17,7 @@ from searncli.data.layers import RULED
 from searncli.data.letter_case import without_case
 from searncli.data.shards import shards_of
 from searncli.io.roles.for_taggers import given_tags
+from searncli.pipeline.card import Card
 from searncli.pipeline.conventions import Conventions
 from searncli.pipeline.decoding.long_sentences import check_lengths, skipping_long
 from searncli.pipeline.decoding.options import DecodingOptions
@@ -80,6 +81,7 @@ class Pipeline:
     splitter: ProseStages | None = None  # learned from a treebank's text
     span_splitter: SpanSplitter | None = None  # learned from documents with spans
     rules: SpanRules | None = None
+    card: Card = field(default_factory=Card)
 
     @property
     def config(self) -> ResolvedConfig:
@@ -114,6 +116,18 @@ class Pipeline:
     def known_labels(self) -> Sequence[str]:
         """Return the values that the task's label had in training."""
         return self.labels[self.layers.label]
+
+    @property
+    def output_labels(self) -> dict[str, list[str]]:
+        """Return the labels that each of the task's stages can write, with those of any rules."""
+        found = {}
+        for stage in self.own_stages:
+            labels = set(stage.task.output_labels())
+            if self.layers.label in stage.roles:
+                labels = {*(labels or self.known_labels), *(self.rules.labels if self.rules else ())}
+            if labels:
+                found[",".join(stage.roles)] = sorted(labels)
+        return found
 
     @cached_property
     def encoder(self) -> Resource | None:

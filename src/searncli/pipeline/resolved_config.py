@@ -275,6 +275,7 @@ class ResolvedConfig:
         """Return the settings that a model records: all that decided it, and no paths."""
         values: dict[str, JSON] = {}
         left_out = {*_ABOUT_FILES, *(name for name in (*_ENCODER_KEYS, _POOL_KEY) if name not in self.config)}
+        left_out.update(f"meta.{name}" for name in self.general.meta)  # The model's card has these.
         for prefix, section in self._used:
             if prefix != NETWORK or self.has_network:
                 values |= dump(section, prefix)

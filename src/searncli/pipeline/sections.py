@@ -77,6 +77,11 @@ class GeneralSettings:
         "them. They can be replaced when decoding, and `[]` removes them.",
         path=True,
     )
+    meta: Mapping[str, str] = key(
+        {},
+        "What the model says of itself under `inspect`. Any names will do, such as `meta.name`, "
+        "`meta.version` and `meta.licence`.",
+    )
 
     def model_to_read(self) -> str:
         """Return the path of the model that a command should load."""

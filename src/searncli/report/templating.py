@@ -7,10 +7,13 @@ value which claims to be safe HTML. A macro's output would be escaped too, so te
 
 import re
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from jinja2.ext import Extension
-
 from searncli.metrics.report import format_score
+from searncli.runtime.extras import require_full_install
+
+require_full_install("writing an HTML page", "jinja2")
+
+from jinja2 import Environment, PackageLoader, StrictUndefined  # noqa: E402
+from jinja2.ext import Extension  # noqa: E402
 
 # A browser drops control characters or shows nothing for them, so each is replaced by its symbol in Unicode's
 # block of control pictures, as in ␀ for NUL.

@@ -34,4 +34,5 @@ class ScoredDecision:
     made: int  # the move that was made
     name: Callable[[int], str]  # gives a move's name
     terms: Callable[[int], Sequence[ScoreTerm]]  # gives the terms that add up to a move's score
+    scale: float  # turns the scores into log-odds
     fact_values: Collection[str] = ()  # from `State.fact_values`

@@ -42,6 +42,8 @@ class Decision:
     encoded: Sequence[str] | None = None  # the words whose vectors from an encoder it reads; None for `focus`
     # Those at which it reads a context layer. None stands for `encoded` without the neighbours of its words.
     in_context: Sequence[str] | None = None
+    # The classes that put nothing into the output, such as `O` or a shift. None stands for all of its moves.
+    silent: Sequence[str] | None = ()
 
     @property
     def columns(self) -> int:
@@ -139,6 +141,10 @@ class Task(ABC, Generic[S]):
     @abstractmethod
     def prepare(cls, settings: Any, roles: Sequence[str], truth: Corpus) -> Tables:
         """Collect from the training data what the search space needs, such as the set of labels."""
+
+    def output_labels(self) -> Sequence[str]:
+        """Return the labels that it can write, as its scores name them, if it can list those."""
+        return ()
 
     @abstractmethod
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:

@@ -64,6 +64,7 @@ def _describe(
     named = list(task.schema.places)[:3] if decision.focus is None else decision.focus
     focus = [place for place in named if task.schema.places.get(place) == 1]
     slots, plan = context.tabulated(task.schema, focus), problem.extractors[number].fitted(context).plan
+    scales = np.array([member[number].scale for member in mixture.members])
 
     def describe(own: int) -> ScoredDecision:
         first, end = actions.offsets[own : own + 2].tolist()
@@ -89,6 +90,7 @@ def _describe(
             int(made[own]) - first,
             lambda move: move_name(task, number, moves[move]),
             terms,
+            float(shares[own] @ scales),
             state.fact_values(int(actions.rows[own])),
         )
 

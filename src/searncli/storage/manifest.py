@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from searncli.pipeline.card import DataSize, HeldOut
 from searncli.runtime.arrays import LARGEST
 from searncli.text.word_traits import SavedTraits
 
@@ -113,10 +114,10 @@ class IterationEntry(Struct, forbid_unknown_fields=True):
 
 
 class Manifest(Struct):
-    """A whole model. `pipeline.model.Pipeline` explains the fields."""
+    """A whole model. `pipeline.model.Pipeline` and its card explain the fields."""
 
     task: str
-    versions: dict[str, str]  # of the libraries that trained it
+    versions: dict[str, str]
     data_hashes: dict[str, str]
     iterations: list[IterationEntry]
     layout: list[str]
@@ -132,3 +133,6 @@ class Manifest(Struct):
     splitter: SplitterEntry | None
     span_splitter: SpanSplitterEntry | None
     rules: list[RuleEntry] = []
+    meta: dict[str, str] = {}
+    data: dict[str, DataSize] = {}
+    held_out: list[HeldOut] = []

@@ -18,6 +18,7 @@ from searncli.data.copies import Fingerprints
 from searncli.io.streams.files import ZIP_MAGIC, check_output, open_output
 from searncli.io.streams.open_streams import Location
 from searncli.io.streams.privacy import PUBLIC, Privacy
+from searncli.pipeline.card import Card
 from searncli.pipeline.model import Iteration, Pipeline, ProseStages
 from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.stage import Stage
@@ -63,14 +64,14 @@ def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
 
 def save_model(model: Pipeline, path: Location, privacy: Privacy = PUBLIC) -> None:
     """Write the file under a temporary name, and rename it into place."""
-    from importlib.metadata import version
-
     store = ArrayStore()
     resources = {name: each for stage in model.stages for name, each in stage.features.resources.items()}
     manifest = Manifest(
         task=model.config.name,
-        versions={"searncli": __version__}
-        | {name: version(name) for name in ("numpy", "liblinear-official")},
+        versions={**model.card.versions, "searncli": __version__},
+        meta=dict(model.card.meta),
+        data=dict(model.card.data),
+        held_out=list(model.card.held_out),
         data_hashes=dict(model.data_hashes),
         iterations=[
             IterationEntry(row.stage, row.iteration, row.beta, row.examples, row.dev, row.kept, row.agreement)
@@ -144,6 +145,7 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
             iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
             splitter=splitter,
             span_splitter=_span_splitter(manifest.span_splitter) if manifest.span_splitter else None,
+            card=Card(manifest.meta, manifest.versions, manifest.data, manifest.held_out),
         )
         model.check(configs[-1])
         if manifest.rules and model.layers.label_is_spans:

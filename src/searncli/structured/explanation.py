@@ -83,6 +83,7 @@ def _chain_decisions(
             legal.index(labels[word]),
             lambda move: names[legal[move]],
             lambda move: terms(word, legal[move]),
+            scorer.scale,
         )
 
     return map(label_decision, range(length))
@@ -113,6 +114,7 @@ def _tree_decisions(
             lambda move: [
                 ScoreTerm(arcs.ARC, scorer.classifiers[arcs.ARC], arc_rows, word * length + move, 0)
             ],
+            scorer.scale,
         )
 
     def label_decision(word: int, head: int) -> ScoredDecision:
@@ -128,6 +130,7 @@ def _tree_decisions(
             lambda move: [
                 ScoreTerm(arcs.LABEL, structure.later_classifiers[0], label_rows, word, legal[move])
             ],
+            structure.later_classifiers[0].scale,
         )
 
     for word, head in enumerate(best.head.tolist()):

@@ -1,5 +1,6 @@
 """Why a model gave its output: each move, its rivals, and the features that told them apart."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,7 @@ from searncli.search.explanation import ScoredDecision, ScoreTerm
 from searncli.search.protocols import tokenized
 
 _NamesOf = Callable[[ScoreTerm], FeatureNames]
+_CLOSE_LOG_ODDS = math.log(4)
 _SENTENCES_AT_ONCE = 32  # every state's features are kept until its sentence is explained
 
 
@@ -42,6 +44,8 @@ class Step:
     places: dict[str, int]  # the words that it is about, as indices into the sentence
     move: Move
     rivals: list[Move]  # from the best down
+    writes: bool = True  # whether the move puts a label, a span, an arc or words into the output
+    is_close: bool = False  # whether the model finds some other move at least a quarter as likely
 
 
 @dataclass(unsafe_hash=True)
@@ -107,6 +111,7 @@ class _StageExplainer:
             raise SearnError(f"explain cannot follow inference: {inference}; give --set inference=dp")
         self._stage, self._names = stage, feature_names(stage)
         self._rivals, self._features = rivals, features
+        self._silent = {decision.name: decision.silent for decision in stage.task.decisions}
 
     def steps(self, corpus: Corpus, beam: int) -> Iterator[tuple[int, Step]]:
         """Yield each decision that the stage makes on a corpus, with the index of its sentence."""
@@ -140,7 +145,17 @@ class _StageExplainer:
             for move, own in zip(shown, amounts, strict=True)
         )
         places = {place: word for place, word in choice.places.items() if word >= 0}
-        return Step(",".join(self._stage.roles), choice.decision, places, made, rivals)
+        silent = self._silent.get(choice.decision, ())
+        lead = made.score - float(choice.scores[others[0]]) if others else math.inf
+        return Step(
+            ",".join(self._stage.roles),
+            choice.decision,
+            places,
+            made,
+            rivals,
+            writes=silent is not None and made.name not in silent,
+            is_close=choice.scale * lead <= _CLOSE_LOG_ODDS,
+        )
 
 
 def _amounts(terms: Sequence[ScoreTerm], names_of: _NamesOf) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""What a model holds: its settings, its data's hashes, its learning curve and its strongest features."""
+"""What a model is and needs, how well it scored, how it was trained, and its strongest features."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec import to_builtins
 
 from searncli.config import JSON
 from searncli.data.hashed_words import RARE
@@ -44,6 +45,16 @@ class Inspection:
     data_hashes: dict[str, str]
     iterations: list[Iteration]
     features: list[Weight]  # of the task's own stages; for each move, from the strongest down
+    meta: dict[str, str]
+    task: str
+    labels: dict[str, list[str]]  # by stage
+    whole_texts: bool  # whether it decodes a text as one, so that each counts as a sentence below
+    # These two are empty in a model of release 0.2.0 or earlier. `pipeline.card` explains their keys.
+    data: dict[str, dict[str, int]]  # the `sentences` and `words` of `train`, and of any `dev` and `taught`
+    held_out: list[dict[str, Any]]  # for each stage: its `source`, `size`, `metrics` and `labels`
+    reads: list[str]  # the columns besides the words that it uses if the input has them
+    needs: list[str]  # what must be installed to decode with it, as pip names that
+    versions: dict[str, str]  # of searncli, and of the libraries that trained it
 
 
 def inspect(pipeline: Pipeline, features: int) -> Inspection:
@@ -61,7 +72,30 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
         dict(pipeline.data_hashes),
         list(pipeline.iterations),
         [weight for stage in stages for weight in _strongest(stage, features)],
+        dict(pipeline.card.meta),
+        pipeline.config.name,
+        pipeline.output_labels,
+        pipeline.layers.whole_texts,
+        to_builtins(dict(pipeline.card.data)),
+        to_builtins(list(pipeline.card.held_out)),
+        _columns_read(pipeline),
+        _requirements(pipeline),
+        dict(pipeline.card.versions),
     )
+
+
+def _columns_read(pipeline: Pipeline) -> list[str]:
+    """Return the input's columns that any stage reads, besides the words."""
+    info, read = pipeline.task.info, {name for stage in pipeline.stages for name in stage.features.columns}
+    offered = dict.fromkeys([*pipeline.layout, *info.tags, *info.optional])
+    return [name for name in offered if name in read and name not in ("form", *pipeline.roles)]
+
+
+def _requirements(pipeline: Pipeline) -> list[str]:
+    """Return searncli, and the packages that this model's decoding needs beyond those of every model."""
+    oldest = f">={version}" if (version := pipeline.card.versions.get("searncli")) else ""
+    solver = ["highspy"] if pipeline.config.inference == "ilp" else []
+    return [f"searncli{oldest}", *(pipeline.encoder.packages if pipeline.encoder else ()), *solver]
 
 
 def _strongest(stage: Stage, count: int) -> Iterator[Weight]:

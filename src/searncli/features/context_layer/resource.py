@@ -66,6 +66,10 @@ class ContextLayer(Resource):
         return cls(ENCODER, {**tables, "projection": projection.astype(np.float16), **own})
 
     @property
+    def packages(self) -> Sequence[str]:
+        return self.encoder.packages if self.encoder else ()
+
+    @property
     def settings(self) -> dict[str, JSON]:
         sizes = {"network.context_layers": self.lstm.layers, "network.context_units": self.lstm.units}
         return {**(self.encoder.settings if self.encoder else {}), **sizes}

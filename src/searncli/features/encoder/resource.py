@@ -67,6 +67,10 @@ class Encoder(Resource):
         }
 
     @property
+    def packages(self) -> Sequence[str]:
+        return self.sentences.packages
+
+    @property
     def is_a_table(self) -> bool:
         """Tell whether it has only layer 0, so that a word's vector does not depend on the other words."""
         return self.sentences.is_a_table

@@ -113,10 +113,14 @@ class SentenceEncoder:
                 f"cannot use the encoder {self.name} ({error}); train with a sound copy"
             ) from None
 
+    @property
+    def packages(self) -> Sequence[str]:
+        """The packages that running it needs."""
+        return ("tokenizers",) if self.is_a_table else ("tokenizers", "onnx", "onnxruntime")
+
     @cached_property
     def _tokenizer(self) -> PieceTokenizer:
-        runtime = () if self.is_a_table else ("onnx", "onnxruntime")
-        require_extra("encoder-runtime", "a model with an encoder", "tokenizers", *runtime)
+        require_extra("encoder-runtime", "a model with an encoder", *self.packages)
         return PieceTokenizer(self._definition.tobytes(), self.transformer.pieces)
 
 

@@ -44,6 +44,11 @@ class Resource:
         """The config keys that its tables record, and a model's settings may not."""
         return {}
 
+    @property
+    def packages(self) -> Sequence[str]:
+        """The packages of an extra that it needs in decoding."""
+        return ()
+
     def column(self, corpus: Corpus) -> Column:
         """Return each token's value as a category. A resource that has only vectors gives all the same."""
         return Column([self.kind], np.zeros(corpus.tokens, np.int64))

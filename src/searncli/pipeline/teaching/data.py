@@ -88,6 +88,7 @@ def _taught_alone(
         data,
         resolved=replace(data.resolved, teacher=None),
         teachers_sentences=model.fingerprints,
+        train_is_taught=True,
         dev_is_taught=is_taught,
         prose_stages=model.splitter,
     )

@@ -28,7 +28,7 @@ from searncli.pipeline.training.plan import StagePlan, has_context_layer, target
 from searncli.pipeline.training.preparation import Preparation, Prepared, prepare
 from searncli.pipeline.truth import TruthReader
 from searncli.runtime.errors import SearnError, log
-from searncli.runtime.extras import require_extra
+from searncli.runtime.extras import require_extra, require_full_install
 from searncli.search.protocols import LearnsProse, check_truth
 from searncli.search.task import Target
 from searncli.text.documents import TextSplitting, labelled_corpus, relations_cross_sentences
@@ -54,6 +54,7 @@ class TrainingData:
     taught: Corpus | None = None  # the sentences that a teacher labelled, to be learned beside `train`
     # The hashes of the sentences that any teacher learned from. A student knows something of those too.
     teachers_sentences: Fingerprints = field(default_factory=lambda: np.zeros(0, np.uint32))
+    train_is_taught: bool = False  # whether `train` itself has a teacher's labels, since there is no gold
     dev_is_taught: bool = False  # whether `dev` has the teacher's labels, since there is no gold at all
     prose_stages: ProseStages | None = None  # the teacher's, if there is no gold to learn splitting from
 
@@ -96,6 +97,7 @@ def report_split(data: TrainingData) -> None:
 
 def check_learner(resolved: ResolvedConfig) -> None:
     """Warn of keys that have no effect, and refuse a learner that is not installed."""
+    require_full_install("training", "liblinear", "scipy")
     for name, needed in resolved.idle_keys().items():
         log.warning("%s: %s has no effect without %s", resolved.config.where(name), name, needed)
     if resolved.has_network:

@@ -25,6 +25,7 @@ from searncli.pipeline.rules import read_rules
 from searncli.pipeline.teaching.data import training_data
 from searncli.pipeline.teaching.joining import joined
 from searncli.pipeline.training.bias import USUAL_BIAS
+from searncli.pipeline.training.card import card_of
 from searncli.pipeline.training.checkpointing import Checkpoint
 from searncli.pipeline.training.data import TrainingData, report_split
 from searncli.pipeline.training.data_hashes import hashes_of
@@ -141,6 +142,7 @@ def train_on(
         iterations=[shown(row) for each in trained for row in each.iterations],
         splitter=splitter or data.prose_stages,
         span_splitter=data.span_splitter,
+        card=card_of(data, [each.held_out for each in trained[len(tagged) :]]),
     )
 
 

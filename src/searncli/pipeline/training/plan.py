@@ -31,6 +31,7 @@ class StagePlan:
     is_open_class: bool = False  # Its answers are made from the words, and need their case.
     reads_context: bool = False  # whether it is trained together with the model's context layer
     needs: Sequence[str] = ()  # as in `Target`
+    is_on_card: bool = False  # whether the model's card gives its held-out scores
 
     @property
     def needs_twin(self) -> bool:
@@ -57,7 +58,15 @@ def plan_targets(resolved: ResolvedConfig, read: Sequence[str], optional: Sequen
         passes_on = place < len(resolved.targets) and not target.open_class
         config = target_config(resolved, target)
         plans.append(
-            StagePlan(config, target.roles, inputs, passes_on, target.open_class, needs=target.needs)
+            StagePlan(
+                config,
+                target.roles,
+                inputs,
+                passes_on,
+                target.open_class,
+                needs=target.needs,
+                is_on_card=True,
+            )
         )
         if passes_on:
             known += target.roles

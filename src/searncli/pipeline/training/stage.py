@@ -15,9 +15,11 @@ from searncli.data import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.letter_case import without_case
 from searncli.data.word_vectors import WordVectors
+from searncli.pipeline.card import HeldOut
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.stage import Stage, by_sentence, seeds_of_words
 from searncli.pipeline.training.bias import chosen_bias
+from searncli.pipeline.training.card import held_out_scores
 from searncli.pipeline.training.checkpointing import Finished, StageCheckpoint, StageCheckpointer
 from searncli.pipeline.training.features import StartedStage, StartedStages, prepare_stage
 from searncli.pipeline.training.plan import StagePlan
@@ -87,6 +89,7 @@ class TrainedStage:
     stage: Stage
     iterations: Sequence[Iteration]
     choices: Choices
+    held_out: HeldOut | None = None
 
 
 def train_stage(
@@ -131,7 +134,9 @@ def _twin(
         return _Fitter(brief, executor).fit(train, None, cased.choices, checkpoint).stage
     if isinstance(dev := lesson.dev, Corpus):
         dev = without_case(dev).with_vectors(lesson.caseless_dev_vectors)
-    twin = _Fitter(plan, executor).learning_all(Lesson(train, dev), checkpoint).stage
+    twin = (
+        _Fitter(replace(plan, is_on_card=False), executor).learning_all(Lesson(train, dev), checkpoint).stage
+    )
     if not (shift := (twin.config.bias or 0) - (cased.stage.config.bias or 0)):
         return twin
     return replace(twin, predictor=twin.method.biased(twin.features.design, twin.predictor, shift))
@@ -151,14 +156,19 @@ class _Fitter:
         roles = tuple(self.plan.roles)
         train, dev, whole = lesson.train, lesson.dev, replace(self, started=lesson.started.get(roles))
         if not isinstance(dev, Split):
-            return whole.choosing(train, dev, checkpoint)
+            trained = whole.choosing(train, dev, checkpoint)
+            return replace(trained, held_out=self._scores(trained.stage, dev, "dev"))
         if not can_try(self.plan, train, dev) or (whole.started and not lesson.started_in_trial):
             return whole.choosing(train, None, checkpoint.part("last"))
         trying = replace(self, started=lesson.started_in_trial.get(roles))
-        trial = trying.choosing(train.take(dev.kept), train.take(dev.held), checkpoint)
+        trial = trying.choosing(train.take(dev.kept), held := train.take(dev.held), checkpoint)
+        scores = self._scores(trial.stage, held, "trial")
         last = whole.fit(train, None, trial.choices, checkpoint.part("last"))
         rows = [*trial.iterations, *(replace(row, kept=False) for row in last.iterations)]
-        return TrainedStage(replace(last.stage, config=trial.stage.config), rows, trial.choices)
+        return TrainedStage(replace(last.stage, config=trial.stage.config), rows, trial.choices, scores)
+
+    def _scores(self, stage: Stage, held: Corpus | None, source: str) -> HeldOut | None:
+        return held_out_scores(stage, held, source) if held and self.plan.is_on_card else None
 
     def choosing(self, train: Corpus, dev: Corpus | None, checkpoint: StageCheckpoint) -> TrainedStage:
         """Fit, and make every choice that the config leaves to training."""

@@ -6,10 +6,14 @@ import time
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from highspy import Highs, HighsModelStatus, HighsVarType, SolutionStatus
 
 from searncli.runtime.arrays import Floats, Ints, offsets_of
 from searncli.runtime.errors import SearnError
+from searncli.runtime.extras import require_full_install
+
+require_full_install("inference: ilp", "highspy")
+
+from highspy import Highs, HighsModelStatus, HighsVarType, SolutionStatus  # noqa: E402
 
 TOLERANCE = 1e-6
 _OPTIONS: dict[str, bool | int | float | str] = {

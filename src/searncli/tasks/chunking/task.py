@@ -230,6 +230,9 @@ class Chunking(
     def without_look_ups(self, tables: Tables) -> Tables:
         return {**tables, **self._system.emptied_dictionaries()}
 
+    def output_labels(self) -> Sequence[str]:
+        return self.types
+
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return self._system.templates(decision, [*tags, *others])
 

@@ -89,6 +89,9 @@ class Classification(CheckableTask[Classifying], ItemizesErrors, PoolsVectors, W
         width = np.clip(min(2 * needed, _MOST_WORDS // len(truth)), _NARROWEST, _WIDEST)
         return {"labels": labels, "width": np.array([width], np.int64)}
 
+    def output_labels(self) -> Sequence[str]:
+        return self.labels
+
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return parse_template_table(_TEMPLATES, *(f"w.{role}" for role in (*tags, *others)))
 

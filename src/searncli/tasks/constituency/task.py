@@ -70,8 +70,9 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
                 ["shift", "combine"],
                 focus=("label0", "s0-1", "s0", "e0", "b"),
                 encoded=("s1-1", "s1", "s0-1", "s0", "e0", "b"),
+                silent=None,
             ),
-            Decision("label", labels, focus=("s0-1", "s0", "e0", "e0+1")),
+            Decision("label", labels, focus=("s0-1", "s0", "e0", "e0+1"), silent=labels[:1]),
         ]
         spans, facts = range(VISIBLE_SPANS), {"label": labels, "size": sizes, "children": sizes}
         self.schema = FeatureSchema(
@@ -105,6 +106,9 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
         if not len(phrases.chain):
             raise SearnError(f"{truth.files.values[0]}: the trees to train on have no phrase, only tags")
         return {"chains": chains.names[1:]}
+
+    def output_labels(self) -> Sequence[str]:
+        return [label for chain in self.chains.names for label in chain.split()]
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         words, column = (

@@ -150,7 +150,11 @@ class Dependencies(
         names = [label.replace(LIFTED, "↑") for label in self.labels]
         self.decisions = [
             Decision(
-                "move", MOVES, focus=("s1", "s0", "b0", "b0+1"), encoded=("s2", "s1", "s0", "b0", "b0+1")
+                "move",
+                MOVES,
+                focus=("s1", "s0", "b0", "b0+1"),
+                encoded=("s2", "s1", "s0", "b0", "b0+1"),
+                silent=None,
             ),
             Decision("label", names, focus=("side", "h", "d")),
         ]
@@ -216,6 +220,9 @@ class Dependencies(
         legal = np.array([[label in allowed for label in labels] for allowed in (of_others, of_roots)])
         chosen = {"system": [_best_system(settings, truth)]} if settings.space == "auto" else {}
         return {"labels": labels, "legal_labels": legal, **chosen}
+
+    def output_labels(self) -> Sequence[str]:
+        return [label.partition(LIFTED)[0] for label in self.labels]
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         if decision == MOVE:

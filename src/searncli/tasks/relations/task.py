@@ -111,7 +111,14 @@ class Relations(
         words, facts = ("a", "a_end", "b", "b_end"), ("a_type", "b_type")
         leanings = [0] + [1] * (len(moves) - 1)
         self.decisions = [
-            Decision("link", moves, focus=(*facts, "a_end", "b_end"), leanings=leanings, encoded=words)
+            Decision(
+                "link",
+                moves,
+                focus=(*facts, "a_end", "b_end"),
+                leanings=leanings,
+                encoded=words,
+                silent=["none"],
+            )
         ]
 
     @classmethod
@@ -172,6 +179,9 @@ class Relations(
 
     def annotate(self, corpus: Corpus, *, training: bool) -> Mapping[str, Column]:
         return {"masked": masked_words(corpus, read_span_layer(corpus, SPANS).spans)}
+
+    def output_labels(self) -> Sequence[str]:
+        return self.labels
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         columns = (templates.COLUMN.format(role) for role in (*tags, *others) if role != SPANS)

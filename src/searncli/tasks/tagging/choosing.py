@@ -171,6 +171,9 @@ class Choosing(CheckableTask[Choice], AdaptsTemplates, Annotates, NamesCandidate
     def _numbers(self) -> dict[str, int]:
         return {label: number for number, label in enumerate(self.labels)}
 
+    def output_labels(self) -> Sequence[str]:
+        return self.labels
+
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return parse_template_table(
             _EVIDENCE, _CONTEXT, *map(f"{_TAG}{_TAG_CONTEXT}".format, [*tags, *others])
@@ -286,6 +289,9 @@ class Lemmatizing(Choosing):
 
     fallback = scripts.UNCHANGED
     cases: ClassVar[tuple[str, ...]] = tuple(scripts.CASES)
+
+    def output_labels(self) -> Sequence[str]:
+        return ()
 
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         return parse_template_table(_EVIDENCE, _SPELLING, *map(_TAG.format, [*tags, *others]))

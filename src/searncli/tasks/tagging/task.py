@@ -166,6 +166,9 @@ class Tagging(
     def without_look_ups(self, tables: Tables) -> Tables:
         return {**tables, **Dictionaries.emptied()}
 
+    def output_labels(self) -> Sequence[str]:
+        return self.labels
+
     def templates(self, decision: int, tags: Sequence[str], others: Sequence[str]) -> Sequence[Template]:
         columns = [*tags, *others]
         return parse_template_table(
