@@ -4,8 +4,11 @@ import argparse
 import os
 import platform
 import subprocess
+import sys
 import tempfile
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,6 +20,7 @@ from benchmarks import (
     constituency,
     defaults,
     dependency,
+    deployment,
     documents,
     encoders,
     lstm_runtimes,
@@ -35,49 +39,54 @@ from benchmarks import (
     upkeep,
 )
 
-# Each takes a scratch folder and returns Markdown. The first three and those after `prose` time nothing.
+# Each section takes a scratch folder and returns Markdown. The slowest come first, so that no core is left
+# with a long one at the end.
 SECTIONS = {
-    "audit": audit.report,
-    "selection": selection.report,
+    "overview": overview.report,
+    "pool": teaching.report_pool,
+    "relations": relations.report,
+    "methods": methods.report,
+    "translation": translation.report,
+    "encoder-runtimes": encoders.report_runtimes,
+    "default-dep": defaults.report_dependencies,
+    "default-ner": defaults.report_entities,
+    "default-chunk": defaults.report_chunks,
+    "default-const": defaults.report_constituents,
     "settings": teaching.report_settings,
+    "default-mt": defaults.report_translations,
+    "selection": selection.report,
+    "case": untidy.report_case,
+    "case-encoders": untidy.report_case_with_encoders,
+    "audit": audit.report,
+    "prose": prose.report,
+    "network-parsers": teaching.report_parsers,
+    "encoder-iterations": encoders.report_iterations,
+    "late-label": upkeep.report_late_label,
+    "growth": scale.report_growth,
+    "case-peers": untidy.report_case_of_peers,
+    "little-data": untidy.report_little_data,
     "tagging": tagging.report,
     "chunking": chunking.report_chunks,
     "entities": chunking.report_entities,
     "dependency": dependency.report,
     "constituency": constituency.report,
-    "overview": overview.report,
-    "network-parsers": teaching.report_parsers,
+    "default-pos": defaults.report_tags,
+    "rules": upkeep.report_rules,
+    "documents": documents.report,
+    "shards": scale.report_shards,
+    "stops": untidy.report_stops,
+    "confidence": confidence.report,
+    "deployment": deployment.report,
     "speed": speed.report,
     "serving": serving.report,
     "searches": commands.report_searches,
     "commands": commands.report,
-    "translation": translation.report,
-    "methods": methods.report,
-    "documents": documents.report,
-    "relations": relations.report,
-    "rules": upkeep.report_rules,
-    "encoder-runtimes": encoders.report_runtimes,
     "lstm-runtimes": lstm_runtimes.report,
     "cores": scale.report_cores,
-    "growth": scale.report_growth,
-    "shards": scale.report_shards,
-    "prose": prose.report,
-    "confidence": confidence.report,
-    "little-data": untidy.report_little_data,
-    "late-label": upkeep.report_late_label,
-    "stops": untidy.report_stops,
-    "case": untidy.report_case,
-    "case-encoders": untidy.report_case_with_encoders,
-    "case-peers": untidy.report_case_of_peers,
-    "default-pos": defaults.report_tags,
-    "default-const": defaults.report_constituents,
-    "default-ner": defaults.report_entities,
-    "default-chunk": defaults.report_chunks,
-    "default-dep": defaults.report_dependencies,
-    "default-mt": defaults.report_translations,
-    "pool": teaching.report_pool,
-    "encoder-iterations": encoders.report_iterations,
 }
+# These time decoding, so they run alone. The first group also runs among the others, to train its models.
+TRAINED_FIRST = ("overview", "relations", "methods", "translation", "encoder-runtimes", "rules", "documents")
+ONLY_TIMED = ("deployment", "speed", "serving", "searches", "commands", "lstm-runtimes", "cores")
 PACKAGES = (
     "searncli",
     "liblinear-official",
@@ -108,17 +117,35 @@ def main() -> None:
     if not os.environ.get("SEARN_CORPORA"):
         parser.error("set SEARN_CORPORA to a folder of the corpora that docs/benchmarks.md lists")
     os.environ["SEARN_CACHE_GB"] = "0"  # so that the times of training include encoding
-    print(machine())
-    failed = []
+    print(machine(), flush=True)
     with tempfile.TemporaryDirectory(prefix="searn-bench-") as scratch:
-        for name in names:
-            try:
-                print(f"\n{SECTIONS[name](Path(scratch))}", flush=True)
-            except (Exception, SystemExit):  # one fault should not cost the hours of the later sections
-                traceback.print_exc()
-                failed.append(name)
+        failed = _run_sections(names, Path(scratch))
     if failed:
         raise SystemExit(f"these sections failed: {', '.join(failed)}")
+
+
+def _run_sections(names: list[str], scratch: Path) -> list[str]:
+    """Run a section on each of two cores, and then the timed ones alone. Return those that failed."""
+    failed, timed = [], [name for name in names if name in (*TRAINED_FIRST, *ONLY_TIMED)]
+
+    def attempt(name: str, shown: bool) -> None:
+        try:
+            tables = SECTIONS[name](scratch)
+        except (Exception, SystemExit):  # one fault should not cost the hours of the later sections
+            traceback.print_exc()
+            failed.extend([name] * shown)
+        else:
+            print(f"\n{tables}\n" * shown, end="", flush=True)
+
+    cores = sorted(os.sched_getaffinity(0))[-2:]
+    with ThreadPoolExecutor(len(cores), initializer=lambda: os.sched_setaffinity(0, [cores.pop()])) as lanes:
+        for name in names:
+            if name not in ONLY_TIMED:
+                lanes.submit(attempt, name, shown=name not in timed)
+    print(time.strftime("%H:%M:%S"), "timing the sections that run alone", file=sys.stderr, flush=True)
+    for name in timed:
+        attempt(name, shown=True)
+    return failed
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def found(corpus: Corpus, split: str, mistake: Mistake, seed: int, scratch: Path
     path = scratch / "mistaken.txt"
     rows = (zip(each.words, *filter(None, [each.tags]), each.labels, strict=True) for each in sentences)
     path.write_text("".join("".join("\t".join(row) + "\n" for row in own) + "\n" for own in rows), "utf-8")
-    run = searn("audit", "--task", corpus.task, "--train", path, "--top", str(5 * wanted), "--json", jobs=2)
+    run = searn("audit", "--task", corpus.task, "--train", path, "--top", str(5 * wanted), "--json")
     lines = [each["line"] for each in json.loads(run.output)["suspects"]]
     few, many = (sum(not own.isdisjoint(lines[:top]) for own in mistakes) for top in (wanted, 5 * wanted))
     return wanted, 100 * few / wanted, 100 * many / wanted

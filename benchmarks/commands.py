@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import ours
@@ -49,7 +50,7 @@ _DOCUMENT_BYTES = 5_600_000
 
 
 def report(scratch: Path) -> str:
-    tagger, parser = ours.train(EWT, scratch, jobs=1), ours.train(EWT_TREES, scratch, jobs=2)
+    tagger, parser = ours.train(EWT, scratch), ours.train(EWT_TREES, scratch)
     sentences = EWT.path("dev").read_text(encoding="utf-8").split("\n\n")
     treebanks = {"train": EWT.path("train"), "dev": EWT.path("dev")}
     for name, count in ("one", 1), ("ten", 10):
@@ -76,7 +77,7 @@ def report(scratch: Path) -> str:
 
     def call(name: str, size: str) -> Run:
         done = run([sys.executable, "-m", "benchmarks.functions", name, tagger.path, treebanks[size]])
-        return Run(float(done.output), done.megabytes, "")
+        return replace(done, seconds=float(done.output))
 
     def row(name: str, small: Run, large: Run | None, count: int) -> list[Cell]:
         milliseconds = 1000 * small.seconds
@@ -107,7 +108,7 @@ def _one_document(scratch: Path) -> str:
     (source := scratch / "document.jsonl").write_text(json.dumps({"text": text}) + "\n", encoding="utf-8")
     rows: list[list[Cell]] = []
     for name, corpus in ("Spans", LITBANK), ("Tagger", EWT):
-        done = ours.train(corpus, scratch, jobs=1).decode(source, scratch / "document.out")
+        done = ours.train(corpus, scratch).decode(source, scratch / "document.out")
         rows.append([name, done.seconds, round(done.megabytes)])
     return table("One JSON document of 5.6 MB", ["Model", "Seconds", "Memory, MB"], rows)
 
@@ -117,7 +118,7 @@ def report_searches(scratch: Path) -> str:
     (source := scratch / "novels.txt").write_text("\n".join([*lines, ""]), encoding="utf-8")
     words, rows = sum(len(line.split()) for line in lines), list[list[Cell]]()
     for name, (corpus, options) in SEARCHES.items():
-        model = ours.train(corpus, scratch, jobs=2 if corpus == EWT_TREES else 1)
+        model = ours.train(corpus, scratch)
         greedy, own = (
             fastest(lambda model=model, more=more: model.decode(source, scratch / "searched", *more)).seconds
             for more in ([], options.split())

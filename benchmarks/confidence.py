@@ -39,7 +39,7 @@ def figures(model: Path) -> list[float]:
 def report(scratch: Path) -> str:
     methods = {"searn": (), "crf": ("method=crf",), "hmm": ("method=hmm",)}
     rows: list[list[Cell]] = [
-        [name, *figures(train(EWT, scratch, *settings, jobs=1).path)] for name, settings in methods.items()
+        [name, *figures(train(EWT, scratch, *settings).path)] for name, settings in methods.items()
     ]
     header = [
         "Method",

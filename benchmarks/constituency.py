@@ -18,7 +18,7 @@ SYSTEMS = [
 def report(scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for name, settings, options in SYSTEMS:
-        model = ours.train(GUM, scratch, *settings, jobs=2)
+        model = ours.train(GUM, scratch, *settings)
         scores = [model.score(*options), model.score(*options, "--beam", "8"), model.dev_scores()[1]]
         rows.append([name, *scores, f"{model.training.seconds:.1f}", round(model.training.megabytes)])
-    return table("GUM, bracket F1, trained on two cores", HEADER, rows)
+    return table("GUM, bracket F1", HEADER, rows)

@@ -76,8 +76,7 @@ def _compare(
 def _score(corpus: Corpus, system: str, scratch: Path, shared: Sequence[str]) -> float | None:
     if system != CRFSUITE:
         settings, _, inference = system.partition(" inference=")  # which needs no model of its own
-        jobs = 2 if corpus.task in ("dep", "const", "mt") else 1  # as in the sections that share these models
-        model = ours.train(corpus, scratch, *shared, *settings.split(), jobs=jobs)
+        model = ours.train(corpus, scratch, *shared, *settings.split())
         return model.score(*([f"--set=inference={inference}"] if inference else []))
     if corpus.path("train").is_dir():  # the peer reads columns, which cannot hold nested spans
         return None

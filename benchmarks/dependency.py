@@ -24,11 +24,11 @@ SYSTEMS = {
 def report(scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for name, (settings, options) in SYSTEMS.items():
-        model = ours.train(EWT, scratch, *settings, jobs=2)
+        model = ours.train(EWT, scratch, *settings)
         scores = [_scores("--model", model.path, EWT.path("test"), *options, "--beam", beam) for beam in "18"]
         training = model.training
         rows.append([name, *scores, *model.dev_scores(), round(training.seconds), round(training.megabytes)])
-    return table("EWT, UAS / LAS, trained on two cores", HEADER, rows)
+    return table("EWT, UAS / LAS", HEADER, rows)
 
 
 def _scores(*arguments: str | Path) -> str:

@@ -4,17 +4,17 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import chain
 from pathlib import Path
 from tempfile import mkdtemp
 
 from benchmarks.corpora import CHINESE, EWT, LITBANK, Corpus, Sentence, read
+from benchmarks.processes import once
 
 Labelled = list[tuple[str, str]]  # a sentence's words, each with its label
 
 
-@cache
+@once
 def chinese_nouns(scratch: Path) -> Corpus:
     """Nouns and names as typed spans, with a character for a token."""
 
@@ -28,7 +28,7 @@ def chinese_nouns(scratch: Path) -> Corpus:
     return _written(scratch / "chinese-nouns", CHINESE, lambda path: map(by_character, read(path)))
 
 
-@cache
+@once
 def english_names(scratch: Path) -> Corpus:
     """EWT's runs of proper nouns, which are short, and mostly capitalised."""
 
@@ -42,13 +42,13 @@ def english_names(scratch: Path) -> Corpus:
     return _written(scratch / "english-names", EWT, lambda path: map(names, read(path)))
 
 
-@cache
+@once
 def litbank_names(scratch: Path) -> Corpus:
     """LitBank's entities whose words all have capitals, with their types."""
     return _written(scratch / "litbank-names", LITBANK, _capitalised_spans)
 
 
-@cache
+@once
 def tenth(corpus: Corpus, scratch: Path) -> Corpus:
     """The corpus with every tenth of its training sentences, or of its documents if it is a folder."""
     folder = Path(mkdtemp(prefix="tenth-", dir=scratch))

@@ -19,8 +19,8 @@ def report(scratch: Path) -> str:
 
 def _nested(scratch: Path) -> str:
     models = {
-        "searn": ours.train(LITBANK, scratch, jobs=1),
-        "searn `space=word`": ours.train(LITBANK, scratch, "space=word", jobs=1),
+        "searn": ours.train(LITBANK, scratch),
+        "searn `space=word`": ours.train(LITBANK, scratch, "space=word"),
     }
     rows: list[list[Cell]] = [
         [name, model.score(), round(model.training.seconds), round(model.training.megabytes)]
@@ -41,7 +41,7 @@ def _speed(scratch: Path) -> str:
             [line for text in texts for line in text.splitlines()]
         ),
     }
-    models = [ours.train(corpus, scratch, jobs=1) for corpus in (LITBANK, WNUT_17)]
+    models = [ours.train(corpus, scratch) for corpus in (LITBANK, WNUT_17)]
     source, output, words = scratch / "documents", scratch / "decoded", COPIES * len("".join(texts).split())
     rows: list[list[Cell]] = []
     for name, content in inputs.items():
@@ -59,7 +59,7 @@ def _objects(texts: list[str]) -> str:
 
 
 def _chinese(scratch: Path) -> str:
-    model, gold = ours.train(CHINESE, scratch, jobs=1), CHINESE.path("test")
+    model, gold = ours.train(CHINESE, scratch), CHINESE.path("test")
     sentences = re.findall(r"(?m)^# text = (.*)", gold.read_text(encoding="utf-8"))
     source, output = scratch / "chinese.txt", scratch / "chinese.conllu"
     rows: list[list[Cell]] = []

@@ -10,7 +10,7 @@ from benchmarks.corpora import (
     Corpus,
     read,
 )
-from benchmarks.processes import run
+from benchmarks.processes import once, run
 from benchmarks.tables import Cell, table
 
 ROBERTA = "FacebookAI/roberta-base"
@@ -22,10 +22,8 @@ TIMED_SENTENCES = 500
 
 
 def report_iterations(scratch: Path) -> str:
-    once = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK, jobs=2)
-    twice = ours.train(
-        CHINESE_TREES, scratch, MULTILINGUAL, NETWORK, "searn.iterations=2", "searn.keep=last", jobs=2
-    )
+    once = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK)
+    twice = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK, "searn.iterations=2", "searn.keep=last")
     row: list[Cell] = [
         "Chinese LAS, xlm-roberta-base",
         score_from_words(once),
@@ -53,7 +51,7 @@ def report_runtimes(scratch: Path) -> str:
     for precision in "float32", "int8":
         more = ["features.encoder_precision=float32"] if precision == "float32" else []
         model, name = (
-            ours.train(WNUT_17, scratch, BASE, NETWORK, *more, jobs=2),
+            ours.train(WNUT_17, scratch, BASE, NETWORK, *more),
             f"searn, 8 layers, {precision}, with search",
         )
         speeds[name], scores[name] = _words_a_second(model, scratch), model.score()
@@ -64,6 +62,7 @@ def report_runtimes(scratch: Path) -> str:
     return table("roberta-base on one core", ["Runtime", "Words a second", "Ratio", "WNUT17 F1"], rows)
 
 
+@once
 def score_from_words(model: ours.Model, *options: str) -> float:
     """Parsers get words alone, and the other tasks their usual input."""
     corpus = model.corpus

@@ -16,7 +16,7 @@ def compare(title: str, corpus: Corpus, scratch: Path, variants: Sequence[str] =
     """Each of `variants` is a `KEY=VALUE` that gets a row after the defaults."""
     rows: list[list[Cell]] = []
     for settings in [(), *((variant,) for variant in variants)]:
-        model = ours.train(corpus, scratch, *settings, jobs=1)
+        model = ours.train(corpus, scratch, *settings)
         name = " ".join(["searn", *(f"`{setting}`" for setting in settings)])
         rows.append(
             [name, model.score(), model.score("--beam", "8"), *model.dev_scores(), *_cost(model.training)]

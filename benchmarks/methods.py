@@ -36,21 +36,21 @@ def report(scratch: Path) -> str:
         _compare("EWT, UPOS accuracy", EWT, _chains(), scratch),
         _compare("CoNLL-2000, chunk F1", CONLL_2000, _chains(), scratch),
         _compare("WNUT17, entity F1", WNUT_17, _chains(*_objectives()), scratch),
-        _compare("EWT, UAS with gold tags", EWT_TREES, _parsers("arc-factored", "ilp"), scratch, jobs=2),
-        _compare("GUM, bracket F1 with gold tags", GUM, _parsers("pcfg", "cube"), scratch, jobs=2),
+        _compare("EWT, UAS with gold tags", EWT_TREES, _parsers("arc-factored", "ilp"), scratch),
+        _compare("GUM, bracket F1 with gold tags", GUM, _parsers("pcfg", "cube"), scratch),
     ]
     return "\n\n".join(tables)
 
 
-def _compare(title: str, corpus: Corpus, systems: Sequence[System], scratch: Path, jobs: int = 1) -> str:
+def _compare(title: str, corpus: Corpus, systems: Sequence[System], scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for system in systems:
-        model = ours.train(corpus, scratch, *system.training, jobs=jobs)
+        model = ours.train(corpus, scratch, *system.training)
         named = [f"`{each}`" for each in (*system.training, *system.decoding) if each != "tags=given"]
         options = [f"--set={each}" for each in system.decoding]
         score, speed = _decode(model, options, scratch)
         rows.append([" ".join(named) or "`method=searn`", score, round(model.training.seconds), speed])
-    return table(title + (", trained on two cores" if jobs > 1 else ""), HEADER, rows)
+    return table(title, HEADER, rows)
 
 
 def _decode(model: ours.Model, options: Sequence[str], scratch: Path) -> tuple[float, int]:

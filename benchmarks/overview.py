@@ -17,14 +17,13 @@ from benchmarks.processes import run
 from benchmarks.speed import all_of_ewt, fastest, write_text
 from benchmarks.tables import Cell, save_picture, table
 
-# Each system's settings, and the cores that it is trained on.
-TAGGERS = {"searn": ((), 1), "searn, CRF": (("method=crf",), 1), "searn, roberta-base": ((BASE, NETWORK), 2)}
+TAGGERS = {"searn": (), "searn, CRF": ("method=crf",), "searn, roberta-base": (BASE, NETWORK)}
 RECOGNISERS = {
-    "searn": ((), 1),
-    "searn, CRF": (("method=crf",), 1),
-    "searn, MiniLM's layer 0": ((SMALL, "features.encoder_layers=[0]"), 2),
-    "searn, MiniLM": ((SMALL,), 2),
-    "searn, roberta-base": ((BASE, NETWORK), 2),
+    "searn": (),
+    "searn, CRF": ("method=crf",),
+    "searn, MiniLM's layer 0": (SMALL, "features.encoder_layers=[0]"),
+    "searn, MiniLM": (SMALL,),
+    "searn, roberta-base": (BASE, NETWORK),
 }
 _SLOW_SENTENCES = 1000  # are timed with an encoder, and all of EWT without one
 
@@ -46,12 +45,10 @@ def _row(point: Point) -> list[Cell]:
     return [point.name, point.score, int(float(f"{point.speed:.2g}")), seconds, round(point.file_bytes / 1e6)]
 
 
-def _labellers(
-    corpus: Corpus, systems: dict[str, tuple[tuple[str, ...], int]], scratch: Path
-) -> Iterator[Point]:
+def _labellers(corpus: Corpus, systems: dict[str, tuple[str, ...]], scratch: Path) -> Iterator[Point]:
     sentences, source, output = all_of_ewt(), scratch / "timed.txt", scratch / "timed.out"
-    for name, (settings, jobs) in systems.items():
-        model = ours.train(corpus, scratch, *settings, jobs=jobs)
+    for name, settings in systems.items():
+        model = ours.train(corpus, scratch, *settings)
         is_slow = BASE in settings or settings == (SMALL,)
         words = write_text(sentences[:_SLOW_SENTENCES] if is_slow else sentences, source)
         yield _point(name, model, model.score(), words / _seconds(model, source, scratch))
@@ -77,7 +74,7 @@ def _labellers(
 def _parsers(scratch: Path) -> Iterator[Point]:
     sentences, source, output = all_of_ewt(), scratch / "timed.txt", scratch / "parsed.conllu"
     systems = {
-        "searn": (ours.train(EWT_TREES, scratch, jobs=2), sentences),
+        "searn": (ours.train(EWT_TREES, scratch), sentences),
         "searn, word pieces": (teaching.accurate(EWT_TREES, scratch, teaching.PIECES), sentences),
         "searn, taught": (teaching.taught(EWT_TREES, scratch, NETWORK), sentences),
         "searn, roberta-base": (teaching.accurate(EWT_TREES, scratch), sentences[:_SLOW_SENTENCES]),
@@ -94,7 +91,7 @@ def _parsers(scratch: Path) -> Iterator[Point]:
 def _parsers_of_tags(scratch: Path) -> Iterator[Point]:
     test, everything, output = EWT.path("test"), scratch / "timed.conllu", scratch / "parsed.conllu"
     everything.write_bytes(b"".join(EWT.path(split).read_bytes() for split in ("test", "dev", "train")))
-    model = ours.train(EWT_TREES, scratch, "tags=given", jobs=2)
+    model = ours.train(EWT_TREES, scratch, "tags=given")
     for name, options, source in ("searn", (), everything), ("searn, beam 8", ("--beam", "8"), test):
         score = ours.scores("--model", model.path, test, *options)["las"]
         yield _point(name, model, score, _words(source) / _seconds(model, source, scratch, *options))

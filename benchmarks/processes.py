@@ -1,32 +1,35 @@
-"""Run a command and measure all of it: start-up, reading, writing and child processes."""
+"""Run a command and measure all of it: start-up, reading and writing."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, wraps
 from pathlib import Path
 
-import psutil
-
-SAMPLE_SECONDS = 0.4  # reading a large process's memory map takes tens of milliseconds
+SAMPLE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
 class Run:
-    seconds: float  # wall clock
-    megabytes: float  # the peak, over samples, of the whole process tree's memory
+    seconds: float  # by the wall clock, unless this is a training
+    processor_seconds: float
+    megabytes: float  # the peak resident memory of the command's own process
     output: str
 
 
 def run(command: Sequence[str | Path], jobs: int = 1) -> Run:
-    """Pinned to `jobs` cores."""
+    """Pinned to `jobs` of the cores that this thread may use."""
     arguments = [str(argument) for argument in command]
-    print(shlex.join(arguments), file=sys.stderr, flush=True)
+    print(time.strftime("%H:%M:%S"), shlex.join(arguments), file=sys.stderr, flush=True)
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[-jobs:])  # for the child to inherit
     try:
@@ -35,23 +38,45 @@ def run(command: Sequence[str | Path], jobs: int = 1) -> Run:
     finally:
         os.sched_setaffinity(0, cores)
 
+    def finish() -> tuple[str, float, float]:
+        with process.stdout as stream:
+            output = stream.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        return output, time.perf_counter(), usage.ru_utime + usage.ru_stime
+
     # A thread notes the end, so that the time is not rounded to a sample.
     with ThreadPoolExecutor(1) as waiter:
-        finished = waiter.submit(lambda: (process.communicate()[0], time.perf_counter()))
-        peak = 0
+        finished, peak = waiter.submit(finish), 0
         while wait([finished], SAMPLE_SECONDS).not_done:
-            peak = max(peak, _tree_bytes(process.pid))
-    output, end = finished.result()
+            peak = max(peak, _peak_bytes(process.pid))
+    output, end, processor_seconds = finished.result()
     if process.returncode:
         raise SystemExit(f"{shlex.join(arguments)}: exit status {process.returncode}")
-    return Run(end - start, peak / 1e6, output)
+    return Run(end - start, processor_seconds, peak / 1e6, output)
 
 
-def _tree_bytes(pid: int) -> int:
-    """Proportional set sizes, summed: a page that a forked worker shares with its parent counts once."""
-    total = 0
-    with suppress(psutil.Error):  # A process may end while it is being measured.
-        root = psutil.Process(pid)
-        for process in [root, *root.children(recursive=True)]:
-            total += process.memory_full_info().pss
-    return total
+def run_training(command: Sequence[str | Path]) -> Run:
+    """Train on one core. The seconds are the processor's, since another training runs at the same time."""
+    done = run(command)
+    return replace(done, seconds=done.processor_seconds)
+
+
+def once(function: Callable) -> Callable:
+    """Cache a function, so that sections share what it makes. A thread waits for one that is making it."""
+    cached, locks = cache(function), defaultdict(threading.Lock)
+
+    @wraps(function)
+    def call(*arguments):
+        with locks[arguments]:
+            return cached(*arguments)
+
+    return call
+
+
+def _peak_bytes(pid: int) -> int:
+    """The peak that `wait4` reports would include this process's own memory, from before the `exec`."""
+    with suppress(OSError):  # The process may just have ended.
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return 1024 * int(found[1])
+    return 0

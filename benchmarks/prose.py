@@ -8,7 +8,7 @@ from benchmarks.tables import Cell, table
 
 
 def report(scratch: Path) -> str:
-    model, gold = ours.train(EWT, scratch, "data.target=[upos, xpos, feats, lemma]", jobs=2), EWT.path("test")
+    model, gold = ours.train(EWT, scratch, "data.target=[upos, xpos, feats, lemma]"), EWT.path("test")
     source, output = scratch / "prose.txt", scratch / "prose.conllu"
     source.write_text(_text(gold), encoding="utf-8")
     ours.searn("decode", "--model", model.path, "--raw", source, "--output", output)
@@ -24,9 +24,7 @@ def report(scratch: Path) -> str:
         ]
     ]
     header = ["Input", "Words", "Sentences", "UPOS", "XPOS", "Features", "Lemmas"]
-    cost = (
-        f"Training takes {model.training.seconds:.0f} s on two cores, and {model.training.megabytes:.0f} MB."
-    )
+    cost = f"Training takes {model.training.seconds:.0f} s, and {model.training.megabytes:.0f} MB."
     return f"{table('EWT test, one model', header, rows)}\n\n{cost}"
 
 

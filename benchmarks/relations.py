@@ -21,9 +21,9 @@ def report(scratch: Path) -> str:
 
 def _settings(corpus: Corpus, scratch: Path) -> dict[str, ours.Model]:
     return {
-        "Default": ours.train(corpus, scratch, jobs=1),
-        "First iteration alone": ours.train(corpus, scratch, FIRST_ITERATION, jobs=1),
-        "roberta-base and the network": ours.train(corpus, scratch, BASE, NETWORK, jobs=2),
+        "Default": ours.train(corpus, scratch),
+        "First iteration alone": ours.train(corpus, scratch, FIRST_ITERATION),
+        "roberta-base and the network": ours.train(corpus, scratch, BASE, NETWORK),
     }
 
 
@@ -55,7 +55,7 @@ def _intents(scratch: Path) -> str:
 
 
 def _classes(scratch: Path) -> str:
-    model, texts = ours.train(SNIPS_CLASSES, scratch, jobs=1), _texts(SNIPS)
+    model, texts = ours.train(SNIPS_CLASSES, scratch), _texts(SNIPS)
     rows: list[list[Cell]] = [
         [
             "searn",
@@ -75,7 +75,7 @@ def _speed(scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for corpus in CONLL_04, SNIPS_INTENTS, SNIPS_CLASSES:
         own, entities = (
-            _words_a_second(ours.train(each, scratch, jobs=1), scratch)
+            _words_a_second(ours.train(each, scratch), scratch)
             for each in (corpus, replace(corpus, task="ner"))
         )
         rows.append([f"`{corpus.task}`", own, entities, own / entities])

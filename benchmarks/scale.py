@@ -3,9 +3,10 @@
 import string
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 
 from benchmarks import ours
-from benchmarks.corpora import EWT, EWT_TREES, read
+from benchmarks.corpora import EWT, EWT_TREES, Corpus, read
 from benchmarks.speed import all_of_ewt, fastest, write_text
 from benchmarks.tables import Cell, table
 
@@ -15,11 +16,12 @@ COPIES = 20
 
 def report_cores(scratch: Path) -> str:
     text, output = scratch / "larger.txt", scratch / "larger.out"
-    tokens, tagger = write_text(all_of_ewt(), text, COPIES), ours.train(EWT, scratch, jobs=1)
+    tokens, tagger = write_text(all_of_ewt(), text, COPIES), ours.train(EWT, scratch)
     decode = partial(tagger.decode, text, output)
     runs = {
         "Training a parser on EWT, gold tags": [
-            ours.train(EWT_TREES, scratch, "tags=given", jobs=jobs).training for jobs in (1, 2)
+            ours.searn(*ours.training_arguments(EWT_TREES, scratch / "cores.searn", "tags=given"), jobs=jobs)
+            for jobs in (1, 2)
         ],
         f"Tagging {tokens:,} tokens": [fastest(partial(decode, jobs=jobs)) for jobs in (1, 2)],
     }
@@ -31,14 +33,7 @@ def report_cores(scratch: Path) -> str:
 
 
 def report_growth(scratch: Path) -> str:
-    runs = []
-    for size in SIZES:
-        data, model = _enlarged(size, scratch), scratch / "grown.searn"
-        runs.append(
-            ours.searn(
-                "train", "--task", "pos", "--train", data, "--dev", _enlarged(0, scratch), "--model", model
-            )
-        )
+    runs = [ours.train(_enlarged(size, scratch), scratch).training for size in SIZES]
     rows: list[list[Cell]] = [
         [
             f"{size * EWT.words('train'):,}",
@@ -53,7 +48,7 @@ def report_growth(scratch: Path) -> str:
 
 
 def report_shards(scratch: Path) -> str:
-    models = [ours.train(EWT, scratch, *([f"searn.shards={n}"] if n > 1 else []), jobs=1) for n in SHARDS]
+    models = [ours.train(EWT, scratch, *([f"searn.shards={n}"] if n > 1 else [])) for n in SHARDS]
     rows: list[list[Cell]] = [
         [str(count), model.score(), round(model.training.seconds), round(model.training.megabytes)]
         for count, model in zip(SHARDS, models, strict=True)
@@ -63,15 +58,18 @@ def report_shards(scratch: Path) -> str:
     )
 
 
-def _enlarged(copies: int, scratch: Path) -> Path:
-    """Each copy of the training set has its alphabet rotated, so no word or affix repeats. No copy is dev."""
-    path, lower, upper = scratch / f"copies{copies}.txt", string.ascii_lowercase, string.ascii_uppercase
-    with path.open("w", encoding="utf-8") as file:
-        for turn in range(copies or 1):
-            cipher = str.maketrans(lower + upper, lower[turn:] + lower[:turn] + upper[turn:] + upper[:turn])
-            for words, _, labels in read(EWT.path("train" if copies else "dev")):
-                rows = (
-                    f"{word.translate(cipher)}\t{label}\n" for word, label in zip(words, labels, strict=True)
+def _enlarged(copies: int, scratch: Path) -> Corpus:
+    """Each copy of the training set has its alphabet rotated, so no word or affix repeats."""
+    folder, lower, upper = Path(mkdtemp(dir=scratch)), string.ascii_lowercase, string.ascii_uppercase
+    for split, turns in ("train", copies), ("dev", 1):
+        with (folder / f"{split}.txt").open("w", encoding="utf-8") as file:
+            for turn in range(turns):
+                cipher = str.maketrans(
+                    lower + upper, lower[turn:] + lower[:turn] + upper[turn:] + upper[:turn]
                 )
-                file.write("".join(rows) + "\n")
-    return path
+                for words, _, labels in read(EWT.path(split)):
+                    pairs = zip(words, labels, strict=True)
+                    file.write(
+                        "".join(f"{word.translate(cipher)}\t{label}\n" for word, label in pairs) + "\n"
+                    )
+    return Corpus(str(folder), ".txt", "pos")

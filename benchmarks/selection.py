@@ -60,7 +60,7 @@ def at_random(model: searncli.Model, pool: Sequence[Example], words: int, scratc
 
 def by_select(model: searncli.Model, pool: Sequence[Example], words: int, scratch: Path) -> Sequence[Example]:
     path = written(scratch / "pool.jsonl", [{"tokens": each["tokens"]} for each in pool])
-    selection = select(model, path, words // _SHORT_SENTENCE, jobs=1)
+    selection = select(model, path, words // _SHORT_SENTENCE)
     return [pool[each.line - 1] for each in selection.selected]
 
 
@@ -84,8 +84,8 @@ def curve(corpus: Corpus, strategy: Strategy, seed: int, split: str, scratch: Pa
         pool = [each for each in pool if id(each) not in taken]
         data = written(scratch / "labelled.jsonl", labelled)
         settings = {"searn.iterations": 1, "seed": seed}
-        model = searncli.train(corpus.task, data, dev=dev, save=False, settings=settings, jobs=1)
-        scores.append(float(searncli.evaluate(gold, model, jobs=1).value(corpus.metric)))
+        model = searncli.train(corpus.task, data, dev=dev, save=False, settings=settings)
+        scores.append(float(searncli.evaluate(gold, model).value(corpus.metric)))
     size = f"{len(labelled)} sentences, {sum(len(each['tokens']) for each in labelled)} words:"
     print(corpus.folder, strategy.__name__, seed, size, *(f"{each:.2f}" for each in scores), file=sys.stderr)
     return scores

@@ -27,21 +27,20 @@ def report(scratch: Path) -> str:
         predict, words, prose = (1000 * seconds[call] for call in ("predict", "words", "text"))
         return [name, predict, words, words / predict, prose, prose / predict]
 
-    prose = [on_prose("Entity recogniser", ours.train(WNUT_17, scratch, jobs=1))]
+    prose = [on_prose("Entity recogniser", ours.train(WNUT_17, scratch))]
     short = calls.short_sentences([word for each in sentences for word in each.words])
     tags = calls.short_sentences([tag for each in sentences for tag in each.labels])
     peer = os.environ.get("SEARN_UDPIPE_MODEL")
     systems = {
-        "Tagger, and python-crfsuite": (EWT, 1, crfsuite.train(EWT, scratch, "ap").seconds_a_sentence(short)),
+        "Tagger, and python-crfsuite": (EWT, crfsuite.train(EWT, scratch, "ap").seconds_a_sentence(short)),
         "Tagger and parser, and UDPipe's parser alone": (
             EWT_TREES,
-            2,
             udpipe.seconds_a_sentence(peer, short, tags) if peer else None,
         ),
     }
     single, long, threads = list[list[Cell]](), list[list[Cell]](), list[list[Cell]]()
-    for name, (corpus, jobs, peer_seconds) in systems.items():
-        model, own = ours.train(corpus, scratch, jobs=jobs), name.partition(",")[0]
+    for name, (corpus, peer_seconds) in systems.items():
+        model, own = ours.train(corpus, scratch), name.partition(",")[0]
         alone, shared = measure(model), measure(model, cores=2)
         single.append([name, 1000 * alone["short"], peer_seconds and 1000 * peer_seconds])
         prose.append(on_prose(own, model))

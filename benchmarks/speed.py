@@ -45,11 +45,11 @@ def _tagging(scratch: Path) -> str:
     wabbit = vowpal_wabbit.train(EWT, scratch)
     pairs = {
         "`method=searn` and Vowpal Wabbit": (
-            rate(ours.train(EWT, scratch, jobs=1)),
+            rate(ours.train(EWT, scratch)),
             tokens / fastest(lambda: wabbit.decode(features, output)).seconds,
         ),
         "`method=crf` and CRFsuite": (
-            rate(ours.train(EWT, scratch, "method=crf", jobs=1)),
+            rate(ours.train(EWT, scratch, "method=crf")),
             crfsuite.train(EWT, scratch, "lbfgs").tokens_a_second(),
         ),
     }
@@ -64,7 +64,7 @@ def _tagging(scratch: Path) -> str:
 
 
 def _starting(scratch: Path) -> str:
-    model, text = ours.train(EWT, scratch, jobs=1), scratch / "one.txt"
+    model, text = ours.train(EWT, scratch), scratch / "one.txt"
     write_text(all_of_ewt()[1:2], text)
     own = fastest(lambda: ours.searn("decode", "--model", model.path, text), STARTS).seconds
     floor = fastest(lambda: run([sys.executable, "-c", "import numpy, click"]), STARTS).seconds

@@ -23,7 +23,7 @@ POOL_WORDS = (300_000,)
 
 def accurate(corpus: Corpus, scratch: Path, *settings: str) -> ours.Model:
     encoder = MULTILINGUAL if corpus == CHINESE_TREES else BASE
-    return ours.train(corpus, scratch, encoder, NETWORK, *settings, jobs=2)
+    return ours.train(corpus, scratch, encoder, NETWORK, *settings)
 
 
 def taught(corpus: Corpus, scratch: Path, *settings: str) -> ours.Model:
@@ -31,14 +31,14 @@ def taught(corpus: Corpus, scratch: Path, *settings: str) -> ours.Model:
         str(Path(os.environ["SEARN_CORPORA"], "text", f"{name}.txt").absolute()) for name in POOLS[corpus]
     )
     teaching = f"data.teacher={accurate(corpus, scratch).path}", f"data.unlabelled=[{pool}]"
-    return ours.train(corpus, scratch, *teaching, *settings, jobs=2)
+    return ours.train(corpus, scratch, *teaching, *settings)
 
 
 def report_settings(scratch: Path) -> str:
     rows: list[list[Cell]] = []
     for name, corpus in CORPORA.items():
         models = [
-            ours.train(corpus, scratch, jobs=2),
+            ours.train(corpus, scratch),
             accurate(corpus, scratch, PIECES),
             taught(corpus, scratch, NETWORK) if corpus in POOLS else None,
             accurate(corpus, scratch),
@@ -78,7 +78,7 @@ def report_pool(scratch: Path) -> str:
             for words in POOL_WORDS
         },
         "Network, the whole pool": taught(LITBANK, scratch, NETWORK),
-        "LIBLINEAR, no pool": ours.train(LITBANK, scratch, jobs=2),
+        "LIBLINEAR, no pool": ours.train(LITBANK, scratch),
         "LIBLINEAR, the whole pool": taught(LITBANK, scratch),
     }
     rows: list[list[Cell]] = [

@@ -15,13 +15,11 @@ HEADER = ("System", "Greedy", "Beam 32", "Training, s", "Memory, MB")
 
 def report(scratch: Path) -> str:
     rows: list[list[Cell]] = []
-    models = [
-        ours.train(MULTI30K, scratch, "eval.tokenizer=none", *each, jobs=2) for each in SYSTEMS.values()
-    ]
+    models = [ours.train(MULTI30K, scratch, "eval.tokenizer=none", *each) for each in SYSTEMS.values()]
     for name, model in zip(SYSTEMS, models, strict=True):
         scores = [model.score("--beam", beam) for beam in ("1", "32")]
         rows.append([name, *scores, round(model.training.seconds), round(model.training.megabytes)])
-    title = "Multi30k German to English, test BLEU, trained on two cores"
+    title = "Multi30k German to English, test BLEU"
     return f"{table(title, HEADER, rows)}\n\n{_speed(models[0].path, scratch)}"
 
 

@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from statistics import mean
 from tempfile import mkdtemp
@@ -23,6 +22,7 @@ from benchmarks.corpora import (
     Corpus,
 )
 from benchmarks.peers import crfsuite, spacy_ner
+from benchmarks.processes import once
 from benchmarks.tables import Cell, table
 
 CASINGS = {"Lower case": str.lower, "Capitals": str.upper, "Title case": str.capitalize}
@@ -39,17 +39,17 @@ def report_little_data(scratch: Path) -> str:
     rows: list[list[Cell]] = [
         [
             f"CrossNER `{Path(corpus.folder).name}`, test",
-            ours.train(replace(corpus, has_dev=False), scratch, jobs=1).score(),
+            ours.train(replace(corpus, has_dev=False), scratch).score(),
         ]
         for corpus in (CROSSNER_AI, CROSSNER_MUSIC)
     ]
-    triples = (ours.train(_triple(number, scratch), scratch, jobs=1).score() for number in range(TRIPLES))
+    triples = (ours.train(_triple(number, scratch), scratch).score() for number in range(TRIPLES))
     rows.append([f"Three of LitBank's texts, its dev set, mean of {TRIPLES} triples", mean(triples)])
     return table("Entities with no dev set", ("Data", "F1"), rows)
 
 
 def report_stops(scratch: Path) -> str:
-    model = ours.train(_snips(scratch, ""), scratch, jobs=1)
+    model = ours.train(_snips(scratch, ""), scratch)
     rows: list[list[Cell]] = [
         [name, replace(model, corpus=_snips(scratch, stop)).score()]
         for name, stop in {"As written": "", "With a final stop": "."}.items()
@@ -92,14 +92,13 @@ def report_case_of_peers(scratch: Path) -> str:
 
 def _our_row(name: str, corpus: Corpus, scratch: Path, *settings: str) -> list[Cell]:
     model, lower = (
-        ours.train(each, scratch, *settings, jobs=1)
-        for each in (corpus, _recased(corpus, str.lower, scratch))
+        ours.train(each, scratch, *settings) for each in (corpus, _recased(corpus, str.lower, scratch))
     )
     recased = [replace(model, corpus=_recased(corpus, change, scratch)) for change in CASINGS.values()]
     return [name, *(each.score("--retag") for each in (model, *recased, lower))]
 
 
-@cache
+@once
 def _recased(corpus: Corpus, change: Callable[[str], str], scratch: Path) -> Corpus:
     """Return the corpus with each of its words changed."""
     folder = Path(mkdtemp(prefix="recased-", dir=scratch))

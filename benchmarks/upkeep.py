@@ -22,8 +22,7 @@ def report_rules(scratch: Path) -> str:
     rows: list[list[Cell]] = [[name] for name in rules]
     for corpus in WNUT_17, LITBANK:
         models = [
-            ours.train(corpus, scratch, *more, jobs=1)
-            for more in ([], *([f"rules=[{x}]"] for x in rules.values()))
+            ours.train(corpus, scratch, *more) for more in ([], *([f"rules=[{x}]"] for x in rules.values()))
         ]
         plain, *ruled = (
             fastest(lambda each=each: each.decode(source, scratch / "ruled")).seconds for each in models

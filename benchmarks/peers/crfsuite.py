@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from timeit import repeat
 
@@ -11,7 +10,7 @@ import pycrfsuite
 from benchmarks.calls import median_seconds
 from benchmarks.corpora import Corpus, Sentence, read
 from benchmarks.peers.features import window_features
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, once, run_training
 
 NAMES = {"lbfgs": "CRFsuite L-BFGS", "ap": "CRFsuite perceptron"}
 PARAMETERS = {"lbfgs": {"c1": 0.05, "c2": 0.05, "max_iterations": 100}, "ap": {"max_iterations": 10}}
@@ -46,10 +45,10 @@ class Model:
             )
 
 
-@cache
+@once
 def train(corpus: Corpus, scratch: Path, algorithm: str) -> Model:
     path = scratch / f"{Path(corpus.folder).name}-{algorithm}.crfsuite"
-    training = run([sys.executable, "-m", __name__, algorithm, corpus.path("train"), path])
+    training = run_training([sys.executable, "-m", __name__, algorithm, corpus.path("train"), path])
     return Model(NAMES[algorithm], corpus, path, training)
 
 

@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 from timeit import timeit
 
 from benchmarks.corpora import Corpus, read
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, once, run_training
 
 LANGUAGE = "en"
 
@@ -43,13 +42,13 @@ class Model:
             yield [f"{word.ent_iob_}-{word.ent_type_}" if word.ent_type_ else "O" for word in sentence]
 
 
-@cache
+@once
 def train(corpus: Corpus, scratch: Path) -> Model:
     folder = Path(mkdtemp(dir=scratch))
     return Model(
         corpus,
         folder,
-        run([sys.executable, "-m", __name__, corpus.path("train"), corpus.path("dev"), folder]),
+        run_training([sys.executable, "-m", __name__, corpus.path("train"), corpus.path("dev"), folder]),
     )
 
 

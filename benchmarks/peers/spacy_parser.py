@@ -2,13 +2,12 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 from timeit import timeit
 
 from benchmarks.corpora import Corpus
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, once, run_training
 
 LANGUAGE = "en"
 _ROOT = "ROOT"  # spaCy's name for the relation `root`
@@ -41,11 +40,11 @@ class Model:
         return sum(map(len, documents)) / seconds
 
 
-@cache
+@once
 def train(corpus: Corpus, scratch: Path) -> Model:
     folder = Path(mkdtemp(dir=scratch))
     command = [sys.executable, "-m", __name__, corpus.path("train"), corpus.path("dev"), folder]
-    return Model(folder, run(command))
+    return Model(folder, run_training(command))
 
 
 def _rows(treebank: Path) -> list[list[list[str]]]:

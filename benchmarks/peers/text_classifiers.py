@@ -4,13 +4,12 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 from timeit import timeit
 
 from benchmarks.corpora import Corpus
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, once, run_training
 
 SCIKIT_LEARN, SPACY = "scikit-learn", "spaCy"
 NAMES = {SCIKIT_LEARN: "scikit-learn `LinearSVC`", SPACY: "spaCy `textcat`"}
@@ -49,11 +48,11 @@ class Model:
         return lambda texts: [max(each.cats, key=each.cats.get) for each in pipeline.pipe(texts)]
 
 
-@cache
+@once
 def train(corpus: Corpus, scratch: Path, library: str) -> Model:
     folder = Path(mkdtemp(dir=scratch))
     command = [sys.executable, "-m", __name__, library, corpus.path("train"), corpus.path("dev"), folder]
-    return Model(corpus, library, folder, run(command))
+    return Model(corpus, library, folder, run_training(command))
 
 
 def _fit_scikit_learn(training: Path, _dev: Path, folder: Path) -> None:

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 
 from benchmarks.corpora import Corpus, Sentence, read
 from benchmarks.peers.features import window_features
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, once, run, run_training
 
 TRAINING = "--search_task sequence --search_history_length 2 --passes 5 -b 24 --holdout_off -c -k"
 # The extension module alone: the Python wrapper adds start-up time that the native `vw` does not have.
@@ -25,10 +25,11 @@ class Model:
     name: str = "Vowpal Wabbit"
 
     def decode(self, examples: Path, output: Path) -> Run:
-        return _vw("-t", "-i", self.path, "-d", examples, "-p", output)
+        return run(_vw("-t", "-i", self.path, "-d", examples, "-p", output))
 
     def score(self) -> float:
-        examples, output = self.path.with_suffix(".test"), self.path.with_suffix(".out")
+        folder = Path(mkdtemp(dir=self.path.parent))
+        examples, output = folder / "test", folder / "out"
         write_examples(read(self.corpus.path("test")), examples)
         self.decode(examples, output)
         names = {str(number): label for label, number in self.labels.items()}
@@ -36,14 +37,14 @@ class Model:
         return self.corpus.score([[names[number] for number in line] for line in lines if line])
 
 
-@cache
+@once
 def train(corpus: Corpus, scratch: Path) -> Model:
     path, examples = scratch / f"{corpus.folder}.vw", scratch / f"{corpus.folder}.train"
     sentences = list(read(corpus.path("train")))
     seen = dict.fromkeys(label for sentence in sentences for label in sentence.labels)
     labels = {label: number for number, label in enumerate(seen, 1)}
     write_examples(sentences, examples, labels)
-    training = _vw("-d", examples, "-f", path, "--search", str(len(labels)), *TRAINING.split())
+    training = run_training(_vw("-d", examples, "-f", path, "--search", str(len(labels)), *TRAINING.split()))
     return Model(corpus, path, labels, training)
 
 
@@ -59,5 +60,5 @@ def write_examples(
             stream.write("\n")
 
 
-def _vw(*arguments: str | Path) -> Run:
-    return run([sys.executable, "-c", DRIVER, *arguments, "--quiet"])
+def _vw(*arguments: str | Path) -> list[str | Path]:
+    return [sys.executable, "-c", DRIVER, *arguments, "--quiet"]
