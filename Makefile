@@ -71,7 +71,7 @@ sanitize: install $(TESTING)
 	$(SANITIZED_PYTHON) $(FUZZ) --seconds 120
 
 docs: install
-	$(BIN)/python docs/generate_config.py > docs/config.md
+	$(BIN)/python docs/generate_config.py > docs/reference/config.md
 
 record: install $(TESTING)
 	$(BIN)/python tests/released/record.py

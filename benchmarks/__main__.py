@@ -115,7 +115,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]}; choose from {', '.join(SECTIONS)}")
     if not os.environ.get("SEARN_CORPORA"):
-        parser.error("set SEARN_CORPORA to a folder of the corpora that docs/benchmarks.md lists")
+        parser.error("set SEARN_CORPORA to a folder of the corpora that docs/reference/benchmarks.md lists")
     os.environ["SEARN_CACHE_GB"] = "0"  # so that the times of training include encoding
     print(machine(), flush=True)
     with tempfile.TemporaryDirectory(prefix="searn-bench-") as scratch:

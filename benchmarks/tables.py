@@ -8,9 +8,8 @@ Cell = str | int | float | None
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """The first column holds names; the others hold figures, aligned right."""
-    rule = ["---"] + ["---:"] * (len(header) - 1)
-    lines = [f"| {' | '.join(map(_written, row))} |" for row in [header, rule, *rows]]
-    return "\n".join([f"## {title}", "", *lines])
+    names, *lines = (f"| {' | '.join(map(_written, row))} |" for row in [header, *rows])
+    return "\n".join([f"## {title}", "", names, "|---" + "|--:" * (len(header) - 1) + "|", *lines])
 
 
 def save_picture(name: str, svg: str) -> None:

@@ -1,7 +1,8 @@
-"""Print docs/config.md from the keys' declarations."""
+"""Print docs/reference/config.md from the keys' declarations."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from searncli.config import Config, dump
 from searncli.config.declarations import declared
@@ -10,62 +11,57 @@ from searncli.pipeline.resolved_config import ResolvedConfig
 from searncli.pipeline.sections import SECTIONS
 from searncli.tasks import TASKS, task_type
 
+SHORT_FORMS = {
+    r"(?:that is )?at least (\S+) and at most ([^\s,]+)": r"\1 to \2",
+    "that is ": "",
+    "a whole number": "integer",
+    r"\ba (number|text|path)": r"\1",
+    "a list, each item": "list of",
+    "names, each with": "names with",
+}
 OPENING = """\
 # Config
 
 <!-- Written by `make docs`. -->
 
-A config is a YAML file that says what to train, on which data, and with which settings. This page lists
-every key. This example writes a config and trains from it, with one key changed on the command line:
+A config is a YAML file of the keys below, which `--config` names. [`configs/`](../../configs) has one for
+each task. Keys can be nested or dotted: `train` under `data` is `data.train`. `--set KEY=VALUE` overrides the
+file, which overrides a [preset](methods.md#the-presets) and the defaults. A path is relative to the config's
+file. An unknown key is an error, and so is one that your task or method does not use.
 
-```sh
-cat > names.yaml <<END
-task: ner
-model: names.searn
-data:
-  train: data/samples/ner/train.txt
-  dev: data/samples/ner/dev.txt
-searn.iterations: 3
-END
-searn train --config names.yaml --set searn.iterations=1
-```
-
-```text
-stage        iteration      beta   examples     dev  seconds
-ner                  1         1      2,775   93.51      0.4
-the bias is 0
-learning ner for text without case
-names.searn
-```
-
-- Keys can be nested or dotted. `train` under `data` is the key `data.train`.
-- `--set KEY=VALUE` overrides the file, so only one iteration ran here. The file overrides the defaults,
-  including those of a [preset](searn.md#the-presets).
-- A path in a config is relative to the config's file.
-- An unknown key is an error. So is a key that your task or method does not use.
-
-The tables give the keys of every model first, then those of each [method](methods.md), and then those of each
-task. [The last table](#defaults-that-depend-on-the-task) gives the defaults that differ between tasks. An
-empty default means that the key is unset. "Dev" is the data in `data.dev`, and [SEARN](searn.md#how-it-works)
-defines terms such as policy and roll-out."""
+The keys of every model come first, then those of each [method](methods.md), and then those of each task. An
+empty default means that the key is unset. [The last table](#defaults-that-depend-on-the-task) has the
+defaults that differ between tasks."""
 
 
 def cell(value: object) -> str:
     return "" if value in (None, [], {}) else f"`{value if isinstance(value, str) else json.dumps(value)}`"
 
 
-def table(heading: str, columns: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    lines = [list(columns), ["---" for _ in columns], *rows]
-    return f"## {heading}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def table(heading: str, columns: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    names, *lines = (f"| {' | '.join(line)} |" for line in [columns, *rows])
+    return "\n".join([f"## {heading}", "", names, "|---" * len(columns) + "|", *lines])
 
 
 def plain(default: object) -> object:
     return json.loads(json.dumps(default))  # which turns tuples into lists
 
 
+def brief(values: str) -> str:
+    """Shorten the words in which an error message describes a key's values."""
+    for pattern, short in SHORT_FORMS.items():
+        values = re.sub(pattern, short, values)
+    return values
+
+
 def keys(heading: str, section: type, prefix: str = "") -> str:
     rows = (
-        [cell(key.full_name(prefix, field)), key.expected(key.kind), cell(plain(key.default)), key.help]
+        [
+            cell(key.full_name(prefix, field)),
+            brief(key.expected(key.kind)),
+            cell(plain(key.default)),
+            key.help,
+        ]
         for field, key in declared(section).items()
     )
     return table(heading, ["Key", "Values", "Default", "Meaning"], rows)

@@ -1,6 +1,5 @@
-"""The manual is true: its commands run, its links lead somewhere, and its reference is current."""
+"""The manual is true: its commands print what it shows, its links work, and its keys are current."""
 
-import gzip
 import json
 import os
 import re
@@ -19,18 +18,18 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 SAMPLES = ROOT / "data" / "samples"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*/*.md"))]
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
 RUNNABLE = ("sh", "python")
 
 # These pages need a network or other machines, so each has a test of its own.
-CORPORA, SCALE = DOCS / "corpora.md", DOCS / "scale.md"
+CORPORA, SCALE = DOCS / "reference" / "benchmarks.md", DOCS / "reference" / "scale.md"
 
 DOWNLOAD = re.compile(r"^(git clone|curl|unzip) .*\n", re.M)
 MULTI30K = "multi30k/data/task1/tok"
-# Each file that a recipe of corpora.md downloads, and the sample that stands in for it.
+# Each file that a recipe for a corpus downloads, and the sample that stands in for it.
 STAND_INS = {
     "ewt/en_ewt-ud-train.conllu": "treebank/dev.conllu",
     "ewt/en_ewt-ud-dev.conllu": "treebank/test.conllu",
@@ -50,7 +49,6 @@ STAND_INS = {
         for language in ("de", "en")
     },
 }
-VECTORS = "4 3\nthe 0.1 0.2 0.3\nin 0.3 -0.1 0.2\nLisbon -0.5 0.4 0.1\nDublin -0.4 0.5 -0.2\n"
 
 SCHEDULER = "tcp://10.0.0.1:8786"  # as scale.md writes it
 # Dask takes the last value of an option that is given twice, so these replace the page's own.
@@ -64,8 +62,31 @@ def blocks(page):
 
 
 def examples(page):
-    """Return the blocks of commands and of Python. CI itself runs those of `make`."""
-    return [(kind, code) for kind, code in blocks(page) if kind in RUNNABLE and not code.startswith("make")]
+    """Return each block of commands or of Python, with any output that follows. CI itself runs `make`."""
+    found = blocks(page)
+    return [
+        (kind, code, shown if next_kind == "text" else "")
+        for (kind, code), (next_kind, shown) in zip(found, [*found[1:], ("", "")], strict=False)
+        if kind in RUNNABLE and not code.startswith("make")
+    ]
+
+
+def unprinted(shown, printed):
+    """Return the lines that a page shows and its example did not print, in that order.
+
+    `...` stands for anything. So does one number for another, since scores differ a little between platforms.
+    """
+
+    def plain(line):
+        return " ".join(re.sub(r"[-+]?\d[\d,.]*", "0", line).split())
+
+    lines = map(plain, printed.splitlines())
+    patterns = {line: ".*".join(map(re.escape, plain(line).split("..."))) for line in shown.splitlines()}
+    return [
+        line
+        for line in shown.splitlines()
+        if line.strip(" .") and not any(re.fullmatch(patterns[line], each) for each in lines)
+    ]
 
 
 def prose(page):
@@ -94,8 +115,10 @@ def links(page):
 
 def run(language, code, folder):
     command = [sys.executable, "-c"] if language == "python" else ["bash", "-eo", "pipefail", "-c"]
-    done = subprocess.run([*command, code], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
-    assert done.returncode == 0, f"{code}\n{done.stderr}"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run([*command, code], cwd=folder, env=ENVIRONMENT, text=True, **streams)
+    assert done.returncode == 0, f"{code}\n{done.stdout}"
+    return done.stdout
 
 
 @contextmanager
@@ -135,17 +158,27 @@ def folder(tmp_path):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if examples(page) and page not in (CORPORA, SCALE)], ids=name
 )
-def test_the_examples_run_in_order(page, folder):
-    for language, code in examples(page):
-        run(language, code, folder)
+def test_the_examples_run_in_order_and_print_what_the_page_shows(page, folder):
+    for language, code, shown in examples(page):
+        printed = run(language, code, folder)
+        assert unprinted(shown, printed) == [], printed
+
+
+def test_output_that_was_not_printed_is_noticed():
+    assert unprinted("f1 90.1\n...\nAl/B-PER ...", "f1   89.75\nrecall 3\nAl/B-PER left/O") == []
+    assert unprinted("f1 90.1\nAl/B-PER", "f1 90.1\nAl/B-LOC") == ["Al/B-PER"]
+
+
+@pytest.mark.parametrize("page", sorted(DOCS.glob("guides/*.md")), ids=name)
+def test_a_guide_shows_its_output(page):
+    assert any(shown for _, _, shown in examples(page))
 
 
 def test_the_recipes_for_corpora_run_with_samples_in_place_of_downloads(folder):
     for path, sample in STAND_INS.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes((SAMPLES / sample).read_bytes())
-    (folder / "cc.en.300.vec.gz").write_bytes(gzip.compress(VECTORS.encode()))
-    for language, code in examples(CORPORA):
+    for language, code, _ in examples(CORPORA):
         offline = DOWNLOAD.sub("", code)
         assert "://" not in offline
         run(language, offline, folder)
@@ -155,7 +188,7 @@ def test_the_examples_of_scale_run_with_their_cluster_on_loopback(folder):
     file = folder / "scheduler.json"
     address = None
     with ExitStack() as running:
-        for language, written in examples(SCALE):
+        for language, written, _ in examples(SCALE):
             code = written.replace(SCHEDULER, address) if address else written
             if code.startswith("dask scheduler"):
                 options = "--port", "0", "--scheduler-file", file
@@ -176,17 +209,21 @@ def test_no_command_is_in_a_block_that_is_not_run(page):
     assert re.findall(r"^(?:\$ )?searn .*", unrun, re.M) == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name)
 def test_links_lead_to_files(page):
     assert [target for target, _ in links(page) if not target.exists()] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name)
 def test_anchors_lead_to_headings(page):
     linked = [(target, anchor) for target, anchor in links(page) if anchor and target.suffix == ".md"]
     assert [f"{target.name}#{anchor}" for target, anchor in linked if anchor not in anchors(target)] == []
 
 
+def test_the_readme_links_to_every_page():
+    assert set(PAGES[1:]) <= {target for target, _ in links(PAGES[0])}
+
+
 def test_the_config_reference_is_what_the_declarations_give():
     page = runpy.run_path(str(DOCS / "generate_config.py"))["page"]
-    assert (DOCS / "config.md").read_text(encoding="utf-8") == page() + "\n", "run `make docs`"
+    assert (DOCS / "reference" / "config.md").read_text(encoding="utf-8") == page() + "\n", "run `make docs`"

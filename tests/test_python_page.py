@@ -1,4 +1,4 @@
-"""The reference in docs/python.md covers the public interface, and says what each call returns."""
+"""The reference in docs/reference/python.md covers the public interface, and says what each call returns."""
 
 import inspect
 import re
@@ -8,7 +8,7 @@ import pytest
 
 import searncli
 
-PAGE = (Path(__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parent.parent / "docs" / "reference" / "python.md").read_text(encoding="utf-8")
 REFERENCE = PAGE[PAGE.index("\n## Reference\n") :]
 PUBLIC = {name: getattr(searncli, name) for name in searncli.__all__}
 FUNCTIONS = [name for name, value in PUBLIC.items() if inspect.isfunction(value)]

@@ -2,6 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+from toys import ENTITIES
+
+import searncli
 
 
 @pytest.fixture
@@ -58,3 +61,60 @@ def test_a_task_of_one_s_own_is_explained_in_its_own_words(searn, text, monkeypa
     assert "open=0 stacked=False" in move["features"]
     assert sum(move["features"].values()) == pytest.approx(move["score"], abs=1e-4)
     assert "bases" in searn("inspect", *task).out
+
+
+def headings(tables):
+    return [line for line in tables.splitlines() if "→" in line]
+
+
+def test_by_default_explain_shows_what_wrote_the_output_and_what_was_close(searn, recogniser):
+    blocks = (ENTITIES / "test.txt").read_text().strip().split("\n\n")
+    sentences = [block.split()[::2] for block in blocks]
+    Path("input").write_text("".join(" ".join(words) + "\n" for words in sentences))
+    told = json.loads(searn("explain", "--model", recogniser.path, "input", "--json").out)["sentences"]
+    steps = [step for sentence in told for step in sentence["steps"]]
+    spans = [span for doc in recogniser.pipe(sentences) for span in doc.spans]
+    assert [step["move"]["name"] for step in steps if step["writes"]] == [span.label for span in spans]
+    kept = [step for step in steps if step["writes"] or step["is_close"]]
+    assert len(spans) < len(kept) < len(steps)
+    shown = searn("explain", "--model", recogniser.path, "input").out
+    assert [(line.split()[-1], "(close)" in line) for line in headings(shown)] == [
+        (step["move"]["name"], step["is_close"]) for step in kept
+    ]
+    assert "--all shows them" in shown
+    assert len(headings(searn("explain", "--model", recogniser.path, "input", "--all").out)) == len(steps)
+
+
+def test_a_decision_is_close_where_its_rival_is_a_quarter_as_likely(searn):
+    """With two labels, the confidence gives the rival's probability, and 0.8 is the boundary."""
+    rows = (line.split() for line in (ENTITIES / "train.txt").read_text().splitlines())
+    Path("train.txt").write_text("".join(f"{x[0]}\t{x[1] == 'B-LOC'}\n" if x else "\n" for x in rows))
+    model = searncli.train("pos", "train.txt", settings={"searn.iterations": 1}, save=False, jobs=1)
+    sentences = [
+        [word]
+        for word in set((ENTITIES / "test.txt").read_text().split())
+        if word.isalpha() and word.istitle()
+    ]
+    sentences = [["Al", "flew", "to", *each] for each in sorted(sentences)]
+    close = [step.is_close for each in model.explain(sentences) for step in each.steps]
+    sure = [token.confidence for doc in model.pipe(sentences, confidence=True) for token in doc.tokens]
+    assert close == [each <= 0.8 for each in sure]
+    assert 0 < sum(close) < len(close)
+
+
+def test_inspect_opens_with_the_card_and_keeps_control_characters_from_the_terminal(searn):
+    meta = {"meta.about": "red\x1b[31m\ntext", "meta.licence": "MIT", "meta.name": "names"}
+    model = searncli.train("ner", ENTITIES / "train.txt", dev=ENTITIES / "dev.txt", settings=meta, jobs=1)
+    lines = [" ".join(line.split()) for line in searn("inspect").out.splitlines()]
+    assert lines[:7] == [
+        "name names",
+        "licence MIT",
+        "about red\\x1b[31m text",
+        "task ner, by searn with liblinear",
+        "labels LOC, MISC, ORG, PER",
+        "train data 237 sentences, 2,257 words",
+        "dev data 30 sentences, 277 words",
+    ]
+    person = searncli.evaluate(ENTITIES / "dev.txt", model).labels["PER"]
+    row = "PER {precision:.2f} {recall:.2f} {f1:.2f} {gold}".format(**person)
+    assert lines.index(row) < lines.index("config")

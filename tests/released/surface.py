@@ -72,7 +72,7 @@ def is_shown(line):
 @cache
 def _pages():
     """Return the names in the code of each page for users, and those in all its text."""
-    paths = [ROOT / "README.md", *(path for path in ROOT.glob("docs/*.md") if path.stem != "architecture")]
+    paths = [ROOT / "README.md", *(path for path in ROOT.glob("docs/*/*.md") if path.stem != "architecture")]
     texts = [path.read_text(encoding="utf-8") for path in paths]
     code = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
     return [(_names(" ".join(code.findall(text))), _names(text)) for text in texts]
@@ -108,7 +108,7 @@ def _python(name, value):
 
 def config_keys():
     """Yield the config keys with their choices, from the page that `make docs` writes."""
-    page = (ROOT / "docs" / "config.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "config.md").read_text(encoding="utf-8")
     for section in page.partition("\n## Defaults")[0].split("\n## ")[1:]:
         tasks = re.match(r"Task (.*)", section)
         titles = [f"config of {task}" for task in tasks[1].split(" and ")] if tasks else ["config"]
