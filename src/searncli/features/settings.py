@@ -78,7 +78,7 @@ class FeatureSettings:
     encoder: str | None = key(
         None,
         "A pretrained transformer whose vectors of words serve as features: its name on the Hugging Face "
-        "Hub, perhaps with `@REVISION`, or a folder. It needs the extra `searncli[encoder]`.",
+        "Hub, perhaps with `@REVISION`, or a folder. It needs the extra `searncli[encoder-runtime]`.",
         path=True,
         or_name=True,
     )
