@@ -7,6 +7,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 RUNS ?= 200
 SEED ?= 0
 TARGETS ?=
+EXTRAS ?=
 FUZZ := -m fuzz --runs $(RUNS) --seed $(SEED) $(TARGETS)
 KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
 TESTING := $(VENV)/test-requirements.txt $(VENV)/encoder-runtime-requirements.txt
@@ -46,7 +47,8 @@ demo: install
 	$(call demonstrate,const,trees/test.ptb)
 	$(call demonstrate,mt,$(PARALLEL_TEST),parallel/input.de)
 
-install: $(VENV)/installed.stamp build/kernels.stamp
+# `make install EXTRAS="encoder cluster"` adds extras.
+install: $(VENV)/installed.stamp build/kernels.stamp $(EXTRAS:%=$(VENV)/%-requirements.txt)
 
 quick: install $(TESTING)
 	$(PYTEST) $(QUICK_TESTS)

@@ -84,7 +84,8 @@ SECTIONS = {
     "lstm-runtimes": lstm_runtimes.report,
     "cores": scale.report_cores,
 }
-# These time decoding, so they run alone. The first group also runs among the others, to train its models.
+# These sections time decoding, so they run alone at the end. Those of the first group run twice: the earlier
+# run, beside the other sections, only trains their models.
 TRAINED_FIRST = ("overview", "relations", "methods", "translation", "encoder-runtimes", "rules", "documents")
 ONLY_TIMED = ("deployment", "speed", "serving", "searches", "commands", "lstm-runtimes", "cores")
 PACKAGES = (
@@ -133,15 +134,16 @@ def _run_sections(names: list[str], scratch: Path) -> list[str]:
             tables = SECTIONS[name](scratch)
         except (Exception, SystemExit):  # one fault should not cost the hours of the later sections
             traceback.print_exc()
-            failed.extend([name] * shown)
+            if shown:
+                failed.append(name)
         else:
-            print(f"\n{tables}\n" * shown, end="", flush=True)
+            if shown:
+                print(f"\n{tables}", flush=True)
 
     cores = sorted(os.sched_getaffinity(0))[-2:]
     with ThreadPoolExecutor(len(cores), initializer=lambda: os.sched_setaffinity(0, [cores.pop()])) as lanes:
-        for name in names:
-            if name not in ONLY_TIMED:
-                lanes.submit(attempt, name, shown=name not in timed)
+        early = [name for name in names if name not in ONLY_TIMED]
+        list(lanes.map(attempt, early, [name not in timed for name in early]))  # Ctrl-C cancels the rest.
     print(time.strftime("%H:%M:%S"), "timing the sections that run alone", file=sys.stderr, flush=True)
     for name in timed:
         attempt(name, shown=True)

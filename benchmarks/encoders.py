@@ -22,12 +22,12 @@ TIMED_SENTENCES = 500
 
 
 def report_iterations(scratch: Path) -> str:
-    once = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK)
+    single = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK)
     twice = ours.train(CHINESE_TREES, scratch, MULTILINGUAL, NETWORK, "searn.iterations=2", "searn.keep=last")
     row: list[Cell] = [
         "Chinese LAS, xlm-roberta-base",
-        score_from_words(once),
-        score_from_words(once, "--beam", "8"),
+        score_from_words(single),
+        score_from_words(single, "--beam", "8"),
         score_from_words(twice),
     ]
     return table(

@@ -75,7 +75,10 @@ def once(function: Callable) -> Callable:
 
 
 def _peak_bytes(pid: int) -> int:
-    """The peak that `wait4` reports would include this process's own memory, from before the `exec`."""
+    """Return the most memory that a running process has had so far.
+
+    `wait4` cannot say that, since its figure includes the benchmark's own memory from before the `exec`.
+    """
     with suppress(OSError):  # The process may just have ended.
         if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
             return 1024 * int(found[1])

@@ -18,6 +18,7 @@ WITHOUT_THEM = f"import sys; sys.modules.update(dict.fromkeys({ABSENT.split()}))
 USE_EVERY_MODEL = """
 from pathlib import Path
 import searncli
+from searncli import *
 
 for path in sorted(Path().glob("*.searn")):
     model = searncli.load(path)
@@ -62,6 +63,7 @@ def test_every_kind_of_model_decodes_and_saves(tmp_path):
         ["explain", "--model", "MODEL", "DATA"],
         ["select", "--model", "MODEL", "DATA", "--count", "2"],
         ["convert", "DATA", "--output-format", "jsonl"],
+        ["--help"],
     ],
     ids=lambda command: command[0],
 )
@@ -88,5 +90,5 @@ def test_anything_else_names_the_missing_package_and_writes_nothing(command, pac
     unpacked(ROOT / "tests/released/format1/ner-crf.searn.xz", tmp_path)
     done = searn(tmp_path, *(ENTITIES / "test.txt" if each == "DATA" else each for each in command))
     assert (done.returncode, done.stdout) == (2, ""), done.stderr
-    assert f"needs the package {package}, which is not installed; install searncli with all" in done.stderr
+    assert f"needs packages that are not installed: {package}" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["ner-crf.searn"]

@@ -23,6 +23,7 @@ ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{
 
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
 RUNNABLE = ("sh", "python")
+NUMBER, VERSION = r"[-+]?\d+(?:,\d{3})*(?:\.\d+)?", re.compile(r"\d+\.\d+\.\d+")
 
 # These pages need a network or other machines, so each has a test of its own.
 CORPORA, SCALE = DOCS / "reference" / "benchmarks.md", DOCS / "reference" / "scale.md"
@@ -72,21 +73,22 @@ def examples(page):
 
 
 def unprinted(shown, printed):
-    """Return the lines that a page shows and its example did not print, in that order.
+    """Return the lines that a page shows and its example did not print, in that order."""
+    lines = iter(printed.splitlines())
+    expected = (line for line in shown.splitlines() if line.strip(" ."))
+    return [line for line in expected if not any(matches(line, each) for each in lines)]
 
-    `...` stands for anything. So does one number for another, since scores differ a little between platforms.
-    """
 
-    def plain(line):
-        return " ".join(re.sub(r"[-+]?\d[\d,.]*", "0", line).split())
-
-    lines = map(plain, printed.splitlines())
-    patterns = {line: ".*".join(map(re.escape, plain(line).split("..."))) for line in shown.splitlines()}
-    return [
-        line
-        for line in shown.splitlines()
-        if line.strip(" .") and not any(re.fullmatch(patterns[line], each) for each in lines)
-    ]
+def matches(shown, printed):
+    """`...` stands for anything. Numbers need only be near, since platforms differ a little."""
+    shown, printed = (" ".join(VERSION.sub("VERSION", line).split()) for line in (shown, printed))
+    parts = (f"({NUMBER})".join(map(re.escape, re.split(NUMBER, part))) for part in shown.split("..."))
+    if not (found := re.fullmatch(".*".join(parts), printed)):
+        return False
+    ours, theirs = (
+        [float(x.replace(",", "")) for x in side] for side in (re.findall(NUMBER, shown), found.groups())
+    )
+    return theirs == pytest.approx(ours, rel=0.15, abs=0.2)
 
 
 def prose(page):
@@ -167,6 +169,7 @@ def test_the_examples_run_in_order_and_print_what_the_page_shows(page, folder):
 def test_output_that_was_not_printed_is_noticed():
     assert unprinted("f1 90.1\n...\nAl/B-PER ...", "f1   89.75\nrecall 3\nAl/B-PER left/O") == []
     assert unprinted("f1 90.1\nAl/B-PER", "f1 90.1\nAl/B-LOC") == ["Al/B-PER"]
+    assert unprinted("f1 90.1", "f1 60.1") == ["f1 90.1"]
 
 
 @pytest.mark.parametrize("page", sorted(DOCS.glob("guides/*.md")), ids=name)

@@ -90,9 +90,43 @@ def test_a_student_tells_gold_from_taught_text(recogniser):
 def test_a_label_that_a_model_filled_in_is_marked(tmp_path):
     old = tmp_path / "old.txt"
     old.write_text((ENTITIES / "train.txt").read_text().replace("B-MISC", "O").replace("I-MISC", "O"))
-    data, late = [old, ENTITIES / "dev.txt"], {"data.unannotated.MISC": old}
-    assert trained("ner", data, late, dev=old).inspect().held_out[0]["filled_in"] == ["MISC"]
-    assert trained("ner", data, late, dev=ENTITIES / "test.txt").inspect().held_out[0]["filled_in"] == []
+    blocks = (ENTITIES / "test.txt").read_text().split("\n\n")
+    (new := tmp_path / "new.txt").write_text("\n\n".join(each for each in blocks if "MISC" in each))
+    data, late = [old, new], {"data.unannotated.MISC": old}
+    assert trained("ner", data, late).inspect().held_out[0]["filled_in"] == ["MISC"]
+    (on_dev,) = trained("ner", data, late, dev=old).inspect().held_out
+    assert (on_dev["filled_in"], "MISC" in on_dev["labels"]) == ([], False)
+
+
+def test_the_scores_on_a_dev_set_are_the_whole_model_s(tmp_path):
+    """Its twin decodes lower case, and a parser tags the words itself."""
+    words, labels = columns(ENTITIES / "dev.txt")
+    rows = (
+        [{"form": w.lower(), "label": x} for w, x in zip(*each, strict=True)]
+        for each in zip(words, labels, strict=True)
+    )
+    lower = list(rows)
+    model = trained("ner", ENTITIES / "train.txt", dev=lower)
+    assert model.inspect().held_out[0]["metrics"]["f1"] == searncli.evaluate(lower, model).metrics["f1"] > 70
+    parser = trained("dep", TREEBANK / "test.conllu", dev=TREEBANK / "dev.conllu")
+    (scores,) = parser.inspect().held_out
+    assert scores["from_words"]
+    assert scores["metrics"]["las"] == searncli.evaluate(TREEBANK / "dev.conllu", parser).from_words["las"]
+
+
+def test_a_slot_keeps_its_scores_beside_a_class_of_the_same_name():
+    text = (SAMPLES / "requests" / "train.jsonl").read_text().replace('"weather"', '"city"')
+    classes, slots = trained("intent", list(map(json.loads, text.splitlines()))).inspect().held_out
+    assert "city" in classes["labels"].keys() & slots["labels"].keys()
+    assert "macro_f1" in slots["metrics"]
+
+
+def test_an_old_model_that_is_saved_again_needs_this_version_and_was_made_with_its_own(tmp_path):
+    old = released("format2/ner-encoder", tmp_path)
+    old.save(tmp_path / "again.searn")
+    again = searncli.load(tmp_path / "again.searn").inspect(features=0)
+    assert again.versions == old.inspect(features=0).versions
+    assert again.needs[0] == f"searncli>={searncli.__version__}" != old.inspect(features=0).needs[0]
 
 
 def test_lemmas_are_neither_listed_nor_scored_one_by_one():
@@ -126,9 +160,9 @@ def test_a_model_of_two_stages_lists_and_scores_each_one_s_own_labels():
     ("name", "packages"),
     [
         ("format3/ner-twin", []),
-        ("format3/ner-context-encoder-table", ["tokenizers"]),
-        ("format3/dep-context-encoder", ["tokenizers", "onnx", "onnxruntime"]),
-        ("format2/ner-encoder", ["tokenizers", "onnx", "onnxruntime"]),
+        ("format3/ner-context-encoder-table", ["tokenizers<1"]),
+        ("format3/dep-context-encoder", ["tokenizers<1", "onnx", "onnxruntime"]),
+        ("format2/ner-encoder", ["tokenizers<1", "onnx", "onnxruntime"]),
     ],
 )
 def test_a_model_names_the_packages_that_it_needs(name, packages, tmp_path):

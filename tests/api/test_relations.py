@@ -201,3 +201,11 @@ def test_spacy_gets_relations_that_count_its_span_group(model_for):
         (doc[slice(*x["head"][:2])].text, x["label"], doc[slice(*x["tail"][:2])].text)
         for x in doc.user_data["relations"]
     ] == FACTS
+
+
+def test_a_kept_span_of_an_unknown_type_gets_a_warning(model_for, tmp_path, caplog):
+    known, unknown = ([("Alva", person), ("Norn", "ORG")] for person in ("PER", "Peop"))
+    decoded(model_for("rel"), tmp_path, annotated("Alva works for Norn.", known), keep_labels=True)
+    assert "no type" not in caplog.text
+    decoded(model_for("rel"), tmp_path, annotated("Alva works for Norn.", unknown), keep_labels=True)
+    assert "the model has no type Peop, so it links no such span" in caplog.text

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from toys import ENTITIES
+from toys import ENTITIES, TREEBANK
 
 import searncli
 
@@ -103,14 +103,15 @@ def test_a_decision_is_close_where_its_rival_is_a_quarter_as_likely(searn):
 
 
 def test_inspect_opens_with_the_card_and_keeps_control_characters_from_the_terminal(searn):
-    meta = {"meta.about": "red\x1b[31m\ntext", "meta.licence": "MIT", "meta.name": "names"}
+    meta = {"meta.about": "red\x1b[31m\ntext", "meta.licence": "MIT", "meta.name": "names", "meta.task": "x"}
     model = searncli.train("ner", ENTITIES / "train.txt", dev=ENTITIES / "dev.txt", settings=meta, jobs=1)
     lines = [" ".join(line.split()) for line in searn("inspect").out.splitlines()]
-    assert lines[:7] == [
+    assert lines[:8] == [
         "name names",
         "licence MIT",
         "about red\\x1b[31m text",
-        "task ner, by searn with liblinear",
+        "meta.task x",
+        "task ner",
         "labels LOC, MISC, ORG, PER",
         "train data 237 sentences, 2,257 words",
         "dev data 30 sentences, 277 words",
@@ -118,3 +119,24 @@ def test_inspect_opens_with_the_card_and_keeps_control_characters_from_the_termi
     person = searncli.evaluate(ENTITIES / "dev.txt", model).labels["PER"]
     row = "PER {precision:.2f} {recall:.2f} {f1:.2f} {gold}".format(**person)
     assert lines.index(row) < lines.index("config")
+
+
+def test_a_type_that_is_named_like_a_move_is_still_explained(searn):
+    Path("train.txt").write_text((ENTITIES / "train.txt").read_text().replace("-LOC", "-drop"))
+    searncli.train("ner", "train.txt", settings={"searn.iterations": 1}, jobs=1)
+    Path("input").write_text("We flew to Berlin .\n")
+    assert headings(searn("explain", "input").out) == ["ner type  w=4:Berlin  e=4:Berlin  →  drop"]
+
+
+def test_a_parser_explains_each_arc_and_gives_a_forced_move_no_score(searn):
+    searncli.train("dep", TREEBANK / "dev.conllu", settings={"searn.iterations": 1}, jobs=1)
+    Path("input").write_text("She saw the dog .\n")
+    shown = searn("explain", "input").out
+    assert sum(line.split()[-1] in ("left", "right") for line in headings(shown)) == 4
+    assert "→  root\n    It was the only legal move.\n" in shown
+
+
+def test_explain_says_that_it_leaves_out_the_rules(searn, recogniser, text):
+    rules = "rules=[{label: X, pattern: dog}]"
+    assert "without its rules" in searn("explain", "--model", recogniser.path, text, "--set", rules).err
+    assert "rules" not in searn("explain", "--model", recogniser.path, text).err

@@ -188,3 +188,17 @@ def test_guesses_beside_a_null_for_the_corrections_are_no_gold():
         {"text": "Ivo left", "spans": guess, "label": None},
     ]
     assert list(searncli.evaluate(gold, [{"text": "Ana left", "spans": []}], task="ner").labels) == ["PER"]
+
+
+def test_one_stop_that_was_left_on_a_common_word_makes_it_no_abbreviation():
+    lines = [f"Al left Texas on day {n} ." for n in range(12)] + [
+        "Al left Texas. Today .",
+        "Al left Calif. Today .",
+    ]
+    data = [
+        [{"form": word, "label": "B-LOC" if n == 2 else "O"} for n, word in enumerate(x.split())]
+        for x in lines
+    ]
+    model = searncli.train("ner", data, save=False, jobs=1)
+    assert len(model("Al left Texas. Al left.").sentences) == 2
+    assert len(model("Al left Calif. Today.").sentences) == 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import searncli
@@ -11,76 +11,73 @@ from searncli.cli.tables import format_table
 from searncli.metrics.report import format_score
 
 _FIRST_KEYS = ("name", "version", "licence", "license")  # of `meta`; any others follow
-_MOST_LABELS, _WIDTH = 60, 88  # A stage shows at most so many labels. JSON has them all.
+_MOST_LABELS = 60  # of one stage. JSON has them all.
+_WIDTH = 88  # of a fact's lines
 _SOURCES = {
     "dev": "on the dev set",
-    "trial": "on a held-out part of the training data, before learning from all of it",
+    "trial": "in a trial, on a held-out part of the training data",
     "teacher": "as agreement with the teacher, on a held-out part of its text",
 }
 
 
 def format_card(model: searncli.Inspection) -> str:
     """Return the model's `meta`, task, labels, data and needs, and then its held-out scores."""
-    names = sorted(model.meta, key=lambda name: (*_FIRST_KEYS, name).index(name))
-    facts = [(name, model.meta[name]) for name in names]
-    facts.append(("task", f"{model.task}, by {_method(model.config)}"))
-    for stage, labels in model.labels.items():
-        more = f", and {len(labels) - _MOST_LABELS:,} more" * (len(labels) > _MOST_LABELS)
-        title = "labels" if len(model.labels) == 1 else f"{stage} labels"
-        facts.append((title, ", ".join(labels[:_MOST_LABELS]) + more))
-    unit = "texts" if model.whole_texts else "sentences"
-    facts += [(f"{name} data", _size(size, unit)) for name, size in model.data.items()]
-    if model.reads:
-        facts.append(
-            ("reads", f"the words, and these columns if the input has them: {', '.join(model.reads)}")
-        )
-    own_class = [f"the class {model.task}"] * (":" in model.task)
-    facts.append(("needs", ", ".join([*model.needs, *own_class])))
-    if model.versions:
-        facts.append(("made with", ", ".join(f"{name} {each}" for name, each in model.versions.items())))
-    rows = [
-        [_visible(name) if number == 0 else "", line]
-        for name, value in facts
-        for number, line in enumerate(textwrap.wrap(_visible(value), _WIDTH, break_on_hyphens=False) or [""])
-    ]
-    scores = [_held_out(each, unit) for each in model.held_out]
+    facts = dict(_facts(model))
+    names = dict.fromkeys([*(name for name in _FIRST_KEYS if name in model.meta), *model.meta])
+    meta = {f"meta.{name}" if name in facts else name: model.meta[name] for name in names}
+    rows = []
+    for name, value in (meta | facts).items():
+        first, *rest = textwrap.wrap(_visible(value), _WIDTH, break_on_hyphens=False) or [""]
+        rows += [[_visible(name), first], *(["", line] for line in rest)]
+    scores = ["\n".join(map(_visible, _held_out(model, each))) for each in model.held_out]
     return "\n\n".join([format_table(rows, "<<"), *(scores or ["This model has no held-out scores."])])
 
 
-def _method(config: Mapping[str, Any]) -> str:
-    """Return the method, with any learner and encoder."""
-    parts = [config[name] for name in ("learner", "features.encoder") if config.get(name)]
-    return str(config["method"]) + f" with {' and '.join(parts)}" * bool(parts)
+def _facts(model: searncli.Inspection) -> Iterator[tuple[str, str]]:
+    """Yield the name and the value of each thing that training recorded."""
+    yield "task", model.task
+    for stage, labels in model.labels.items():
+        shown = labels[:_MOST_LABELS]
+        if hidden := len(labels) - len(shown):
+            shown.append(f"and {hidden:,} more")
+        yield "labels" if len(model.labels) == 1 else f"{stage} labels", ", ".join(shown)
+    for name, size in model.data.items():
+        yield f"{name} data", _size(model, size)
+    keys = [name for name in ("method", "learner", "features.encoder") if model.config.get(name)]
+    yield "setting", ", ".join(f"{name}={model.config[name]}" for name in keys)
+    if model.reads:
+        yield "reads", f"the words, and these columns if the input has them: {', '.join(model.reads)}"
+    own_class = [f"the class {model.task}"] if ":" in model.task else []
+    yield "needs", ", ".join([*model.needs, *own_class])
+    if model.versions:
+        yield "made with", ", ".join(f"{name} {version}" for name, version in model.versions.items())
 
 
-def _size(size: Mapping[str, int], unit: str) -> str:
-    return f"{size['sentences']:,} {unit}, {size['words']:,} words"
+def _size(model: searncli.Inspection, size: Mapping[str, int]) -> str:
+    return f"{size['sentences']:,} {'texts' if model.whole_texts else 'sentences'}, {size['words']:,} words"
 
 
-def _held_out(scores: Mapping[str, Any], unit: str) -> str:
-    """Return one stage's overall scores, and a table of its labels' scores."""
+def _held_out(model: searncli.Inspection, scores: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the lines of one stage's overall scores, and of a table of its commonest labels' scores."""
+    title = "scores" if len(model.held_out) == 1 else f"{scores['stage']} scores"
     source = _SOURCES.get(scores["source"], scores["source"])
+    if scores["from_words"]:
+        source += ", from the words alone"
+    yield f"{title} {source} ({_size(model, scores['size'])})"
     overall = (f"{name} {each:.2f}" for name, each in scores["metrics"].items() if isinstance(each, float))
-    lines = [
-        f"scores of {scores['stage']} {source} ({_size(scores['size'], unit)})",
-        f"  {', '.join(overall)}",
-    ]
-    lines = list(map(_visible, lines))
+    yield f"  {', '.join(overall)}"
     if labels := scores["labels"]:
         columns = [name for name in next(iter(labels.values())) if name not in ("matched", "predicted")]
         commonest = sorted(labels, key=lambda label: -labels[label].get("gold", 0))[:_MOST_LABELS]
         rows = [
-            [label, *(format_score(labels[label].get(n, 0)) for n in columns)] for label in sorted(commonest)
+            [_visible(label), *(format_score(labels[label].get(name, 0)) for name in columns)]
+            for label in sorted(commonest)
         ]
-        cells = [list(map(_visible, row)) for row in [["label", *columns], *rows]]
-        lines.append(format_table(cells, "<" + ">" * len(columns), "  "))
+        yield from format_table([["label", *columns], *rows], "<" + ">" * len(columns), "  ").split("\n")
         if hidden := len(labels) - len(commonest):
-            lines.append(f"  and {hidden:,} rarer labels, which --json lists")
-    if filled := _visible(", ".join(scores["filled_in"])):
-        lines.append(
-            f"  A model filled in {filled} where this data lacked it, so those scores may be too high."
-        )
-    return "\n".join(lines)
+            yield f"  and {hidden:,} rarer labels, which --json lists"
+    if filled := ", ".join(scores["filled_in"]):
+        yield f"  A model filled in {filled} where this data lacked it, so those scores may be too high."
 
 
 def _visible(text: str) -> str:

@@ -61,7 +61,9 @@ def explain(
         click.echo(f"# {number}: {' '.join(sentence.words)}\n")
         shown = [step for step in sentence.steps if show_all or step.writes or step.is_close]
         for step in shown:
-            click.echo(_step_table(step, sentence.words) + "\n")
+            is_forced = arguments["rivals"] and not step.rivals
+            click.echo(_heading(step, sentence.words))
+            click.echo("    It was the only legal move.\n" if is_forced else _table(step) + "\n")
         if hidden := len(sentence.steps) - len(shown):
             click.echo(f"Not shown: {hidden} clear decision(s) that wrote nothing. --all shows them.\n")
 
@@ -78,10 +80,15 @@ def _print_as_json(sentences: Iterable[searncli.Explanation]) -> None:
     click.echo("]}" if started else opening + "]}")
 
 
-def _step_table(step: searncli.Step, words: Sequence[str]) -> str:
-    """Return one decision as a table, with a column for each move and a row for each feature."""
+def _heading(step: searncli.Step, words: Sequence[str]) -> str:
+    """Return the stage, the kind of decision, the words that it is about, and the move."""
+    kind = " ".join(dict.fromkeys([step.stage, step.decision, *(["(close)"] if step.is_close else [])]))
     places = "".join(f"  {place}={word + 1}:{words[word]}" for place, word in step.places.items())
-    heading = f"{step.stage} {step.decision}{' (close)' * step.is_close}{places}  →  {step.move.name}"
+    return f"{kind}{places}  →  {step.move.name}"
+
+
+def _table(step: searncli.Step) -> str:
+    """Return one decision as a table, with a column for each move and a row for each feature."""
     moves = [step.move, *step.rivals]
     rows = [
         [*(move.name for move in moves), ""],
@@ -89,4 +96,4 @@ def _step_table(step: searncli.Step, words: Sequence[str]) -> str:
         *([*(f"{move.features[name]:+.2f}" for move in moves), name] for name in step.move.features),
         [*(f"{move.rest:+.2f}" for move in moves), "the rest"],
     ]
-    return f"{heading}\n{format_table(rows, '>' * len(moves) + '<', '    ')}"
+    return format_table(rows, ">" * len(moves) + "<", "    ")

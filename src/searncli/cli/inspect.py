@@ -47,6 +47,7 @@ def _details(inspection: "searncli.Inspection") -> str:
     hashes = [[name, digest] for name, digest in inspection.data_hashes.items()]
     score = "dev" if all(row.agreement is None for row in inspection.iterations) else "agreement"
     curve = [["stage", "iteration", "beta", "examples", score, ""]]
+    scored = {row.stage for row in inspection.iterations if getattr(row, score) is not None}
     for row in inspection.iterations:
         figures = [
             str(row.iteration),
@@ -54,9 +55,11 @@ def _details(inspection: "searncli.Inspection") -> str:
             f"{row.examples:,}",
             format_score(getattr(row, score)),
         ]
-        curve.append([row.stage, *figures, "kept" if row.kept else ""])
+        is_last_fit = getattr(row, score) is None and not row.kept and row.stage in scored
+        curve.append([row.stage, *figures, "kept" if row.kept else "on all the data" if is_last_fit else ""])
+    has_bias = bool(inspection.config.get("bias"))
     sections = [
-        ("learning curve", curve, "<>>>><"),
+        ("learning curve, without the bias" if has_bias else "learning curve", curve, "<>>>><"),
         ("config", settings, "<<"),
         ("data hashes", hashes, "<<"),
     ]

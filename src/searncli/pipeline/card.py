@@ -17,23 +17,28 @@ class DataSize(Struct, frozen=True):
 
 
 class HeldOut(Struct, frozen=True):
-    """One stage's scores on sentences that it had not learned from, with greedy search and no rules."""
+    """One stage's scores on sentences that it had not learned from, without any rules or constraints."""
 
     stage: str  # the columns that the stage predicts
-    # `dev` is the user's dev set. In a `trial`, a part of the training data was held out, and the saved stage
-    # then learned from all of it. With `teacher`, the scores are the agreement with a teacher's labels.
+    # With `dev`, the whole model decoded the user's dev set. In a `trial`, this stage alone decoded a
+    # held-out part of the training data, greedily, and the saved stage then learned from that too. With
+    # `teacher`, the scores are the agreement with a teacher's labels.
     source: str
     size: DataSize
     metrics: Scores
     labels: dict[str, Scores]
     # The types of `data.unannotated` that a model filled in here, so that their scores are partly agreement.
     filled_in: list[str] = []
+    from_words: bool = False  # whether the model tagged the words itself, and did not get the data's tags
 
 
 class Card(Struct, frozen=True):
     """A model's card. A model of format 1 or 2 has at most the versions."""
 
     meta: Mapping[str, str] = {}  # the config's `meta`
-    versions: Mapping[str, str] = {}  # of searncli, and of the libraries that trained the model
+    versions: Mapping[str, str] = {}  # of searncli and its libraries, when they trained the model
     data: Mapping[str, DataSize] = {}  # `train`, and any `dev` and `taught`
     held_out: Sequence[HeldOut] = ()
+    saved_by: str = (
+        ""  # the version of searncli that wrote the file, which is the oldest that is sure to open it
+    )

@@ -254,7 +254,7 @@ class Pipeline:
 
     def _to_keep(self, corpus: Corpus) -> Layers:
         """Return the given labels, and those of the rules' spans that agree with them."""
-        from searncli.pipeline.decoding.kept_labels import given_labels
+        from searncli.pipeline.decoding.kept_labels import given_labels, warn_of_unknown_types
         from searncli.pipeline.decoding.ruled_spans import with_given_as_ruled, yielding_to_kept_labels
 
         label, task = self.layers.label, self.label_task
@@ -263,6 +263,8 @@ class Pipeline:
             corpus = with_given_as_ruled(corpus, self.layers, foreign)
         tasks = [stage.task for stage in self.own_stages if stage.roles[0] not in self._kept_whole]
         given = given_labels(corpus, tasks, label, self.known_labels, self._kept_whole)
+        if label in self._kept_whole and label in given and isinstance(task, FindsSpans):
+            warn_of_unknown_types(corpus.with_layers(given), label, task.types)
         if not self.rules:
             return given
         return {**given, RULED: yielding_to_kept_labels(corpus.with_layers(given), self.layers)}

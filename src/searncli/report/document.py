@@ -10,6 +10,7 @@ from searncli.pipeline.model import Iteration
 from searncli.report.curve import lay_out_charts, lay_out_size_chart
 from searncli.report.drawing import lay_out_sentence
 from searncli.report.matrix import ConfusionMatrix
+from searncli.report.templating import render
 
 _SHOWN_SENTENCES = 20
 _SHOWN_WORSE = 10  # of the sentences that the baseline had wrong too
@@ -30,9 +31,6 @@ def render_page(
     `iterations`. With the breakdown of a `baseline`, it starts with what has changed since then. With
     `folds`, it is the page of a cross-validation.
     """
-    # Jinja2 is slow to import, and `--baseline` and `--errors` load this module without writing a page.
-    from searncli.report.templating import render
-
     matrix = ConfusionMatrix(breakdown.diffs)
     worse = [] if baseline is None else worsened(breakdown, baseline)
     newly_wrong = [now for now, then in worse if not then.errors]

@@ -12,6 +12,7 @@ from searncli.io.formats.documents.translation_objects import TRANSLATION
 from searncli.io.formats.parallel import translations_of
 from searncli.metrics.breakdown import Mark
 from searncli.report.drawing import Grid, lay_out_marks
+from searncli.report.templating import render
 from searncli.report.tiers import Tier, read_tiers
 
 _USUAL_ROLES = ("upos", "xpos", "tag", "label", *SPAN_ROLES, TREE, "head", RELATIONS, CLASS)
@@ -31,8 +32,6 @@ def sentences_html(corpus: Corpus, label: str = "", most: int = 50) -> str:
 
     It draws their tags, spans, arcs, trees and translations, or else the layer `label`.
     """
-    from searncli.report.templating import render  # Jinja2 is slow to import
-
     tiers = read_tiers(corpus, [role for role in _USUAL_ROLES if role in corpus.layers] or [label])
     figures = lay_out_figures(corpus, tiers, range(min(most, len(corpus))))
     return render("sentences.html", figures=figures, hues=hues_of(tiers), others=len(corpus) - len(figures))

@@ -6,14 +6,10 @@ value which claims to be safe HTML. A macro's output would be escaped too, so te
 """
 
 import re
+from pathlib import Path
 
 from searncli.metrics.report import format_score
 from searncli.runtime.extras import require_full_install
-
-require_full_install("writing an HTML page", "jinja2")
-
-from jinja2 import Environment, PackageLoader, StrictUndefined  # noqa: E402
-from jinja2.ext import Extension  # noqa: E402
 
 # A browser drops control characters or shows nothing for them, so each is replaced by its symbol in Unicode's
 # block of control pictures, as in ␀ for NUL.
@@ -24,29 +20,29 @@ _ESCAPES = _CONTROL_PICTURES | str.maketrans(
 _LINE_BREAK = re.compile(r"\n *")
 
 
-class _JoinLines(Extension):
-    """This extension removes the line breaks and indentation from the source of HTML and SVG templates.
-
-    A template can then be indented for reading, and no stray space appears between inline elements. A line
-    must therefore break only where no space is needed.
-    """
-
-    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        is_markup = name is not None and name.endswith((".html", ".svg"))
-        return _LINE_BREAK.sub("", source) if is_markup else source
-
-
 def render(template: str, **variables: object) -> str:
     """Return the text of the template with this file name, filled in with these variables."""
+    require_full_install("writing an HTML page", "jinja2")
+    from jinja2 import Environment, FunctionLoader, StrictUndefined  # It is slow to import.
+
     environment = Environment(
-        loader=PackageLoader("searncli.report", ""),
+        loader=FunctionLoader(_source),
         undefined=StrictUndefined,
         finalize=_escaped,
-        extensions=[_JoinLines],
         keep_trailing_newline=True,
     )
     environment.filters["score"] = format_score
     return environment.get_template(template).render(variables)
+
+
+def _source(name: str) -> str:
+    """Return a template's text, without the line breaks and indentation of HTML and SVG.
+
+    A template can then be indented for reading, and no stray space appears between inline elements. A line
+    must therefore break only where no space is needed.
+    """
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return _LINE_BREAK.sub("", text) if name.endswith((".html", ".svg")) else text
 
 
 def _escaped(value: object) -> str:

@@ -35,4 +35,5 @@ class ScoredDecision:
     name: Callable[[int], str]  # gives a move's name
     terms: Callable[[int], Sequence[ScoreTerm]]  # gives the terms that add up to a move's score
     scale: float  # turns the scores into log-odds
+    writes: bool  # whether the move that was made puts anything into the output
     fact_values: Collection[str] = ()  # from `State.fact_values`

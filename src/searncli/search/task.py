@@ -42,8 +42,11 @@ class Decision:
     encoded: Sequence[str] | None = None  # the words whose vectors from an encoder it reads; None for `focus`
     # Those at which it reads a context layer. None stands for `encoded` without the neighbours of its words.
     in_context: Sequence[str] | None = None
-    # The classes that put nothing into the output, such as `O` or a shift. None stands for all of its moves.
-    silent: Sequence[str] | None = ()
+    # Whether its moves put anything into the output, or that for each class. `O` and a shift do not.
+    writes: bool | Sequence[bool] = True
+
+    def is_written(self, move: int) -> bool:
+        return self.writes if isinstance(self.writes, bool) else self.writes[move]
 
     @property
     def columns(self) -> int:

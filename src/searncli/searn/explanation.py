@@ -91,6 +91,7 @@ def _describe(
             lambda move: move_name(task, number, moves[move]),
             terms,
             float(shares[own] @ scales),
+            decision.is_written(moves[made[own] - first]),
             state.fact_values(int(actions.rows[own])),
         )
 

@@ -136,3 +136,4 @@ class Manifest(Struct):
     meta: dict[str, str] = {}
     data: dict[str, DataSize] = {}
     held_out: list[HeldOut] = []
+    saved_by: str = ""

@@ -48,7 +48,7 @@ def migrate_model(manifest: dict[str, Any], store: ArrayStore) -> None:
         splitter["stages"] = [_migrated_stage(stage, store) for stage in splitter["stages"]]
     if span_splitter := manifest.setdefault("span_splitter", None):
         _migrate_span_splitter(span_splitter)
-    manifest.setdefault("versions", {})
+    manifest["saved_by"] = manifest.setdefault("versions", {}).get("searncli", "")
     manifest.setdefault("resources", {})
     manifest["stops_in_spans"] = []
     words = store.take_lines(manifest["words"])

@@ -68,7 +68,8 @@ def save_model(model: Pipeline, path: Location, privacy: Privacy = PUBLIC) -> No
     resources = {name: each for stage in model.stages for name, each in stage.features.resources.items()}
     manifest = Manifest(
         task=model.config.name,
-        versions={**model.card.versions, "searncli": __version__},
+        versions=dict(model.card.versions),
+        saved_by=__version__,
         meta=dict(model.card.meta),
         data=dict(model.card.data),
         held_out=list(model.card.held_out),
@@ -145,7 +146,7 @@ def load_model(path: str, own: type[Task[Any]] | None = None, contents: bytes | 
             iterations=[Iteration(**msgspec.structs.asdict(row)) for row in manifest.iterations],
             splitter=splitter,
             span_splitter=_span_splitter(manifest.span_splitter) if manifest.span_splitter else None,
-            card=Card(manifest.meta, manifest.versions, manifest.data, manifest.held_out),
+            card=Card(manifest.meta, manifest.versions, manifest.data, manifest.held_out, manifest.saved_by),
         )
         model.check(configs[-1])
         if manifest.rules and model.layers.label_is_spans:

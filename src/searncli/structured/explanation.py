@@ -84,6 +84,7 @@ def _chain_decisions(
             lambda move: names[legal[move]],
             lambda move: terms(word, legal[move]),
             scorer.scale,
+            alone.task.decisions[0].is_written(labels[word]),
         )
 
     return map(label_decision, range(length))
@@ -115,6 +116,7 @@ def _tree_decisions(
                 ScoreTerm(arcs.ARC, scorer.classifiers[arcs.ARC], arc_rows, word * length + move, 0)
             ],
             scorer.scale,
+            writes=True,
         )
 
     def label_decision(word: int, head: int) -> ScoredDecision:
@@ -131,6 +133,7 @@ def _tree_decisions(
                 ScoreTerm(arcs.LABEL, structure.later_classifiers[0], label_rows, word, legal[move])
             ],
             structure.later_classifiers[0].scale,
+            writes=True,
         )
 
     for word, head in enumerate(best.head.tolist()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from searncli.data.vocabulary import Vocabulary
 from searncli.text.word_traits import SavedTraits, WordTraits
 
 _SHORT = re.compile(r"[^\W\d]{1,3}\.")  # as `Mr.` and `St.` are
+_BARE_USES = 4  # A longer word that has so many uses without a stop for each with one is no abbreviation.
 _LONGEST_WORD = 24  # characters, in a script with no spaces
 # Each of these begins a kind of variant.
 _FOLDED, _ABBREVIATION, _FOLDED_ABBREVIATION, _LENGTH = "f", "a", "b", "n"
@@ -39,7 +40,7 @@ class KnownWords:
         return cls(
             HashedWords.of_column(form, sentence_numbers(corpus)),
             SavedTraits.of(WordTraits(form.values, patterns)),
-            HashedWords.of(sorted(set(_variants_of(form.values)))),
+            HashedWords.of(sorted(set(_variants_of(form.values, _with_stray_stops(form.counts()))))),
         )
 
     @property
@@ -77,11 +78,17 @@ class KnownWords:
         return frozenset(_variants_of(self.words)) if self.variants is None else Vocabulary(self.variants)
 
 
-def _variants_of(words: Sequence[str]) -> Iterator[str]:
+def _with_stray_stops(counts: Mapping[str, int]) -> set[str]:
+    """Return the words such as `Texas.` whose stop is a slip of tokenising, since they mostly have none."""
+    stopped = (word for word in counts if word.endswith(".") and not is_short(word))
+    return {word for word in stopped if counts.get(word[:-1], 0) >= _BARE_USES * counts[word]}
+
+
+def _variants_of(words: Sequence[str], strays: Collection[str] = ()) -> Iterator[str]:
     for word in words:
         plain = plain_spelling(word)
         yield _FOLDED + plain.lower()
-        if word[-1:] == "." and word[0].isalpha():
+        if word[-1:] == "." and word[0].isalpha() and word not in strays:
             yield _ABBREVIATION + plain
             yield _FOLDED_ABBREVIATION + plain.lower()
         if word > "\x7f":

@@ -16,7 +16,7 @@ from searncli.pipeline.decoding.routing import by_case, without_stops
 from searncli.pipeline.methods import DEFAULT_INFERENCE
 from searncli.pipeline.model import Pipeline
 from searncli.pipeline.stage import Stage
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.search.explanation import ScoredDecision, ScoreTerm
 from searncli.search.protocols import tokenized
 
@@ -73,6 +73,8 @@ class Explainer:
     def __init__(self, pipeline: Pipeline, options: DecodingOptions, rivals: int, features: int) -> None:
         if min(rivals, features) < 0:
             raise SearnError("cannot list fewer than 0 rivals or features; give 0 or more")
+        if pipeline.rules:
+            log.warning("explain shows the model without its rules, whose matches overrule it in decode")
         self._pipeline, self._options = pipeline, options
         self._explainer_of = partial(_StageExplainer, rivals=rivals, features=features)
         self._stages = list(map(self._explainer_of, pipeline.own_stages))
@@ -111,7 +113,6 @@ class _StageExplainer:
             raise SearnError(f"explain cannot follow inference: {inference}; give --set inference=dp")
         self._stage, self._names = stage, feature_names(stage)
         self._rivals, self._features = rivals, features
-        self._silent = {decision.name: decision.silent for decision in stage.task.decisions}
 
     def steps(self, corpus: Corpus, beam: int) -> Iterator[tuple[int, Step]]:
         """Yield each decision that the stage makes on a corpus, with the index of its sentence."""
@@ -145,7 +146,6 @@ class _StageExplainer:
             for move, own in zip(shown, amounts, strict=True)
         )
         places = {place: word for place, word in choice.places.items() if word >= 0}
-        silent = self._silent.get(choice.decision, ())
         lead = made.score - float(choice.scores[others[0]]) if others else math.inf
         return Step(
             ",".join(self._stage.roles),
@@ -153,7 +153,7 @@ class _StageExplainer:
             places,
             made,
             rivals,
-            writes=silent is not None and made.name not in silent,
+            writes=choice.writes,
             is_close=choice.scale * lead <= _CLOSE_LOG_ODDS,
         )
 

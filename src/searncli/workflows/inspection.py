@@ -17,6 +17,7 @@ from searncli.pipeline.model import Iteration, Pipeline
 from searncli.pipeline.stage import Stage
 from searncli.runtime.arrays import Floats, Hashes, Ints
 from searncli.runtime.errors import SearnError
+from searncli.runtime.extras import requirement_of
 from searncli.runtime.ranking import best_of_groups
 from searncli.search.protocols import ChoosesSpace
 from searncli.search.task import Decision
@@ -53,7 +54,7 @@ class Inspection:
     data: dict[str, dict[str, int]]  # the `sentences` and `words` of `train`, and of any `dev` and `taught`
     held_out: list[dict[str, Any]]  # for each stage: its `source`, `size`, `metrics` and `labels`
     reads: list[str]  # the columns besides the words that it uses if the input has them
-    needs: list[str]  # what must be installed to decode with it, as pip names that
+    needs: list[str]  # the packages to install for decoding with it, in the form that pip takes
     versions: dict[str, str]  # of searncli, and of the libraries that trained it
 
 
@@ -67,20 +68,21 @@ def inspect(pipeline: Pipeline, features: int) -> Inspection:
     rules: dict[str, Any] = (
         {"rules": [each.description for each in pipeline.rules.rules]} if pipeline.rules else {}
     )
+    card, of_encoder = pipeline.card, pipeline.encoder.settings if pipeline.encoder else {}
     return Inspection(
-        {**last.config.saved(), **chosen, **rules, **(pipeline.encoder.settings if pipeline.encoder else {})},
-        dict(pipeline.data_hashes),
-        list(pipeline.iterations),
-        [weight for stage in stages for weight in _strongest(stage, features)],
-        dict(pipeline.card.meta),
-        pipeline.config.name,
-        pipeline.output_labels,
-        pipeline.layers.whole_texts,
-        to_builtins(dict(pipeline.card.data)),
-        to_builtins(list(pipeline.card.held_out)),
-        _columns_read(pipeline),
-        _requirements(pipeline),
-        dict(pipeline.card.versions),
+        config={**last.config.saved(), **chosen, **rules, **of_encoder},
+        data_hashes=dict(pipeline.data_hashes),
+        iterations=list(pipeline.iterations),
+        features=[weight for stage in stages for weight in _strongest(stage, features)],
+        meta=dict(card.meta),
+        task=pipeline.config.name,
+        labels=pipeline.output_labels,
+        whole_texts=pipeline.layers.whole_texts,
+        data=to_builtins(dict(card.data)),
+        held_out=to_builtins(list(card.held_out)),
+        reads=_columns_read(pipeline),
+        needs=_requirements(pipeline),
+        versions=dict(card.versions),
     )
 
 
@@ -93,9 +95,10 @@ def _columns_read(pipeline: Pipeline) -> list[str]:
 
 def _requirements(pipeline: Pipeline) -> list[str]:
     """Return searncli, and the packages that this model's decoding needs beyond those of every model."""
-    oldest = f">={version}" if (version := pipeline.card.versions.get("searncli")) else ""
+    oldest = f">={pipeline.card.saved_by}" if pipeline.card.saved_by else ""
     solver = ["highspy"] if pipeline.config.inference == "ilp" else []
-    return [f"searncli{oldest}", *(pipeline.encoder.packages if pipeline.encoder else ()), *solver]
+    modules = [*(pipeline.encoder.packages if pipeline.encoder else ()), *solver]
+    return [f"searncli{oldest}", *map(requirement_of, modules)]
 
 
 def _strongest(stage: Stage, count: int) -> Iterator[Weight]:

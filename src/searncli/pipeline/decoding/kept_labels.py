@@ -7,10 +7,10 @@ import numpy as np
 
 from searncli.data import MISSING, Corpus, Layers, Links, SpanLayer
 from searncli.data.casing import LABEL_ROLES, recased
-from searncli.data.chunks import read_span_layer
+from searncli.data.chunks import read_all_spans, read_span_layer
 from searncli.data.gaps import with_gaps
 from searncli.runtime.arrays import run_sums
-from searncli.runtime.errors import SearnError
+from searncli.runtime.errors import SearnError, log
 from searncli.search.predictor import Alternatives
 from searncli.search.problem import PENALTY
 from searncli.search.protocols import PartialLabels
@@ -34,6 +34,15 @@ def given_labels(
     for task in tasks:
         _as_partial_labels(task).check_given(given)
     return given.only([*roles, *whole]).layers
+
+
+def warn_of_unknown_types(given: Corpus, role: str, known: Sequence[str]) -> None:
+    """Warn of given spans whose types the model lacks. They are kept, but no later stage can use them."""
+    if unknown := set(read_all_spans(with_gaps(given, [role]), role).names()).difference(known):
+        log.warning(
+            "%s: the model has no type %s, so it links no such span; its types are %s",
+            *(given.name, " or ".join(sorted(unknown)), ", ".join(known)),
+        )
 
 
 def with_whole_answers(given: Corpus, predicted: Layers) -> Layers:

@@ -63,7 +63,7 @@ def train_model(
     rules = read_rules(resolved.config, resolved.layers)
     data = training_data(resolved, executor, checkpoint)
     report_split(data)
-    model = train_on(data, executor, checkpoint, on_iteration, overlap)
+    model = train_on(data, executor, checkpoint, on_iteration, overlap, card=True)
     warn_of_unlearned(model, data.train)
     return replace(model, rules=rules)
 
@@ -77,11 +77,13 @@ def train_on(
     *,
     prose: bool = True,
     twins: bool = True,
+    card: bool = False,
 ) -> Pipeline:
     """Train every stage of a model.
 
     With `overlap`, stages that need nothing of each other are trained at the same time. Without `prose`, the
-    model does not learn to split prose, and without `twins` it has no stages for text without case.
+    model does not learn to split prose, and without `twins` it has no stages for text without case. Only with
+    `card` does it get one, which takes a decoding of the dev set.
     """
     resolved, train, dev = data.resolved, data.train, data.dev
     data_hashes = hashes_of(resolved, train, dev or train.take(data.split.held), data.taught)
@@ -127,7 +129,7 @@ def train_on(
     if resolved.features.encoder and not any(each.stage.features.encoder for each in trained):
         log.warning("no decision of this model reads features.encoder; remove that key")
     in_spans = stops_in_spans(train, resolved.layers.label) if resolved.layers.label_is_spans else []
-    return Pipeline(
+    model = Pipeline(
         stages=[each.stage for each in trained],
         taggers=len(tagged),
         layout=train.layout,
@@ -142,8 +144,10 @@ def train_on(
         iterations=[shown(row) for each in trained for row in each.iterations],
         splitter=splitter or data.prose_stages,
         span_splitter=data.span_splitter,
-        card=card_of(data, [each.held_out for each in trained[len(tagged) :]]),
     )
+    if not card:
+        return model
+    return replace(model, card=card_of(model, data, [each.trial for each in trained[len(tagged) :]]))
 
 
 def _labels(resolved: ResolvedConfig, train: Corpus) -> list[str]:

@@ -15,11 +15,11 @@ from searncli.data import Corpus
 from searncli.data.holding_out import Split
 from searncli.data.letter_case import without_case
 from searncli.data.word_vectors import WordVectors
-from searncli.pipeline.card import HeldOut
+from searncli.metrics.report import Report
 from searncli.pipeline.model import Iteration
 from searncli.pipeline.stage import Stage, by_sentence, seeds_of_words
 from searncli.pipeline.training.bias import chosen_bias
-from searncli.pipeline.training.card import held_out_scores
+from searncli.pipeline.training.card import report_of_trial
 from searncli.pipeline.training.checkpointing import Finished, StageCheckpoint, StageCheckpointer
 from searncli.pipeline.training.features import StartedStage, StartedStages, prepare_stage
 from searncli.pipeline.training.plan import StagePlan
@@ -89,7 +89,7 @@ class TrainedStage:
     stage: Stage
     iterations: Sequence[Iteration]
     choices: Choices
-    held_out: HeldOut | None = None
+    trial: Report | None = None  # on the sentences that its trial held out, if the card needs that
 
 
 def train_stage(
@@ -156,19 +156,15 @@ class _Fitter:
         roles = tuple(self.plan.roles)
         train, dev, whole = lesson.train, lesson.dev, replace(self, started=lesson.started.get(roles))
         if not isinstance(dev, Split):
-            trained = whole.choosing(train, dev, checkpoint)
-            return replace(trained, held_out=self._scores(trained.stage, dev, "dev"))
+            return whole.choosing(train, dev, checkpoint)
         if not can_try(self.plan, train, dev) or (whole.started and not lesson.started_in_trial):
             return whole.choosing(train, None, checkpoint.part("last"))
         trying = replace(self, started=lesson.started_in_trial.get(roles))
         trial = trying.choosing(train.take(dev.kept), held := train.take(dev.held), checkpoint)
-        scores = self._scores(trial.stage, held, "trial")
+        report = report_of_trial(trial.stage, held) if self.plan.is_on_card else None
         last = whole.fit(train, None, trial.choices, checkpoint.part("last"))
         rows = [*trial.iterations, *(replace(row, kept=False) for row in last.iterations)]
-        return TrainedStage(replace(last.stage, config=trial.stage.config), rows, trial.choices, scores)
-
-    def _scores(self, stage: Stage, held: Corpus | None, source: str) -> HeldOut | None:
-        return held_out_scores(stage, held, source) if held and self.plan.is_on_card else None
+        return TrainedStage(replace(last.stage, config=trial.stage.config), rows, trial.choices, report)
 
     def choosing(self, train: Corpus, dev: Corpus | None, checkpoint: StageCheckpoint) -> TrainedStage:
         """Fit, and make every choice that the config leaves to training."""

@@ -24,7 +24,12 @@ class WordSystem(System):
     def __init__(self, types: Sequence[str], longest: int, tables: Tables) -> None:
         super().__init__(types, longest, tables)
         self.decisions = [
-            Decision("label", label_names(types), leanings=[0, *[1] * 2 * len(types)], silent=["O"])
+            Decision(
+                "label",
+                label_names(types),
+                leanings=[0, *[1] * 2 * len(types)],
+                writes=[False, *[True] * 2 * len(types)],
+            )
         ]
         self.schema = FeatureSchema({"w": 1}, {"label": label_names(types)})
 
@@ -58,8 +63,14 @@ class ChunkSystem(System):
         super().__init__(types, longest, tables)
         focus = ("w-1", "w", "e", "e+1")
         self.decisions = [
-            Decision("length", None, focus=focus, silent=None),
-            Decision("label", ["O", *types], focus=focus, leanings=[0, *[1] * len(types)], silent=["O"]),
+            Decision("length", None, focus=focus, writes=False),
+            Decision(
+                "label",
+                ["O", *types],
+                focus=focus,
+                leanings=[0, *[1] * len(types)],
+                writes=[False, *[True] * len(types)],
+            ),
         ]
         self.schema = FeatureSchema(
             {"w": 1, "e": 1, "in": INNER_WORDS, "p": 1},

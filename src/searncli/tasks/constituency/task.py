@@ -70,9 +70,11 @@ class Constituency(CheckableTask[SpanStack], ChecksTruth, ItemizesErrors, Places
                 ["shift", "combine"],
                 focus=("label0", "s0-1", "s0", "e0", "b"),
                 encoded=("s1-1", "s1", "s0-1", "s0", "e0", "b"),
-                silent=None,
+                writes=False,
             ),
-            Decision("label", labels, focus=("s0-1", "s0", "e0", "e0+1"), silent=labels[:1]),
+            Decision(
+                "label", labels, focus=("s0-1", "s0", "e0", "e0+1"), writes=list(map(bool, self.chains.names))
+            ),
         ]
         spans, facts = range(VISIBLE_SPANS), {"label": labels, "size": sizes, "children": sizes}
         self.schema = FeatureSchema(

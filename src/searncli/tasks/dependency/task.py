@@ -154,7 +154,7 @@ class Dependencies(
                 MOVES,
                 focus=("s1", "s0", "b0", "b0+1"),
                 encoded=("s2", "s1", "s0", "b0", "b0+1"),
-                silent=None,
+                writes=[move != "shift" for move in MOVES],
             ),
             Decision("label", names, focus=("side", "h", "d")),
         ]

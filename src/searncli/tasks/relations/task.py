@@ -117,7 +117,7 @@ class Relations(
                 focus=(*facts, "a_end", "b_end"),
                 leanings=leanings,
                 encoded=words,
-                silent=["none"],
+                writes=list(map(bool, leanings)),
             )
         ]
 

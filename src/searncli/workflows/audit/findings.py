@@ -12,6 +12,7 @@ from searncli.data.layers import CLASS
 from searncli.data.unannotated import Unannotated, tokens_from
 from searncli.io.roles.for_scoring import in_gold_case
 from searncli.pipeline.training.preparation import as_read_by
+from searncli.report.templating import render
 from searncli.search.protocols import ItemizesErrors
 from searncli.workflows.audit import repeats
 from searncli.workflows.audit.repeats import Inconsistency, Place, SharedSentence
@@ -102,7 +103,6 @@ def _unknown_labels(truth: Corpus, unannotated: Unannotated) -> dict[str, set[st
 
 def audit_page(name: str, result: Audit, found: Sequence[Found]) -> str:
     from searncli.report.drawing import lay_out_sentence
-    from searncli.report.templating import render
 
     drawings = [lay_out_sentence(each.alone()) for each in found[:_DRAWN]]
     return render("audit.html", name=name, audit=result, drawings=drawings)

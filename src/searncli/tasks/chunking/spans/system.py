@@ -48,16 +48,16 @@ class SpanSystem(System):
         self.nests, self._span_dictionary = stacked > 0, SpanDictionary(types, tables)
         self._sizes = len(types), longest, stacked, lookback
         self.decisions = [
-            Decision("open", ["pass", "open"], focus=("w-1", "w", "w+1"), leanings=[0, 1], silent=None),
+            Decision("open", ["pass", "open"], focus=("w-1", "w", "w+1"), leanings=[0, 1], writes=False),
             Decision(
-                "extend", ["close", "extend"], focus=("e", "e+1"), in_context=("w", "e", "e+1"), silent=None
+                "extend", ["close", "extend"], focus=("e", "e+1"), in_context=("w", "e", "e+1"), writes=False
             ),
             Decision(
                 "type",
                 ["drop", *types],
                 focus=("w-1", "w", "e", "e+1"),
                 leanings=[0, *[1] * len(types)],
-                silent=["drop"],
+                writes=[False, *[True] * len(types)],
             ),
         ]
         lengths = [*map(str, range(1, LENGTH_COUNT)), f"{LENGTH_COUNT}+"]
