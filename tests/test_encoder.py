@@ -92,10 +92,14 @@ def test_a_network_gives_the_same_file_on_any_number_of_cores_and_decodes_withou
 def test_each_sentence_is_encoded_once_for_all_stages_and_runs(tiny_encoder, tmp_path, encoded):
     settings = {"features.encoder": tiny_encoder}
     model = train_briefly("dep", "searn", tmp_path / "first", settings)
-    assert len(encoded) == len(set(encoded)) > 30
+    first = encoded.copy()
     encoded.clear()
     train_briefly("dep", "searn", tmp_path / "second", settings)
-    assert encoded == []
+    # The model's card is scored by decoding, which encodes the few dev sentences that go to the twin.
+    assert len(encoded) < 10
+    assert all(" ".join(words).islower() for words in encoded)
+    assert len(first) - len(encoded) == len(set(first)) > 30
+    encoded.clear()
     data = {"data": labelled("dep", "dev"), "dev": labelled("dep", "test"), "output": tmp_path / "tuned.yaml"}
     searncli.tune("pos", grid={"liblinear.c": [0.1, 1]}, settings=settings, jobs=1, **data)
     assert all(" ".join(words).islower() for words in encoded)  # the dev sentences that go to the twin
@@ -261,6 +265,6 @@ def test_a_model_that_cannot_be_downloaded_gives_one_message(tmp_path, monkeypat
     [({"features.encoder": SMALLEST}, "encoder-runtime"), ({"learner": "network"}, "network")],
 )
 def test_a_missing_extra_is_named(settings, extra, tmp_path, monkeypatch):
-    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    monkeypatch.setattr(extras, "find_spec", lambda module: module in ("liblinear", "scipy") or None)
     with pytest.raises(SearnError, match=rf"install the extra searncli\[{extra}\]"):
         train_briefly("pos", "searn", tmp_path / "model", settings)

@@ -22,7 +22,7 @@ from searncli.config import Config
 @options.as_json
 @options.common
 def inspect(model: str | None, features: int, as_json: bool, settings: Config, **arguments: Any) -> None:
-    """Show what a model is, how it was trained and what it learned.
+    """Show what a model is, and what it learned.
 
     This prints the model's name, task and labels, the size of its data, what it needs in order to run, and
     its held-out score for each label. Then come its dev score after each iteration, its settings, the hashes
