@@ -1,7 +1,6 @@
-"""Run a command and measure all of it: start-up, reading and writing."""
+"""Run a command and measure all of it: start-up, reading, writing and child processes."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +14,8 @@ from dataclasses import dataclass, replace
 from functools import cache, wraps
 from pathlib import Path
 
+import psutil
+
 SAMPLE_SECONDS = 0.02
 
 
@@ -22,7 +23,7 @@ SAMPLE_SECONDS = 0.02
 class Run:
     seconds: float  # by the wall clock, unless this is a training
     processor_seconds: float
-    megabytes: float  # the peak resident memory of the command's own process
+    megabytes: float  # the peak, over samples, of the resident memory of all its processes
     output: str
 
 
@@ -49,7 +50,7 @@ def run(command: Sequence[str | Path], jobs: int = 1) -> Run:
     with ThreadPoolExecutor(1) as waiter:
         finished, peak = waiter.submit(finish), 0
         while wait([finished], SAMPLE_SECONDS).not_done:
-            peak = max(peak, _peak_bytes(process.pid))
+            peak = max(peak, _resident_bytes(process.pid))
     output, end, processor_seconds = finished.result()
     if process.returncode:
         raise SystemExit(f"{shlex.join(arguments)}: exit status {process.returncode}")
@@ -74,12 +75,11 @@ def once(function: Callable) -> Callable:
     return call
 
 
-def _peak_bytes(pid: int) -> int:
-    """Return the most memory that a running process has had so far.
-
-    `wait4` cannot say that, since its figure includes the benchmark's own memory from before the `exec`.
-    """
-    with suppress(OSError):  # The process may just have ended.
-        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-            return 1024 * int(found[1])
-    return 0
+def _resident_bytes(pid: int) -> int:
+    """Return the memory of a running process and its descendants. Training has a worker even for one job."""
+    total = 0
+    with suppress(psutil.Error):  # A process may end while it is being measured.
+        root = psutil.Process(pid)
+        for process in [root, *root.children(recursive=True)]:
+            total += process.memory_info().rss
+    return total
